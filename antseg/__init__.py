@@ -1,0 +1,1 @@
+"""Customer segments for a brokerage: the command line and the Python face."""

@@ -1,0 +1,5 @@
+"""Commands for any table: cluster and compare."""
+
+import typer
+
+app = typer.Typer()

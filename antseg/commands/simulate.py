@@ -1,0 +1,5 @@
+"""The command that writes a simulated branch."""
+
+import typer
+
+app = typer.Typer()

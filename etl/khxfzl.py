@@ -1,0 +1,62 @@
+"""khxfzl, the one row per customer that a source becomes, and the evidence that it is right."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import BaseModel
+
+from segmentation.text import Text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COLUMNS = ("khh", "zczz1", "zczz2", "jycs", "jjgx", "cqcs", "cqce", "ndyk", "khzl", "jyfs")
+# Carried along for cuts and call lists: name, branch, account manager, do not contact, closed by the
+# window's end, and securities moved in, net.
+DETAILS = ("khxm", "yyb", "khjl", "mdr", "closed", "zqce")
+# Trades, net deposits and securities moved in over the window's last RECENT_DAYS. Only ledgers give them.
+RECENT = ("recent_jycs", "recent_cqce", "recent_zqce")
+RECENT_DAYS = 91
+
+
+class Window(BaseModel):
+    """From the close of `opening`, excluded, to the close of `closing`, included."""
+
+    opening: date
+    closing: date
+
+    @property
+    def period(self) -> str:
+        return f"{self.closing:%Y-%m}"
+
+    @property
+    def days(self) -> int:
+        return (self.closing - self.opening).days
+
+
+class Check(BaseModel):
+    """One part of the reconciliation: a sentence, and a table that bears it out."""
+
+    name: str
+    title: Text
+    status: Literal["ok", "attention"]
+    summary: Text
+    columns: list[Text] = []
+    rows: list[list[Text | str | int | float | None]] = []  # floats are yuan; identifiers are str
+    row_count: int = 0  # before a long list was cut short
+
+
+@dataclass(frozen=True)
+class Khxfzl:
+    """`customers` has COLUMNS and DETAILS, and RECENT where known, sorted by khh, which is unique.
+
+    Money is float64 yuan, exact to the fen; counts are int64; mdr and closed are bool; the rest is text,
+    "" where unknown. Nothing is null.
+    """
+
+    customers: "pd.DataFrame"
+    window: Window | None  # None for a ready khxfzl file
+    commission_basis: Literal["gross", "net"] | None  # None for a ready khxfzl file
+    checks: list[Check]
+    source: str  # fit to show: never with a password

@@ -1,0 +1,1 @@
+"""Clustering estimators: arrays in, labels out."""

@@ -1,0 +1,46 @@
+"""What a user can choose about segmenting and about call lists."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_SEGMENTS = 100
+
+Attribute = Literal["assets", "trades", "commission", "transfers", "net_deposits", "profit"]
+ScalingKind = Literal["business", "zscore", "minmax", "decimal", "mad"]
+SegmentCount = Annotated[int, Field(ge=2, le=MAX_SEGMENTS)] | Literal["auto"]
+
+
+class Section(BaseModel):
+    """A part of the settings file. A misspelt key is an error, never ignored."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class SegmentSettings(Section):
+    """How a model is fitted. `model_fields_set` tells what the user chose from what is a default."""
+
+    segments: SegmentCount = 5
+    method: str = "gcbp-pcbp"
+    parameters: dict[str, bool | int | float | str] = {}
+    metric: str = "euclidean"
+    preset: Literal["business", "thesis"] = "business"
+    scaling: ScalingKind | None = None  # None: the preset's
+    value_weights: bool | None = None  # None: the preset's
+    attribute_weights: dict[Attribute, Annotated[float, Field(ge=0, le=100)]] = {}
+    categories: list[Literal["khzl", "jyfs"]] = []  # these take part under the mixed metric
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+
+class CallSettings(Section):
+    """Who gets a call. Shares are fractions: 0.3 is 30%."""
+
+    valuable_share: Annotated[float, Field(gt=0, le=1)] = 0.1
+    outflow_share: Annotated[float, Field(gt=0)] = 0.3
+    trading_drop: Annotated[float, Field(gt=0, le=1)] = 0.75
+    usual_trades: Annotated[int, Field(ge=1)] = 12
+    loss_rate: Annotated[float, Field(gt=0)] = 0.3
+    upgrade_clarity: Annotated[float, Field(gt=0, le=1)] = 0.15
+    inactive_trades: Annotated[int, Field(ge=0)] = 0
+    inactive_assets: Annotated[float, Field(ge=0)] = 50_000
+    per_manager: Annotated[int, Field(ge=1)] = 20
