@@ -1,8 +1,10 @@
 """What a user can choose about segmenting and about call lists."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from segmentation.text import Text, UserError
 
 MAX_SEGMENTS = 100
 
@@ -38,9 +40,27 @@ class CallSettings(Section):
     valuable_share: Annotated[float, Field(gt=0, le=1)] = 0.1
     outflow_share: Annotated[float, Field(gt=0)] = 0.3
     trading_drop: Annotated[float, Field(gt=0, le=1)] = 0.75
-    usual_trades: Annotated[int, Field(ge=1)] = 12
+    usual_trades: Annotated[int, Field(ge=1)] = 24
     loss_rate: Annotated[float, Field(gt=0)] = 0.3
     upgrade_clarity: Annotated[float, Field(gt=0, le=1)] = 0.15
     inactive_trades: Annotated[int, Field(ge=0)] = 0
     inactive_assets: Annotated[float, Field(ge=0)] = 50_000
-    per_manager: Annotated[int, Field(ge=1)] = 20
+
+
+def choose(**options: Any) -> SegmentSettings:
+    """Settings from a command or a form. An option that is None was not given."""
+    try:
+        return SegmentSettings(**{key: value for key, value in options.items() if value is not None})
+    except ValidationError as error:
+        reasons: dict[str, Text | str] = {
+            str(problem["loc"][0]): problem["msg"] for problem in error.errors()
+        }
+        if "segments" in reasons:
+            reasons["segments"] = Text(
+                f"请填 2 到 {MAX_SEGMENTS} 的整数，或 auto",
+                f"Give a number from 2 to {MAX_SEGMENTS}, or auto",
+            )
+        wrong = Text("{key} 不能取“{value}”：{reason}。", "{key} cannot be '{value}'. {reason}.")
+        raise UserError(
+            *(wrong.format(key=key, value=options[key], reason=reason) for key, reason in reasons.items())
+        ) from None

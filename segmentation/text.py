@@ -1,5 +1,6 @@
 """Wording in both languages, and the error that carries it to the user."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,6 +27,28 @@ class Text:
             return self(lang).format(**{k: v(lang) if isinstance(v, Text) else v for k, v in values.items()})
 
         return Text(fill("zh"), fill("en"))
+
+
+def same(words: str) -> Text:
+    """Text that needs no translation, such as a figure or a user's own words."""
+    return Text(words, words)
+
+
+def joined(parts: Iterable[Text], separator: Text = Text("、", ", ")) -> Text:  # noqa: B008
+    texts = list(parts)
+    return Text(separator.zh.join(t.zh for t in texts), separator.en.join(t.en for t in texts))
+
+
+def yuan(amount: float) -> Text:
+    """An amount to read at a glance: 1.25亿元 or ¥125m."""
+
+    def short(units: tuple[tuple[float, str], ...]) -> str:
+        size, unit = next(((size, unit) for size, unit in units if abs(amount) >= size), (1, ""))
+        scaled = abs(amount) / size
+        return f"{scaled:,.{0 if scaled >= 1000 else 2}f}".removesuffix(".00") + unit
+
+    sign = "-" if round(amount, 2) < 0 else ""
+    return Text(f"{sign}{short(((1e8, '亿'), (1e4, '万')))}元", f"{sign}¥{short(((1e9, 'bn'), (1e6, 'm')))}")
 
 
 class UserError(Exception):
