@@ -1,0 +1,170 @@
+"""Where a simulated branch goes: a folder, a SQLite file or a database. Each gets all of it or none."""
+
+import codecs
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, groupby
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet
+import sqlalchemy as sa
+
+from etl.simulation.tables import Batches
+from segmentation.text import Text, UserError
+
+SQLITE_ENDINGS = (".db", ".sqlite", ".sqlite3")
+PARAMETERS_A_STATEMENT = 999  # the most that every database accepts
+
+OCCUPIED = Text(
+    "{target} 已有内容。模拟数据不会覆盖或混入已有数据，请指定一个新的文件夹、文件或空数据库。",
+    "{target} is already in use. Simulated tables never replace or join other data: "
+    "name a new folder, a new file or an empty database.",
+)
+UNWRITABLE = Text(
+    "无法写入 {target}：{reason}。没有留下任何数据。", "Cannot write to {target}: {reason}. Nothing was kept."
+)
+PARQUET_NEEDS_FOLDER = Text(
+    "Parquet 文件只能写入文件夹，不能写入数据库。", "Parquet files go into a folder, not into a database."
+)
+BAD_URL = Text(
+    "无法使用这个数据库地址。请检查写法（如 postgresql+psycopg://用户:密码@主机/库名）以及驱动是否已安装。",
+    "This database URL cannot be used. Check its form (postgresql+psycopg://user:password@host/database, "
+    "for example) and that its driver is installed.",
+)
+
+
+def write_tables(target: str, batches: Batches, parquet: bool) -> str:
+    """Return the target as it may be shown: never with a password."""
+    is_url = "://" in target
+    if parquet and (is_url or target.lower().endswith(SQLITE_ENDINGS)):
+        raise UserError(PARQUET_NEEDS_FOLDER)
+    try:
+        engine = sa.create_engine(target, poolclass=sa.NullPool) if is_url else None
+    except (sa.exc.ArgumentError, ImportError, ValueError):
+        raise UserError(BAD_URL) from None
+    if engine and engine.name == "sqlite" and engine.url.database in (None, "", ":memory:"):
+        raise UserError(BAD_URL)
+    shown = engine.url.set(query={}).render_as_string() if engine else target
+    # COPY goes past SQLAlchemy, so its errors arrive unwrapped.
+    driver_error = engine.dialect.loaded_dbapi.Error if engine else sa.exc.DBAPIError
+    try:
+        if engine and engine.name != "sqlite":
+            _fill_database(engine, batches, shown)
+        elif engine or target.lower().endswith(SQLITE_ENDINGS):
+            with _staged(Path(str(engine.url.database) if engine else target)) as file:
+                url = sa.URL.create("sqlite", database=str(file))
+                _fill_database(sa.create_engine(url, poolclass=sa.NullPool), batches, shown)
+        else:
+            with _staged(Path(target)) as folder:
+                _fill_folder(folder, batches, parquet)
+    except OSError as error:
+        raise UserError(UNWRITABLE.format(target=shown, reason=error.strerror or error)) from None
+    except (sa.exc.DBAPIError, driver_error) as error:
+        reason = str(getattr(error, "orig", error)).partition("\n")[0]
+        raise UserError(UNWRITABLE.format(target=shown, reason=reason)) from None
+    return shown
+
+
+@contextmanager
+def _staged(target: Path) -> Iterator[Path]:
+    """Yield a path beside `target`, and give it that name once it is whole."""
+    path = target.expanduser().resolve()
+
+    def refuse_if_in_use() -> None:
+        if path == Path.cwd() or (path.exists() and (not path.is_dir() or any(path.iterdir()))):
+            raise UserError(OCCUPIED.format(target=target))
+
+    refuse_if_in_use()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".simulating-", dir=path.parent) as staging:
+        yield Path(staging, "branch")
+        refuse_if_in_use()
+        if path.is_dir():
+            path.rmdir()
+        Path(staging, "branch").rename(path)
+
+
+def _by_table(batches: Batches) -> Iterator[tuple[str, pa.Schema, Iterator[pa.Table]]]:
+    for name, group in groupby(batches, key=lambda batch: batch[0]):
+        pieces = (rows for _, rows in group)
+        first = next(pieces)
+        yield name, first.schema, chain([first], pieces)
+
+
+def _fill_folder(folder: Path, batches: Batches, parquet: bool) -> None:
+    folder.mkdir()
+    plain = pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none")
+    for name, schema, pieces in _by_table(batches):
+        with (folder / f"{name}.{'parquet' if parquet else 'csv'}").open("wb") as file:
+            if parquet:
+                writer = pyarrow.parquet.ParquetWriter(file, schema, store_decimal_as_integer=True)
+            else:
+                file.write(codecs.BOM_UTF8)  # without it Excel shows Chinese text garbled
+                writer = pyarrow.csv.CSVWriter(file, schema, write_options=plain)
+            with writer:
+                for rows in pieces:
+                    writer.write_table(rows)
+
+
+def _fill_database(engine: sa.Engine, batches: Batches, shown: str) -> None:
+    inspector = sa.inspect(engine)
+    if inspector.get_table_names() or inspector.get_view_names():
+        raise UserError(OCCUPIED.format(target=shown))
+    created: list[sa.Table] = []
+    try:
+        with engine.begin() as connection:
+            for name, schema, pieces in _by_table(batches):
+                columns = (sa.Column(field.name, _sql_type(field.type)) for field in schema)
+                table = sa.Table(name, sa.MetaData(), *columns, mysql_charset="utf8mb4")
+                table.create(connection)
+                created.append(table)
+                for rows in pieces:
+                    _insert(connection, name, rows)
+    except BaseException:
+        # MySQL and Oracle commit at each CREATE TABLE, so the rollback has not removed these.
+        for table in created:
+            table.drop(engine, checkfirst=True)
+        raise
+
+
+def _sql_type(kind: pa.DataType) -> sa.types.TypeEngine:
+    if pa.types.is_decimal(kind):
+        return sa.Numeric(kind.precision, kind.scale)
+    if pa.types.is_date(kind):
+        return sa.Date()
+    return sa.BigInteger() if pa.types.is_integer(kind) else sa.Unicode(20)
+
+
+def _insert(connection: sa.Connection, name: str, rows: pa.Table) -> None:
+    """PostgreSQL and SQLite have ways that are many times as fast as a row at a time."""
+    if connection.dialect.driver == "psycopg":
+        text = pa.BufferOutputStream()
+        pyarrow.csv.write_csv(rows, text)
+        with connection.connection.cursor().copy(f"COPY {name} FROM STDIN (FORMAT csv, HEADER)") as copy:
+            copy.write(memoryview(text.getvalue()))
+    elif connection.dialect.name == "sqlite":
+        _insert_into_sqlite(connection, name, rows)
+    elif len(rows):
+        table = sa.table(name, *map(sa.column, rows.column_names))
+        connection.execute(table.insert(), rows.to_pylist())
+
+
+def _insert_into_sqlite(connection: sa.Connection, name: str, rows: pa.Table) -> None:
+    width = rows.num_columns
+    cells: list[object] = [None] * (len(rows) * width)
+    for position, column in enumerate(rows.columns):
+        if pa.types.is_decimal(column.type):
+            column = pc.round(column.cast(pa.float64()), column.type.scale)
+        elif pa.types.is_date(column.type):
+            column = column.cast(pa.string())
+        cells[position::width] = column.to_numpy().tolist()
+    step = PARAMETERS_A_STATEMENT // width * width
+    row = f"({','.join('?' * width)})"
+    for start in range(0, len(cells), step):
+        values = tuple(cells[start : start + step])
+        placeholders = ",".join([row] * (len(values) // width))
+        connection.exec_driver_sql(f"INSERT INTO {name} VALUES {placeholders}", values)
