@@ -53,7 +53,7 @@ def sum_of_squares(X: ArrayLike, labels: ArrayLike, weights: ArrayLike | None = 
 
 
 def xi(X: ArrayLike, labels: ArrayLike) -> float:
-    """The thesis's ξ: over the clusters, the sum of the mean distance to the centre. It rewards singletons."""
+    """The thesis's ξ: the clusters' mean distances to their centres, summed. It rewards singletons."""
     X, codes = np.asarray(X, dtype=float), _codes(labels)
     distances = np.sqrt(_squared_offsets(X, codes, np.ones(len(X))))
     return float(np.sum(np.bincount(codes, distances) / np.bincount(codes)))
