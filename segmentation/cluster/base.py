@@ -1,0 +1,28 @@
+"""What the scikit-learn estimators share. The plain functions beside them never import this."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from segmentation.cluster.centres import nearest
+from segmentation.cluster.rows import Rows, read_rows
+
+
+class Clusterer(ClusterMixin, BaseEstimator):
+    """An estimator that labels new rows by the nearest of its `cluster_centers_`."""
+
+    cluster_centers_: np.ndarray
+
+    def _read(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Rows:
+        """Check the input of `fit`, and note its columns."""
+        # read_rows looks for NaN and infinity in a pass that it makes anyway, and names the cell.
+        return read_rows(validate_data(self, X, dtype=np.float64, ensure_all_finite=False), sample_weight)
+
+    def _read_new(self, X: ArrayLike) -> np.ndarray:
+        """Check the input of `predict`."""
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        return nearest(self._read_new(X), self.cluster_centers_)[0]

@@ -1,0 +1,66 @@
+"""Chapter 4 of the thesis as printed: every row on the grid, and PCBP with a radius and a threshold."""
+
+import numpy as np
+
+from segmentation.cluster.centres import nearest, weighted_means
+from segmentation.cluster.compiled import in_parallel
+from segmentation.cluster.gcbp import THESIS_RULES, sort_objects
+from segmentation.cluster.randomness import generator
+from segmentation.cluster.rows import Objects, Rows, canonical_order, distinct, read_rows
+from segmentation.cluster.settle import Solution
+
+COLONIES = 10
+RUNS = 10  # of PCBP
+RADIUS = 0.35  # R, which the thesis sets for points in the unit square
+THRESHOLD = 0.4  # P0
+MAX_OBJECTS = 20_000  # half the cells of the grid; with more, the ants have no room to sort
+MAX_STEPS = 100
+
+
+def grid_objects(rows: Rows, seed: int) -> Objects:
+    """Every row, copies too, or a random MAX_OBJECTS of them."""
+    order = canonical_order(rows)
+    order = order[rows.weights[order] > 0]
+    if len(order) > MAX_OBJECTS:
+        order = np.random.default_rng(seed).choice(order, MAX_OBJECTS, replace=False)
+    return Objects(rows.points[order], rows.weights[order])
+
+
+def pooled_heaps(rows: Rows, seed: int) -> Objects:
+    objects = grid_objects(rows, seed)
+
+    def heaps(colony: int) -> Objects:
+        return weighted_means(*objects, sort_objects(objects, THESIS_RULES, generator(seed, colony)).heaps)
+
+    points, weights = map(np.concatenate, zip(*in_parallel(heaps, range(COLONIES)), strict=True))
+    return distinct(*read_rows(points, weights / COLONIES)[:3])
+
+
+def scaled_radius(objects: Objects) -> float:
+    """R in the data's own units: points in the unit square lie sqrt(1/6) from their mean, as a root mean square."""
+    squares = (objects.points - np.average(objects.points, axis=0, weights=objects.weights)) ** 2
+    return RADIUS * float(6 * np.average(squares.sum(axis=1), weights=objects.weights)) ** 0.5
+
+
+def settle_within(objects: Objects, centres: np.ndarray, radius: float, threshold: float) -> Solution:
+    """PCBP as printed: k-means in which an object too far from, or torn between, centres moves none."""
+    points, weights = objects
+    centres = centres.copy()
+    for _ in range(MAX_STEPS):
+        distances = np.sqrt(np.column_stack([nearest(points, [centre])[1] for centre in centres]))
+        pull = (distances <= radius) / np.maximum(distances, 1e-150)  # pheromone times visibility
+        labels, strongest = pull.argmax(axis=1), pull.max(axis=1)
+        joins = (strongest > 0) & (strongest >= threshold * pull.sum(axis=1))
+        means, masses = weighted_means(points, weights * joins, labels)
+        moved = np.flatnonzero(masses)
+        if np.array_equal(centres[moved], means[moved]):
+            break
+        centres[moved] = means[moved]
+    return Solution(centres, float((weights * nearest(points, centres)[1]).sum()))
+
+
+def best_of_runs(objects: Objects, k: int, radius: float, threshold: float, seed: int) -> Solution:
+    """PCBP from RUNS random choices of centres. The printed criterion rewards singletons, so squares decide."""
+    random = np.random.default_rng(seed)
+    starts = [random.choice(objects.points, k, replace=False) for _ in range(RUNS)]
+    return min((settle_within(objects, start, radius, threshold) for start in starts), key=lambda s: s.cost)

@@ -1,0 +1,86 @@
+"""How far a segmentation can be trusted: are the segments apart, and do they come back in a resample?"""
+
+from collections.abc import Callable
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+Labeller = Callable[[np.ndarray], np.ndarray]
+Refit = Callable[[np.ndarray, np.ndarray], Labeller]
+
+RESAMPLES = 5
+RESAMPLED_SHARE = 0.8
+MAX_ROWS = 20_000  # for resampling, so that the cost is the same for any larger table
+SILHOUETTE_ROWS = 1_000  # shared among the segments
+
+
+class Quality(BaseModel):
+    """The lists are indexed by label. A label that no row has scores 0."""
+
+    model_config = ConfigDict(frozen=True)
+
+    separation: float  # the weighted mean silhouette: 1 is far apart, 0 is touching
+    segment_separation: list[float]
+    stability: list[float]  # the mean Jaccard overlap with the closest segment of each refit: 1 is unchanged
+    resamples: int
+
+
+def assess(X: np.ndarray, weights: np.ndarray | None, labels: np.ndarray, refit: Refit, seed: int) -> Quality:
+    """Judge `labels`, which count from 0. `refit(rows, weights)` fits afresh and returns a way to label rows."""
+    from segmentation.cluster.rows import canonical_order, read_rows  # numba: not for those who only read
+
+    rows = read_rows(X, weights)
+    random = np.random.default_rng(seed)
+    order = canonical_order(rows)[random.permutation(len(labels))]
+    order = order[rows.weights[order] > 0]
+    count = int(labels.max()) + 1
+    masses = np.bincount(labels[order], rows.weights[order], count)
+    separations = _silhouettes(rows.points, rows.weights, labels, order, count)
+
+    pool = order[:MAX_ROWS]
+    points, pool_weights = rows.points[pool], rows.weights[pool]
+    overlaps = []
+    for _ in range(RESAMPLES):
+        drawn = random.permutation(len(pool))[: max(count, round(RESAMPLED_SHARE * len(pool)))]
+        relabelled = refit(points[drawn], pool_weights[drawn])(points)
+        overlaps.append(_best_overlaps(labels[pool], relabelled, count))
+    return Quality(
+        separation=np.average(separations, weights=masses),
+        segment_separation=separations.tolist(),
+        stability=np.mean(overlaps, axis=0).tolist(),
+        resamples=RESAMPLES,
+    )
+
+
+def _silhouettes(
+    points: np.ndarray, weights: np.ndarray, labels: np.ndarray, order: np.ndarray, count: int
+) -> np.ndarray:
+    """Each segment's weighted mean silhouette, from equally many rows of each so that small ones are seen."""
+    from segmentation.cluster.centres import nearest
+
+    shuffled = labels[order]
+    chosen = np.concatenate(
+        [order[shuffled == label][: max(20, SILHOUETTE_ROWS // count)] for label in range(count)]
+    )
+    points, weights, labels = points[chosen], weights[chosen], labels[chosen]
+    masses = np.bincount(labels, weights, count)
+    if np.count_nonzero(masses) < 2:
+        return np.zeros(count)
+    totals = np.array(
+        [np.bincount(labels, weights * np.sqrt(nearest(points, [p])[1]), count) for p in points]
+    )
+    own = labels[:, None] == np.arange(count)
+    others = masses - own * weights[:, None]
+    means = np.divide(totals, others, out=np.full(totals.shape, np.inf), where=others > 0)
+    within, between = means[own], np.where(own, np.inf, means).min(axis=1)
+    larger = np.maximum(within, between)
+    scores = np.divide(
+        between - within, larger, out=np.zeros(len(labels)), where=(larger > 0) & (larger < np.inf)
+    )
+    return np.bincount(labels, weights * scores, count) / np.where(masses > 0, masses, 1)
+
+
+def _best_overlaps(labels: np.ndarray, relabelled: np.ndarray, count: int) -> np.ndarray:
+    names, others = np.unique(relabelled, return_inverse=True)
+    shared = np.bincount(labels * len(names) + others, minlength=count * len(names)).reshape(count, -1)
+    return (shared / (shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared)).max(axis=1)

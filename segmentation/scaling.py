@@ -1,0 +1,199 @@
+"""From amounts to comparable numbers: scaling, value weights, and the fences past which a customer is unusual.
+
+Every statistic is taken from sorted values, so that not even its last digit depends on row order.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Literal, get_args
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+from segmentation.settings import Attribute, ScalingKind
+
+ATTRIBUTES: tuple[Attribute, ...] = get_args(Attribute)
+CAPITAL_FLOOR = 1_000  # yuan; keeps the rates of a nearly empty account within reason
+TAIL = 0.003  # a group smaller than this share is too small to be a segment
+OVERSHOOT = 0.25  # how far past its fence, in standard deviations, the most extreme value lands
+WEIGHT_TAIL = 0.001  # value above this top share earns no more weight
+FEW_ROWS = 20  # among fewer rows none can be called extreme
+SKEWED = 1.0  # skewness from which a column of any table is treated as an amount
+
+Curve = Literal["linear", "log", "asinh"]
+
+
+class ColumnScale(BaseModel):
+    """One column becomes weight * (curve(value / knee) - centre) / spread."""
+
+    model_config = ConfigDict(frozen=True)
+
+    curve: Curve
+    knee: float
+    centre: float
+    spread: float
+    weight: float
+    low: float  # the fences, in standardised units before the weight
+    high: float
+    reined: bool  # whether values past a fence are drawn back to it
+
+    def apply(self, values: np.ndarray) -> np.ndarray:
+        scores = (_bend(values, self.curve, self.knee) - self.centre) / self.spread
+        if self.reined:
+            past = np.flatnonzero((scores < self.low) | (scores > self.high))
+            fence = scores[past].clip(self.low, self.high)
+            scores[past] = fence + OVERSHOOT * np.tanh((scores[past] - fence) / OVERSHOOT)
+        return scores * self.weight
+
+
+class Scaling(BaseModel):
+    """How a model's customers were standardised, kept so that later months are treated alike."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: ScalingKind
+    columns: tuple[ColumnScale, ...]  # in the order of ATTRIBUTES
+
+    def transform(self, customers: pd.DataFrame, years: float) -> np.ndarray:
+        """The (n, 6) standardised attributes of a khxfzl frame whose window is `years` long."""
+        attributes = _attributes(customers, self.kind, years)
+        return np.column_stack([scale.apply(v) for scale, v in zip(self.columns, attributes, strict=True)])
+
+    def unusual_attributes(self, X: np.ndarray) -> np.ndarray:
+        """(n, 6): where a row from `transform` lies past a fence."""
+        low, high = np.array([(c.low * c.weight, c.high * c.weight) for c in self.columns]).T
+        return (low > X) | (high < X)
+
+    def unusual(self, X: np.ndarray) -> np.ndarray:
+        """Which rows from `transform` are extreme in some attribute."""
+        return np.asarray(self.unusual_attributes(X).any(axis=1))
+
+
+def fit_scaling(
+    customers: pd.DataFrame, kind: ScalingKind, attribute_weights: Mapping[Attribute, float], years: float
+) -> Scaling:
+    """Measure a khxfzl frame. An attribute's weight multiplies its share of a squared distance."""
+    columns = []
+    for name, values in zip(ATTRIBUTES, _attributes(customers, kind, years), strict=True):
+        curve: Curve = "linear"
+        knee = 1.0
+        if kind == "business":
+            curve, knee = ("asinh", _magnitude(values, 0.75)) if name in ATTRIBUTES[4:] else ("log", 1.0)
+        columns.append(_fit_column(np.sort(values), kind, curve, knee, attribute_weights.get(name, 1.0)))
+    return Scaling(kind=kind, columns=tuple(columns))
+
+
+def value_weights(customers: pd.DataFrame) -> np.ndarray:
+    """How much each customer counts in the fit: equal parts for being one, for commission and for assets."""
+    return _weigh([_column(customers, "jjgx"), _assets(customers)], len(customers))
+
+
+def standardise_table(frame: pd.DataFrame, kind: ScalingKind = "business") -> np.ndarray:
+    """Any numeric table without empty cells, treated as the six attributes are."""
+    columns = []
+    for values in frame.to_numpy(np.float64).T:
+        ordered = np.sort(values)
+        curve, knee = _choose_curve(ordered) if kind == "business" else ("linear", 1.0)
+        columns.append(_fit_column(ordered, kind, curve, knee, 1.0).apply(np.ascontiguousarray(values)))
+    return np.column_stack(columns)
+
+
+def table_weights(values: pd.DataFrame) -> np.ndarray:
+    """Value weights from the columns of any table that say what a row is worth."""
+    return _weigh(list(values.to_numpy(np.float64).T), len(values))
+
+
+def _column(customers: pd.DataFrame, name: str) -> np.ndarray:
+    return customers[name].to_numpy(np.float64)
+
+
+def _assets(customers: pd.DataFrame) -> np.ndarray:
+    opening, closing = _column(customers, "zczz1"), _column(customers, "zczz2")
+    return np.where(opening == 0, closing, (opening + closing) / 2)
+
+
+def _attributes(customers: pd.DataFrame, kind: ScalingKind, years: float) -> list[np.ndarray]:
+    opening = _column(customers, "zczz1")
+    flows = [_column(customers, name) / years for name in ("jycs", "jjgx", "cqcs", "cqce", "ndyk")]
+    if kind != "business":
+        return [opening, *flows]
+    capital = opening.clip(0) + _column(customers, "cqce").clip(0) + CAPITAL_FLOOR
+    if "zqce" in customers:  # securities moved in are capital just as deposits are
+        capital += _column(customers, "zqce").clip(0)
+    return [_assets(customers), *flows[:3], flows[3] / capital, flows[4] / capital]
+
+
+def _bend(values: np.ndarray, curve: Curve, knee: float) -> np.ndarray:
+    if curve == "log":  # a debt counts as having nothing
+        return np.log1p(values.clip(0) / knee)
+    return np.arcsinh(values / knee) if curve == "asinh" else values
+
+
+def _magnitude(values: np.ndarray, quantile: float) -> float:
+    """A quantile of the sizes of the values that are not zero."""
+    sizes = np.abs(values[values != 0])
+    return float(np.quantile(sizes, quantile, method="lower")) if len(sizes) else 1.0
+
+
+def _tail_count(count: int, share: float) -> int:
+    return math.ceil(count * share) if count >= FEW_ROWS else 0
+
+
+def _without_tails(ordered: np.ndarray) -> np.ndarray:
+    tail = _tail_count(len(ordered), TAIL)
+    return ordered.clip(ordered[tail], ordered[-1 - tail])
+
+
+def _choose_curve(ordered: np.ndarray) -> tuple[Curve, float]:
+    """Logarithms for skewed amounts, asinh for signed ones with long tails, and no curve for the rest."""
+    body = _without_tails(ordered)
+    if body[0] == body[-1]:
+        return "linear", 1.0
+    scores = (body - body.mean()) / body.std()
+    squares = scores * scores
+    if body[0] >= 0:
+        # The knee follows the column's own unit, so yuan and ten thousand yuan give the same segments.
+        return ("log", _magnitude(body, 0.05)) if (squares * scores).mean() > SKEWED else ("linear", 1.0)
+    long_tailed = (squares * squares).mean() > 6  # twice a normal distribution's kurtosis
+    return ("asinh", _magnitude(body, 0.75)) if long_tailed else ("linear", 1.0)
+
+
+def _fit_column(
+    ordered: np.ndarray, kind: ScalingKind, curve: Curve, knee: float, weight: float
+) -> ColumnScale:
+    bent = _bend(ordered, curve, knee)
+    body = _without_tails(bent)
+    margin = body.std() if body[0] < body[-1] else 0.0
+    low, high = body[0] - margin, body[-1] + margin
+    if kind == "business":
+        bent = bent.clip(low, high)
+    if bent[0] == bent[-1]:
+        centre, spread = bent[0], 1.0
+    elif kind == "minmax":
+        centre, spread = bent[0], bent[-1] - bent[0]
+    elif kind == "decimal":
+        centre, spread = 0.0, 10.0 ** (math.floor(math.log10(max(-bent[0], bent[-1]))) + 1)
+    else:
+        centre = bent.mean()
+        spread = np.abs(bent - centre).mean() if kind == "mad" else bent.std()
+    return ColumnScale(
+        curve=curve,
+        knee=knee,
+        centre=centre,
+        spread=spread,
+        weight=math.sqrt(weight),
+        low=(low - centre) / spread,
+        high=(high - centre) / spread,
+        reined=kind == "business",
+    )
+
+
+def _weigh(columns: list[np.ndarray], count: int) -> np.ndarray:
+    parts = [np.ones(count)]
+    for values in columns:
+        ordered = np.sort(values).clip(0)
+        cap = ordered[-1 - _tail_count(count, WEIGHT_TAIL)]
+        if cap > 0:
+            parts.append(values.clip(0, cap) / ordered.clip(0, cap).mean())
+    return np.sum(parts, axis=0) / len(parts)
