@@ -1,0 +1,79 @@
+"""Everything that is wrong with an input, gathered into one report."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from segmentation.text import Text, UserError
+
+EXAMPLES = 10  # of one mistake in one column; the rest are counted
+
+CELL = Text(
+    "{table} {place}，{column} 列：“{value}” {advice}",
+    '{table}, {place}, column {column}: "{value}" {advice}',
+)
+MORE = Text(
+    "{table} 的 {column} 列另有 {count:,} 行有同样的问题。",
+    "{table}, column {column}: {count:,} more rows have the same problem.",
+)
+
+
+def row_number(row: int) -> Text:
+    return Text(f"第 {row} 行", f"row {row}")
+
+
+def shown(value: object) -> str:
+    """A user's value, short and with nothing that a terminal would obey."""
+    text = "" if value is None else str(value)
+    return "".join(c if c.isprintable() else "·" for c in text[:60]) + "…" * (len(text) > 60)
+
+
+class Problems:
+    """Several threads may add to it."""
+
+    def __init__(self) -> None:
+        self._general: list[Text] = []
+        self._examples: dict[tuple[str, str, Text], list[Text]] = {}
+        self._counts: Counter[tuple[str, str, Text]] = Counter()
+        self._lock = threading.Lock()
+
+    def __bool__(self) -> bool:
+        return bool(self._general or self._examples)
+
+    def add(self, *problems: Text) -> None:
+        self._general.extend(problems)
+
+    def add_cells(
+        self, table: str, column: str, advice: Text, cells: list[tuple[Text, object]], count: int
+    ) -> None:
+        """`cells` holds the place and value of the first few of `count` bad cells."""
+        with self._lock:
+            self._counts[table, column, advice] += count
+            examples = self._examples.setdefault((table, column, advice), [])
+            for place, value in cells[: EXAMPLES - len(examples)]:
+                examples.append(
+                    CELL.format(
+                        table=table, place=place, column=shown(column), value=shown(value), advice=advice
+                    )
+                )
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """Note what the block raises, and carry on."""
+        try:
+            yield
+        except UserError as error:
+            self.add(*error.problems)
+
+    def report(self) -> list[Text]:
+        lines = list(dict.fromkeys(self._general))
+        for key in sorted(self._examples, key=lambda key: key[0]):
+            lines += self._examples[key]
+            if more := self._counts[key] - len(self._examples[key]):
+                lines.append(MORE.format(table=key[0], column=shown(key[1]), count=more))
+        return lines
+
+    def stop_if_any(self) -> None:
+        if self:
+            raise UserError(*self.report())

@@ -1,0 +1,174 @@
+"""The settings file, home/settings.toml: what it may hold, reading it and changing it."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping, MutableMapping
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+from pydantic import AfterValidator, Field, ValidationError
+
+from etl.access import DashboardSettings
+from etl.files.atomic import replacing
+from segmentation.settings import CallSettings, Section, SegmentSettings
+from segmentation.text import Text, UserError
+
+FILE_NAME = "settings.toml"
+MAX_BYTES = 1_000_000
+MIN_MEMORY = 256 * 10**6
+
+TableName = Literal["khjbzl", "khzj", "tgk", "zjbd", "khqsfy", "wtsbk", "zydm", "zqbd", "hl"]
+SummaryClass = Literal["deposit", "withdrawal", "transfer", "trade", "other"]
+OrderClass = Literal["trade", "other"]
+Rate = Annotated[Decimal, Field(ge=Decimal("0.00000001"), lt=1_000_000)]
+
+
+def bytes_of(memory: str) -> int:
+    size = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([MG])B?", memory.strip().upper())
+    return int(float(size[1]) * {"M": 10**6, "G": 10**9}[size[2]]) if size else 0
+
+
+def _enough_memory(memory: str) -> str:
+    if bytes_of(memory) < MIN_MEMORY:
+        raise ValueError('"256MB", "2GB", "16GB" …')
+    return memory
+
+
+class LedgerSettings(Section):
+    """How the counter system's tables are to be understood."""
+
+    commission: Literal["gross", "net"] = "gross"
+    customer_digits: Annotated[int, Field(ge=1, le=32)] | None = None  # pad shorter numbers with zeros
+    date_order: Literal["ymd", "dmy", "mdy"] = "ymd"
+    allow_gaps: bool = False  # go on when a journal covers only part of the window
+    database_schema: str | None = None
+
+
+class Settings(Section):
+    memory: Annotated[str, AfterValidator(_enough_memory)] = "2GB"
+    sources: dict[str, str] = {}
+    ledger: LedgerSettings = LedgerSettings()
+    tables: dict[TableName, str | list[str]] = {}  # ours -> the firm's, without its date
+    columns: dict[TableName, dict[str, str]] = {}  # ours -> the firm's
+    summaries: dict[str, SummaryClass] = {}
+    order_kinds: dict[str, OrderClass] = {}
+    currencies: dict[str, str] = {}  # the firm's code -> RMB, USD, HKD …
+    rates: dict[str, Rate] = {}
+    channels: dict[str, str] = {}  # the firm's code -> the word to show
+    customer_types: dict[str, str] = {}
+    segments: SegmentSettings = SegmentSettings()
+    calls: CallSettings = CallSettings()
+    dashboard: DashboardSettings = DashboardSettings()
+
+    def locate(self, source: str) -> str:
+        """The folder, file or URL that `source` names. In a URL, ${NAME} is taken from the environment."""
+
+        def from_environment(variable: re.Match[str]) -> str:
+            if variable[1] not in os.environ:
+                raise UserError(UNSET_VARIABLE.format(name=variable[1]))
+            return quote(os.environ[variable[1]], safe="")
+
+        location = self.sources.get(source, source)
+        return re.sub(r"\$\{(\w+)\}", from_environment, location) if "://" in location else location
+
+
+UNSET_VARIABLE = Text(
+    "数据源地址用到了环境变量 {name}，但它没有设置。请设置后重试。",
+    "The source's URL uses the environment variable {name}, which is not set. Set it and try again.",
+)
+UNREADABLE = Text(
+    "无法读取设置文件 {path}：{reason}。请改正，并以 UTF-8 编码保存。",
+    "The settings file {path} cannot be read: {reason}. Mend it and save it as UTF-8.",
+)
+TOML_HINT = Text(
+    """提示：文字和中文键名要加英文引号；Windows 路径请用单引号，如 'D:\\柜台'。""",
+    """Words and Chinese keys need plain quotes, and a Windows path needs single ones: 'D:\\exports'.""",
+)
+UNKNOWN_KEY = Text(
+    "{path}：没有 {key} 这项设置。请检查拼写，以及它所在的 [小节]。",
+    "{path}: there is no setting {key}. Check its spelling and the [section] that it is under.",
+)
+BAD_VALUE = Text("{path}：{key} 的值不对，应为：{reason}", "{path}: {key} is not valid. Expected: {reason}")
+
+
+def load_settings(home: Path) -> Settings:
+    """The defaults, where there is no file."""
+    return _parse(settings_text(home), home / FILE_NAME)
+
+
+def update_settings(home: Path, changes: Mapping[str, Any]) -> Settings:
+    """Merge nested values into the file, keeping its comments. None removes a key."""
+    import tomlkit
+    from filelock import FileLock
+
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        with FileLock(home / ".settings.lock"):
+            text = settings_text(home)
+            _toml(text, home / FILE_NAME)
+            document = tomlkit.parse(text)
+            _merge(document, changes)
+            return save_settings(home, tomlkit.dumps(document))
+    except OSError as error:
+        raise UserError(UNREADABLE.format(path=home / FILE_NAME, reason=error.strerror)) from None
+
+
+def save_settings(home: Path, text: str) -> Settings:
+    """Replace the file, unless the new text has a mistake."""
+    settings = _parse(text, home / FILE_NAME)
+    with replacing(home / FILE_NAME) as temporary:
+        temporary.write_text(text, encoding="utf-8")
+    return settings
+
+
+def settings_text(home: Path) -> str:
+    path = home / FILE_NAME
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(UNREADABLE.format(path=path, reason=Text("它超过了 1 MB", "it is over 1 MB")))
+        return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise UserError(UNREADABLE.format(path=path, reason=error.strerror)) from None
+    except UnicodeError:
+        raise UserError(UNREADABLE.format(path=path, reason=Text("不是 UTF-8", "it is not UTF-8"))) from None
+
+
+def _toml(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UserError(UNREADABLE.format(path=path, reason=error), TOML_HINT) from None
+
+
+def _parse(text: str, path: Path) -> Settings:
+    try:
+        return Settings.model_validate(_toml(text, path))
+    except ValidationError as error:
+        # Values are never shown: one may hold a password.
+        raise UserError(
+            *(
+                (UNKNOWN_KEY if mistake["type"] == "extra_forbidden" else BAD_VALUE).format(
+                    path=path,
+                    key=".".join(str(part) for part in mistake["loc"] if "[" not in str(part)),
+                    reason=mistake["msg"].removeprefix("Value error, ").removeprefix("Input should be "),
+                )
+                for mistake in error.errors()
+            )
+        ) from None
+
+
+def _merge(section: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
+    for key, value in changes.items():
+        if value is None:
+            section.pop(key, None)
+        elif isinstance(value, Mapping):
+            if not isinstance(section.get(key), MutableMapping):
+                section[key] = {}
+            _merge(section[key], value)
+        else:
+            section[key] = float(value) if isinstance(value, Decimal) else value
