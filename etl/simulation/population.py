@@ -27,14 +27,14 @@ ABSENT = -1
 SHARES = np.array([382, 211, 66, 8157, 888]) / 9704
 MEANS = Habits(
     wealth=np.array([248_000, 1_850_000, 2_730_000, 13_200, 1_100]),
-    trades=np.array([24, 260, 320, 22, 0.12]),
-    commission_rate=np.array([0.0011, 0.00016, 0.0003, 0.0006, 0.001]),
+    trades=np.array([16, 280, 340, 23, 0.12]),
+    commission_rate=np.array([0.0017, 0.00018, 0.00028, 0.0005, 0.001]),
     holdings=np.array([5, 8, 8, 2, 1]),
     invested=np.array([0.7, 0.8, 0.8, 0.75, 0.25]),
-    trend=np.array([0.0, -0.16, 0.24, -0.03, 0.0]),
+    trend=np.array([0.01, -0.14, 0.25, -0.015, 0.0]),
     transfers=np.array([3.7, 25, 38, 10.6, 0.04]),
-    transfer_size=np.array([0.025, 0.008, 0.007, 0.025, 0.2]),
-    deposit_share=np.array([0.72, 0.5, 0.5, 0.53, 0.4]),
+    transfer_size=np.array([0.036, 0.008, 0.007, 0.025, 0.2]),
+    deposit_share=np.array([0.82, 0.47, 0.47, 0.55, 0.4]),
 )
 
 # The chance in a year that a customer of the row's type turns into the column's.

@@ -24,6 +24,10 @@ OCCUPIED = Text(
     "{target} is already in use. Simulated tables never replace or join other data: "
     "name a new folder, a new file or an empty database.",
 )
+CURRENT_FOLDER = Text(
+    "不能写入当前文件夹，请指定一个新的文件夹，如 branch。",
+    "The current folder cannot be the target. Name a new one, such as branch.",
+)
 UNWRITABLE = Text(
     "无法写入 {target}：{reason}。没有留下任何数据。", "Cannot write to {target}: {reason}. Nothing was kept."
 )
@@ -75,10 +79,12 @@ def _staged(target: Path) -> Iterator[Path]:
     path = target.expanduser().resolve()
 
     def refuse_if_in_use() -> None:
-        if path == Path.cwd() or (path.exists() and (not path.is_dir() or any(path.iterdir()))):
+        if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise UserError(OCCUPIED.format(target=target))
 
     refuse_if_in_use()
+    if path == Path.cwd():  # it could not be swapped for the finished folder
+        raise UserError(CURRENT_FOLDER)
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".simulating-", dir=path.parent) as staging:
         yield Path(staging, "branch")

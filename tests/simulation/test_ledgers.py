@@ -44,7 +44,7 @@ def assert_adds_up(folder, made):
         filled = orders[(orders.wtlb != "撤单") & (orders.cjsl > 0)]
         trades = filled.merge(fees, on=["rq", "khh", "wth"], validate="one_to_one")
         assert len(trades) == len(filled) == len(fees)
-        sign = trades.wtlb.map({"买入": 1, "卖出": -1})
+        sign = 2 * (trades.wtlb == "买入") - 1
         paid = trades.assign(amount=sign * trades.cjje + trades.yj + trades.yhs + trades.ghf)
         assert_totals_agree(["rq", "khh", "bz"], paid, moves[moves.zydm.isin(["201", "202"])])
 
