@@ -8,7 +8,6 @@ from itertools import chain, groupby
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 import sqlalchemy as sa
@@ -164,13 +163,13 @@ def _insert_into_sqlite(connection: sa.Connection, name: str, rows: pa.Table) ->
     cells: list[object] = [None] * (len(rows) * width)
     for position, column in enumerate(rows.columns):
         if pa.types.is_decimal(column.type):
-            column = pc.round(column.cast(pa.float64()), column.type.scale)
-        elif pa.types.is_date(column.type):
-            column = column.cast(pa.string())
-        cells[position::width] = column.to_numpy().tolist()
+            values = column.cast(pa.float64()).to_numpy().round(column.type.scale)  # the cast is a bit off
+        else:
+            values = (column.cast(pa.string()) if pa.types.is_date(column.type) else column).to_numpy()
+        cells[position::width] = values.tolist()
     step = PARAMETERS_A_STATEMENT // width * width
     row = f"({','.join('?' * width)})"
     for start in range(0, len(cells), step):
-        values = tuple(cells[start : start + step])
-        placeholders = ",".join([row] * (len(values) // width))
-        connection.exec_driver_sql(f"INSERT INTO {name} VALUES {placeholders}", values)
+        some = tuple(cells[start : start + step])
+        placeholders = ",".join([row] * (len(some) // width))
+        connection.exec_driver_sql(f"INSERT INTO {name} VALUES {placeholders}", some)
