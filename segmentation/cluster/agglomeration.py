@@ -64,3 +64,8 @@ def merge_by_ward(squared: np.ndarray, sizes: np.ndarray, n_clusters: int) -> np
         n, costs = groups.sizes, groups.costs
         groups.merge(a, b, ((n + n[a]) * costs[a] + (n + n[b]) * costs[b] - n * cost) / (n + n[a] + n[b]))
     return groups.labels()
+
+
+def check_count(n_clusters: int, rows: int) -> None:
+    if not 1 <= n_clusters <= rows:
+        raise ValueError(f"n_clusters={n_clusters} must be between 1 and n_samples={rows}")

@@ -1,10 +1,11 @@
 """The compiled loop of the mixed-type dissimilarity."""
 
 import numpy as np
-from numba import njit
+
+from segmentation.cluster.compiled import kernel
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def mixed_dissimilarities(A: np.ndarray, columns: np.ndarray, flag: np.ndarray) -> np.ndarray:
     """The mean difference, each from 0 to 1, over the attributes that both rows have.
 

@@ -1,8 +1,25 @@
 """The registry of clustering methods. Importing it loads no scikit-learn, SciPy or numba."""
 
+from segmentation.methods.attributes import AttributeGroups, group_attributes
 from segmentation.methods.catalogue import METHODS, Method
 from segmentation.methods.checks import check_settings
 from segmentation.methods.classifier import Assignment, Classifier
+from segmentation.methods.comparison import Comparison, compare_methods, usual_methods
 from segmentation.methods.fitting import Clustering, cluster_rows
+from segmentation.methods.judging import judge
 
-__all__ = ["METHODS", "Assignment", "Classifier", "Clustering", "Method", "check_settings", "cluster_rows"]
+__all__ = [
+    "METHODS",
+    "Assignment",
+    "AttributeGroups",
+    "Classifier",
+    "Clustering",
+    "Comparison",
+    "Method",
+    "check_settings",
+    "cluster_rows",
+    "compare_methods",
+    "group_attributes",
+    "judge",
+    "usual_methods",
+]

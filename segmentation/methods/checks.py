@@ -3,7 +3,6 @@
 import inspect
 import math
 from collections.abc import Callable
-from importlib.util import find_spec
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -46,7 +45,7 @@ def parse_metric(text: str) -> tuple[str, float]:
 def check_settings(settings: SegmentSettings) -> dict[str, Any]:
     """Refuse what is wrong whatever the data, and return the parameters as the method takes them."""
     method, (metric, _) = find_method(settings.method), parse_metric(settings.metric)
-    if method.needs and not find_spec(method.needs):
+    if not method.installed:
         raise UserError(
             Text(
                 '方法 {name} 需要另行安装的 {module}。请运行：pip install "antseg[methods]"',

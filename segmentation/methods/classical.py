@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist, squareform
+from sklearn import config_context
 from sklearn.cluster import DBSCAN, OPTICS, Birch, KMeans
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.mixture import BayesianGaussianMixture
@@ -73,11 +74,18 @@ def dbscan(
     return Found(task.points, _without_small(labels, min_cluster_share))
 
 
-def optics(task: Task, *, min_samples: Neighbours | None = None, min_cluster_share: Share = 0.01) -> Found:
-    """The reachability plot is cut at the height whose clusters hold over the widest range of heights."""
-    model = OPTICS(min_samples=min_samples or _neighbours(task), metric="precomputed")
-    model.fit(task.dissimilarities())
-    return Found(task.points, _without_small(model.labels_, min_cluster_share))
+def optics(
+    task: Task, *, min_samples: Neighbours | None = None, xi: Share = 0.05, min_cluster_share: Share = 0.05
+) -> Found:
+    """Clusters are the valleys of the reachability plot whose walls rise by the share xi."""
+    model = OPTICS(
+        min_samples=min_samples or _neighbours(task),
+        metric="precomputed",
+        xi=xi,
+        min_cluster_size=min_cluster_share,
+    )
+    with config_context(assume_finite=True, skip_parameter_validation=True):  # or it checks at every row
+        return Found(task.points, model.fit_predict(task.dissimilarities()))
 
 
 def mixture(

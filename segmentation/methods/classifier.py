@@ -45,7 +45,7 @@ class Classifier(BaseModel):
     @classmethod
     def of(cls, points: np.ndarray, labels: np.ndarray, **fields: object) -> "Classifier":
         """From labelled points. Noise, labelled below 0, is left out, and the clusters are renumbered."""
-        groups = (np.unique(points[labels == label], axis=0) for label in np.unique(labels[labels >= 0]))
+        groups = (_completed(points[labels == label]) for label in np.unique(labels[labels >= 0]))
         prototypes = [np.where(np.isnan(group), None, group).tolist() for group in groups]  # type: ignore[call-overload]
         return cls.model_validate({"prototypes": prototypes, **fields})
 
@@ -90,6 +90,20 @@ def require_finite(rows: np.ndarray, metric: str) -> None:
                 "The data has empty or infinite values. Only the mixed metric can pass over empty ones.",
             )
         )
+
+
+def _completed(group: np.ndarray) -> np.ndarray:
+    """A cluster's distinct points, with its commonest value in each gap.
+
+    A prototype with gaps would be compared on fewer columns, and so attract rows that are not like it.
+    """
+    for column in group.T:
+        gaps = np.isnan(column)
+        if gaps.any() and not gaps.all():
+            values, counts = np.unique(column[~gaps], return_counts=True)
+            commonest = values[counts == counts.max()]
+            column[gaps] = commonest[len(commonest) // 2]  # the median, where no value repeats
+    return np.unique(group, axis=0)
 
 
 def _take_least(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

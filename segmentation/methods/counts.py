@@ -7,20 +7,21 @@ import numpy as np
 
 from segmentation.cluster.agglomeration import merge_by_ward
 from segmentation.methods.classifier import Classifier
-from segmentation.methods.sampling import draw
+from segmentation.methods.sampling import sample
 from segmentation.methods.task import Found, Task
 
 SILHOUETTE_ROWS = 2000
+REGROUPED_ROWS = 3000
 
 
 def search_count(task: Task, fit: Callable[[Task], Found]) -> Found:
     """For a method that must be told the number: try each, and keep the best silhouette."""
-    rows = task.points[draw(len(task.points), task.weights, SILHOUETTE_ROWS, task.seed)]
+    rows = task.points[_sample(task, SILHOUETTE_ROWS)]
     matrix = replace(task, points=rows).dissimilarities()
     tried = {k: fit(replace(task, segments=k)) for k in range(task.search[0], task.search[1] + 1)}
     scores = {k: silhouette(matrix, _placed(found, rows, task)) for k, found in tried.items()}
     best = max(scores, key=scores.__getitem__)
-    evidence = [{"segments": k, "silhouette": score, "chosen": k == best} for k, score in scores.items()]
+    evidence = [{"k": k, "score": score, "chosen": k == best} for k, score in scores.items()]
     return replace(tried[best], evidence=evidence)
 
 
@@ -34,6 +35,7 @@ def silhouette(matrix: np.ndarray, labels: np.ndarray) -> float:
 
 def regroup(found: Found, task: Task, segments: int) -> Found:
     """For a method that finds its own number: merge its clusters, or split the widest, by Ward's rule."""
+    task = replace(task, points=task.points[_sample(task, REGROUPED_ROWS)])
     labels = np.unique(_placed(found, task.points, task), return_inverse=True)[1]
     squared = task.dissimilarities() ** 2
     while True:
@@ -48,6 +50,10 @@ def regroup(found: Found, task: Task, segments: int) -> Found:
         widest = np.flatnonzero(labels == np.argmax(within * sizes))
         halves = merge_by_ward(squared[np.ix_(widest, widest)], np.ones(len(widest)), 2)
         labels[widest[halves == 1]] = len(sizes)
+
+
+def _sample(task: Task, size: int) -> np.ndarray:
+    return sample(task.points, task.weights, size, task.seed, task.segments or task.search[1])
 
 
 def _placed(found: Found, rows: np.ndarray, task: Task) -> np.ndarray:

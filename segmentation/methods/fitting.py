@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from segmentation.methods.categories import Category, encode
 from segmentation.methods.checks import check_columns, check_settings, parse_metric
 from segmentation.methods.classifier import Assignment, Classifier, require_finite
 from segmentation.methods.counts import regroup, search_count
-from segmentation.methods.sampling import canonical_order, draw, first_distinct
+from segmentation.methods.sampling import canonical_order, first_distinct, sample
 from segmentation.methods.task import Found, Task
 from segmentation.settings import MAX_SEGMENTS, SegmentSettings
 from segmentation.text import Text, UserError
@@ -56,7 +56,7 @@ def cluster_rows(
     check_columns(settings, X.shape[1], [column.name for column in columns])
     notes = []
     if method.categorical and X.shape[1]:
-        notes.append(wording.NUMBERS_IGNORED)
+        notes.append(wording.NUMBERS_IGNORED.format(name=settings.method))
         X = X[:, :0]
     rows = encode(X, categories, columns)
     kinds: list[Kind] = ["number"] * X.shape[1]
@@ -82,8 +82,8 @@ def cluster_rows(
             wording.TOO_MANY.format(name=settings.method, found=classifier.n_clusters, limit=MAX_SEGMENTS)
         )
     if classifier.n_clusters < (task.segments or 2):
-        short = wording.FEWER.format(found=classifier.n_clusters, asked=task.segments)
-        notes.append(short if task.segments else wording.ONE_CLUSTER)
+        note = wording.FEWER if task.segments else wording.ONE_CLUSTER
+        notes.append(note.format(name=settings.method, found=classifier.n_clusters, asked=task.segments))
     return Clustering(assignment, classifier, notes, found.evidence, found.representatives)
 
 
@@ -104,36 +104,52 @@ def _task(
         weights = np.asarray(weights, dtype=float)
         weights = None if np.all(weights == weights[:1]) else weights
 
-    order = canonical_order(rows, weights)
-    points, weights = rows[order], None if weights is None else weights[order]
-    distinct = first_distinct(points, segments or search[1])
+    distinct = len(first_distinct(rows, segments or search[1]))
     needed = segments or (2 if method.finds_number else search[0])
-    if len(distinct) < needed:
-        raise UserError(wording.TOO_FEW_ROWS.format(distinct=len(distinct), needed=needed))
+    if distinct < needed:
+        raise UserError(wording.TOO_FEW_ROWS.format(distinct=distinct, needed=needed))
 
     if method.max_rows:
-        picked = draw(len(points), weights, method.max_rows, settings.seed)
-        if len(first_distinct(points[picked], len(distinct))) < len(distinct):  # nearly all rows are equal
-            picked = np.concatenate([picked, distinct])
-        different = np.unique(picked)
-        if len(different) < len(points):
-            sampled = wording.SAMPLED if weights is None else wording.SAMPLED_BY_VALUE
-            notes.append(sampled.format(name=settings.method, sample=len(different), rows=len(points)))
-        elif weights is not None and not method.repeats:
-            notes.append(wording.UNWEIGHTED.format(name=settings.method))
-        points, weights = points[picked if method.repeats else different], None
-
-    measure = Measure.fit(metric, points, kinds if metric == "mixed" else (), p)
+        rows, weights = _sample(method, settings, rows, weights, distinct, notes), None
+    elif not method.orders_rows:
+        order = canonical_order(rows, weights)
+        rows, weights = rows[order], None if weights is None else weights[order]
+    measure = Measure.fit(metric, rows, kinds if metric == "mixed" else (), p)
     if settings.attribute_weights and (measure.span or measure.whitening):
         notes.append(wording.RESCALED.format(metric=metric))
-    search = (search[0], min(search[1], len(distinct)))
-    return Task(points, weights, segments, search, measure, settings.seed, settings.preset == "thesis")
+    search = (search[0], min(search[1], distinct))
+    return Task(rows, weights, segments, search, measure, settings.seed, settings.preset == "thesis")
+
+
+def _sample(
+    method: Method,
+    settings: SegmentSettings,
+    rows: np.ndarray,
+    weights: np.ndarray | None,
+    distinct: int,
+    notes: list[Text],
+) -> np.ndarray:
+    assert method.max_rows
+    count = len(rows)
+    # A row that is mostly empty looks like nearly every other, and would pull the clusters together.
+    filled = np.isnan(rows).mean(axis=1) <= 0.5
+    if not filled.all() and len(first_distinct(rows[filled], distinct)) == distinct:
+        rows, weights = rows[filled], None if weights is None else weights[filled]
+    picked = sample(rows, weights, method.max_rows, settings.seed, distinct)
+    first = np.sort(np.unique(picked, return_index=True)[1])
+    if len(first) < len(rows):
+        sampled = wording.SAMPLED if weights is None else wording.SAMPLED_BY_VALUE
+        notes.append(sampled.format(name=settings.method, sample=len(first), rows=count))
+    elif weights is not None and not method.repeats:
+        notes.append(wording.UNWEIGHTED.format(name=settings.method))
+    return rows[picked if method.repeats else picked[first]]
 
 
 def _find(method: Method, name: str, parameters: dict[str, Any], task: Task, notes: list[Text]) -> Found:
     fit = partial(_fit, method, name, parameters)
-    searches = task.segments is None and not method.finds_number
-    found = search_count(task, fit) if searches else fit(task)
+    found = fit(task) if task.segments or method.finds_number or method.searches else search_count(task, fit)
+    if found.objects and found.objects < len(task.points):
+        notes.append(wording.CONDENSED.format(name=name, objects=found.objects, rows=len(task.points)))
     if not found.n_clusters:
         raise UserError(wording.ALL_NOISE.format(name=name, valid=", ".join(method.parameters())))
     if noise := np.mean(found.labels < 0):
@@ -152,15 +168,25 @@ def _fit(method: Method, name: str, parameters: dict[str, Any], task: Task) -> F
         # Libraries warn about convergence and duplicate rows in words that a user cannot act on.
         with warnings.catch_warnings(action="ignore"):
             if inspect.isclass(target):
-                return _fit_estimator(target, arguments, task)
+                return _fit_estimator(method, arguments, task)
             return target(task, **arguments)
     except ValueError as error:
         raise UserError(wording.REFUSED.format(name=name, reason=error)) from error
 
 
-def _fit_estimator(estimator: type, arguments: dict[str, Any], task: Task) -> Found:
+def _fit_estimator(method: Method, arguments: dict[str, Any], task: Task) -> Found:
+    estimator = method.load()
+    managed = {
+        "n_clusters": task.segments,
+        "preset": "thesis" if task.thesis else None,
+        "random_state": task.seed,
+        "metric": task.measure.name,
+        "measure": task.measure,
+    }
     accepted = inspect.signature(estimator).parameters
-    managed = {"n_clusters": task.segments, "random_state": task.seed, "metric": task.measure.name}
     model = estimator(**{k: v for k, v in managed.items() if k in accepted and v is not None}, **arguments)
-    model.fit(task.points)
-    return Found(task.points, model.labels_)
+    model.fit(task.points, **({} if task.weights is None else {"sample_weight": task.weights}))
+
+    points, *labels = [getattr(model, name) for name in method.prototypes] or [task.points, model.labels_]
+    found = Found(points, labels[0]) if labels else Found.centres(points)
+    return replace(found, objects=getattr(model, "n_objects_", None))

@@ -11,13 +11,17 @@ SAMPLED_BY_VALUE = Text(
     "{name} worked on {sample:,} of the {rows:,} rows, drawn by their value weights; "
     "the rest joined the nearest segment.",
 )
+CONDENSED = Text(
+    "{name} 在代表全部 {rows:,} 行的 {objects:,} 个对象上运行，再把每一行归入最近的分群。",
+    "{name} worked on {objects:,} objects that stand for the {rows:,} rows; each row joined the nearest segment.",
+)
 UNWEIGHTED = Text(
     "{name} 把每一行各计一次，价值权重没有起作用。",
     "{name} counted every row once: the value weights had no effect.",
 )
 NUMBERS_IGNORED = Text(
-    "此方法只使用类别列，数值列没有参与分群。",
-    "This method uses the category columns alone; the numbers took no part.",
+    "{name} 只使用类别列，数值列没有参与分群。",
+    "{name} uses the category columns alone; the numbers took no part.",
 )
 RESCALED = Text(
     "{metric} 度量会自行统一各列的尺度，因此非零的属性权重没有起作用。",
@@ -36,12 +40,12 @@ SPLIT = Text(
     "{name} found only {found}; the widest clusters were split to give the {asked} asked for.",
 )
 FEWER = Text(
-    "要求 {asked} 个分群，但此方法只分出了 {found} 个。",
-    "{asked} segments were asked for, but this method could tell only {found} apart.",
+    "要求 {asked} 个分群，但 {name} 只分出了 {found} 个。",
+    "{asked} segments were asked for, but {name} could tell only {found} apart.",
 )
 ONE_CLUSTER = Text(
-    "此方法没有发现数据中有明显的分界，所有行都在同一个分群。请指定分群数，或换一种方法。",
-    "This method saw no gap in the data and put every row in one segment. "
+    "{name} 没有发现数据中有明显的分界，所有行都在同一个分群。请指定分群数，或换一种方法。",
+    "{name} saw no gap in the data and put every row in one segment. "
     "Set the number of segments, or try another method.",
 )
 

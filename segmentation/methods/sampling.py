@@ -1,39 +1,41 @@
 """Choosing rows in a way that does not depend on the order in which they came."""
 
-from collections.abc import Iterable
-
 import numpy as np
+import pandas as pd
 
-ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
-
-def fingerprints(columns: Iterable[np.ndarray]) -> np.ndarray:
+def fingerprints(rows: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each row. Sorting by it is many times quicker than sorting by every column."""
-    mixed = np.zeros(1, np.uint64)
-    for column in columns:
-        mixed = mixed ^ (column + 0.0).view(np.uint64)  # adding 0.0 turns -0.0 into 0.0
-        mixed ^= mixed >> np.uint64(32)
-        mixed *= ODD_MULTIPLIER
-        mixed ^= mixed >> np.uint64(29)
-        mixed *= ODD_MULTIPLIER
-    return mixed
+    table = pd.DataFrame(rows + 0.0, copy=False)  # adding 0.0 turns -0.0 into 0.0
+    return pd.util.hash_pandas_object(table, index=False).to_numpy()
 
 
 def canonical_order(rows: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """Positions that put the same rows in the same, scattered, order however they were shuffled."""
-    return np.argsort(fingerprints(rows.T if weights is None else [*rows.T, weights]))
+    return np.argsort(fingerprints(rows if weights is None else np.column_stack([rows, weights])))
 
 
 def first_distinct(rows: np.ndarray, count: int) -> np.ndarray:
     """Positions of `count` different rows, or of as many as there are."""
     for head in (rows[: 20 * count], rows):
-        first = np.unique(fingerprints(head.T), return_index=True)[1]
+        first = np.unique(fingerprints(head), return_index=True)[1]
         if len(first) >= count:
             break
     return first[:count]
 
 
-def draw(count: int, weights: np.ndarray | None, limit: int, seed: int) -> np.ndarray:
+def sample(
+    rows: np.ndarray, weights: np.ndarray | None, limit: int, seed: int, distinct: int = 1
+) -> np.ndarray:
+    """Positions of about `limit` rows at most, drawn by weight, with `distinct` different ones if possible."""
+    order = canonical_order(rows, weights)
+    picked = order[_draw(len(rows), None if weights is None else weights[order], limit, seed)]
+    if len(first_distinct(rows[picked], distinct)) < distinct:  # nearly all the rows are equal
+        picked = np.concatenate([picked, order[first_distinct(rows[order], distinct)]])
+    return picked
+
+
+def _draw(count: int, weights: np.ndarray | None, limit: int, seed: int) -> np.ndarray:
     """Ascending positions of at most `limit` of `count` rows, each as often as its weight deserves."""
     rng = np.random.default_rng(seed)
     if weights is None:

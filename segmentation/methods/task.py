@@ -31,6 +31,7 @@ class Found:
     labels: np.ndarray  # one for each prototype; below 0 is noise
     representatives: np.ndarray | None = None
     evidence: list[dict[str, Any]] = field(default_factory=list)
+    objects: int | None = None  # how many the method condensed the rows to, if it did
 
     @classmethod
     def centres(cls, centres: np.ndarray, **rest: Any) -> "Found":

@@ -1,0 +1,96 @@
+"""ROCK (Guha, Rastogi and Shim): categorical rows belong together when they share many neighbours."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import validate_data
+
+from segmentation.cluster.agglomeration import Agglomeration, check_count
+from segmentation.cluster.items import item_matrix
+
+HIGHEST_THETA = 0.99  # at 1 the expected number of links is zero
+LEFT_OVER = 0.1  # more outliers than this share are a thinly spread group, not exceptions
+
+
+class ROCK(ClusterMixin, BaseEstimator):
+    """Merge the clusters with the most links for their size. X holds category codes, NaN where missing.
+
+    Two rows are neighbours if their Jaccard similarity is `theta` or more, and have one link for each
+    neighbour that they share. By default half of the rows get √n / 2 neighbours or more, and if that
+    leaves many outliers they are clustered in turn, with a theta of their own (our addition; see `thetas_`).
+
+    Clusters under `min_cluster_share` of the rows are outliers, labelled -1. Merging ends at `n_clusters`
+    others, or sooner if no links are left. Without `n_clusters` it ends when every two clusters have fewer
+    links than chance would give them (our addition). Memory grows with the square of the rows.
+    """
+
+    def __init__(
+        self, n_clusters: int | None = None, *, theta: float | None = None, min_cluster_share: float = 0.01
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.theta = theta
+        self.min_cluster_share = min_cluster_share
+
+    def fit(self, X: ArrayLike, y: None = None) -> "ROCK":
+        items = item_matrix(validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan"))
+        check_count(self.n_clusters or 1, len(items))
+        if self.theta is not None and not 0 < self.theta <= HIGHEST_THETA:
+            raise ValueError(f"theta must be above 0 and at most {HIGHEST_THETA}, got {self.theta}")
+        if not 0 <= self.min_cluster_share < 1:
+            raise ValueError(f"min_cluster_share must be from 0 to below 1, got {self.min_cluster_share}")
+
+        similarity, smallest = jaccard(items), max(2, self.min_cluster_share * len(items))
+        self.labels_, self.thetas_ = np.full(len(items), -1), []
+        while len(left := np.flatnonzero(self.labels_ < 0)) > LEFT_OVER * len(items):
+            among, found = similarity[np.ix_(left, left)], self.labels_.max() + 1
+            reach = np.sort(among, axis=1)[:, -1 - int(np.sqrt(len(left)) / 2)]
+            theta = self.theta or float(np.clip(np.median(reach), 0.01, HIGHEST_THETA))
+            wanted = self.n_clusters and self.n_clusters - found
+            labels = _merge(count_links(among >= theta), theta, wanted, smallest)
+            self.labels_[left] = np.where(labels >= 0, labels + found, -1)
+            self.thetas_.append(theta)
+            if self.theta or labels.max() < 0 or (wanted and labels.max() + 1 >= wanted):
+                break
+        return self
+
+
+def _merge(links: np.ndarray, theta: float, n_clusters: int | None, smallest: float) -> np.ndarray:
+    totals = links.sum(axis=1)
+    everyone = totals.sum() or 1.0
+
+    def costs(links: np.ndarray, size: np.ndarray, sizes: np.ndarray, total: np.ndarray) -> np.ndarray:
+        least = 0 if n_clusters else total * totals / everyone
+        return np.where(links > least, -goodness(links, size, sizes, theta), np.inf)
+
+    clusters = Agglomeration(costs(links, np.ones(1), np.ones(1), totals[:, None]))
+    # Large clusters first grow in number and then merge. Keep the last stage that has enough of them.
+    kept, most = clusters.labels(), 0
+    while (merge := clusters.closest())[2] < np.inf:
+        a, b, _ = merge
+        links[a] = links[:, a] = links[a] + links[b]
+        totals[a] += totals[b]
+        clusters.merge(a, b, costs(links[a], clusters.sizes[[a, b]].sum(), clusters.sizes, totals[a]))
+        large = min(np.sum(clusters.sizes[clusters.alive] >= smallest), n_clusters or 1)
+        if large >= most:
+            kept, most = clusters.labels(), large
+    is_large = np.bincount(kept) >= smallest
+    return np.where(is_large, np.cumsum(is_large) - 1, -1)[kept]
+
+
+def jaccard(items: np.ndarray) -> np.ndarray:
+    shared, held = items @ items.T, items.sum(axis=1)
+    return shared / np.maximum(held[:, None] + held - shared, 1)
+
+
+def count_links(neighbours: np.ndarray) -> np.ndarray:
+    """How many neighbours each two rows share. A row is its own neighbour."""
+    adjacent = neighbours.astype(np.float32)  # exact for counts, and twice as quick
+    links = (adjacent @ adjacent).astype(float)
+    np.fill_diagonal(links, 0)
+    return links
+
+
+def goodness(links: np.ndarray, size: np.ndarray, other: np.ndarray, theta: float) -> np.ndarray:
+    """The links between two clusters, over the number expected if they were one."""
+    power = 1 + 2 * (1 - theta) / (1 + theta)
+    return links / ((size + other) ** power - size**power - other**power)
