@@ -1,0 +1,167 @@
+"""The fitted model: plain data that puts any month's customers into the same numbered segments."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from segmentation.drift import Baseline, baseline
+from segmentation.methods import METHODS, Classifier, Clustering, cluster_rows
+from segmentation.metrics import sum_of_squares
+from segmentation.movement import Descent, lineage, match
+from segmentation.naming import Identity, name_segments
+from segmentation.profiles import profile
+from segmentation.quality import Quality, assess
+from segmentation.scaling import Scaling, fit_scaling, value_weights
+from segmentation.settings import SegmentSettings
+from segmentation.text import Text
+
+CLEARLY_BETTER = 1.03  # as a ratio of sums of squares
+
+
+class Model(BaseModel, frozen=True):
+    settings: SegmentSettings
+    chosen: list[str]  # the settings that the user gave; a refit inherits these
+    period: str
+    commission_basis: str | None
+    scaling: Scaling
+    classifier: Classifier
+    numbers: list[int]  # the segment number of each of the classifier's clusters
+    highest_number: int  # over this model and its ancestors, so that no number comes to mean another thing
+    identities: dict[int, Identity]
+    centres: dict[int, list[float]]  # weighted means, standardised
+    baseline: Baseline
+    quality: Quality
+    evidence: list[dict[str, Any]]
+    representatives: list[list[float]]
+    notes: list[Text]
+    lineage: list[Descent]  # empty unless it replaced a model
+
+    def place(self, customers: pd.DataFrame, X: np.ndarray) -> pd.DataFrame:
+        """segment, runner_up, clarity and unusual for `customers`, whose standardised rows are X."""
+        assignment = self.classifier.assign(X, categories(customers, self.settings))
+        numbers = np.array(self.numbers, np.int16)
+        return pd.DataFrame(
+            {
+                "segment": numbers[assignment.labels],
+                "runner_up": numbers[assignment.runner_up],
+                "clarity": assignment.clarity.astype(np.float32),
+                "unusual": self.scaling.unusual(X),
+            },
+            index=customers.index,
+        )
+
+    def score(self, customers: pd.DataFrame, years: float) -> pd.DataFrame:
+        return self.place(customers, self.scaling.transform(customers, years))
+
+
+def categories(customers: pd.DataFrame, settings: SegmentSettings) -> pd.DataFrame | None:
+    return customers[settings.categories] if settings.categories else None
+
+
+def prepare(
+    customers: pd.DataFrame, settings: SegmentSettings, years: float
+) -> tuple[Scaling, np.ndarray, np.ndarray]:
+    """The scaling that `settings` ask for, the standardised rows and their weights."""
+    thesis = settings.preset == "thesis"
+    kind = settings.scaling or ("zscore" if thesis else "business")
+    weighted = not thesis if settings.value_weights is None else settings.value_weights
+    scaling = fit_scaling(customers, kind, settings.attribute_weights, years)
+    weights = value_weights(customers) if weighted else np.ones(len(customers))
+    return scaling, scaling.transform(customers, years), weights
+
+
+def fit_model(
+    customers: pd.DataFrame,
+    settings: SegmentSettings,
+    *,
+    years: float,
+    period: str,
+    commission_basis: str | None,
+    replacing: Model | None = None,
+) -> Model:
+    """Cluster the customers. Segments that resemble those of `replacing` take their numbers and names."""
+    scaling, X, weights = prepare(customers, settings, years)
+    clustering = cluster_rows(X, settings, weights, categories(customers, settings))
+    old = replacing.score(customers, years)["segment"].to_numpy() if replacing else None
+    if replacing and old is not None and _continues(replacing, settings, clustering):
+        clustering = _nearest_as_good(clustering, X, weights, old)
+    clusters = clustering.labels
+
+    inherited = {} if old is None else match(old, clusters, weights)
+    highest = replacing.highest_number if replacing else 0
+    numbers = _number(clusters, customers["jjgx"].to_numpy(), inherited, highest)
+    segment = np.array(numbers)[clusters]
+    table = profile(customers.assign(segment=segment, unusual=False), sorted(numbers))
+    return Model(
+        settings=settings,
+        chosen=sorted(settings.model_fields_set),
+        period=period,
+        commission_basis=commission_basis,
+        scaling=scaling,
+        classifier=clustering.classifier,
+        numbers=numbers,
+        highest_number=max(highest, *numbers),
+        identities=name_segments(table, years, replacing.identities if replacing else {}),
+        centres=dict(zip(numbers, _centres(X, weights, clusters).tolist(), strict=True)),
+        baseline=baseline(X, segment),
+        quality=_quality(X, weights, clustering, settings),
+        evidence=clustering.evidence,
+        representatives=[] if clustering.representatives is None else clustering.representatives.tolist(),
+        notes=clustering.notes,
+        lineage=[] if old is None else lineage(old, segment),
+    )
+
+
+def _centres(X: np.ndarray, weights: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    sums = np.column_stack([np.bincount(clusters, weights * column) for column in X.T])
+    return sums / np.bincount(clusters, weights)[:, None]
+
+
+def _continues(old: Model, settings: SegmentSettings, clustering: Clustering) -> bool:
+    """Whether the old segments are a candidate answer to the new search for the least sum of squares."""
+    same_count = len(old.numbers) == clustering.classifier.n_clusters
+    return same_count and (settings.method, settings.preset) == (SegmentSettings().method, "business")
+
+
+def _nearest_as_good(fresh: Clustering, X: np.ndarray, weights: np.ndarray, old: np.ndarray) -> Clustering:
+    """The old segments settled on the new customers, unless the fresh ones are clearly better.
+
+    Quite different segmentations can have nearly the same sum of squares, and a jump from one to another
+    would move customers who have not changed.
+    """
+    from segmentation.cluster.combined import refine
+
+    settled = refine(X, weights, _centres(X, weights, np.unique(old, return_inverse=True)[1]))
+    count = fresh.classifier.n_clusters
+    if len(np.unique(settled.labels)) < count or settled.inertia > CLEARLY_BETTER * sum_of_squares(
+        X, fresh.labels, weights
+    ):
+        return fresh
+    classifier = Classifier.of(settled.centres, np.arange(count))
+    return replace(fresh, classifier=classifier, assignment=classifier.assign(X))
+
+
+def _number(
+    clusters: np.ndarray, commission: np.ndarray, inherited: dict[int, int], highest: int
+) -> list[int]:
+    """Clusters that inherit no number get the next free ones, the most valuable first."""
+    by_value = np.argsort(-np.bincount(clusters, commission) / np.bincount(clusters), kind="stable").tolist()
+    new = [cluster for cluster in by_value if cluster not in inherited]
+    numbers = inherited | {cluster: number for number, cluster in enumerate(new, highest + 1)}
+    return [numbers[cluster] for cluster in range(len(numbers))]
+
+
+def _quality(
+    X: np.ndarray, weights: np.ndarray, clustering: Clustering, settings: SegmentSettings
+) -> Quality:
+    if settings.segments == "auto" and not METHODS[settings.method].finds_number:
+        settings = settings.model_copy(update={"segments": clustering.classifier.n_clusters})
+
+    def refit(rows: np.ndarray, row_weights: np.ndarray) -> Any:
+        classifier = cluster_rows(rows, settings, row_weights).classifier
+        return lambda others: classifier.assign(others).labels
+
+    return assess(X, weights, clustering.labels, refit, settings.seed)

@@ -1,0 +1,100 @@
+"""The figures of each group of customers: the columns of the thesis's Table 4.1."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from segmentation.text import Text, same, yuan
+
+# The six attributes as people read them, in the order in which they are standardised.
+ATTRIBUTES = {
+    "assets": "zczz2",
+    "trades": "jycs",
+    "commission": "jjgx",
+    "transfers": "cqcs",
+    "net_deposits": "cqce",
+    "profit": "ndyk",
+}
+COUNTS = ("trades", "transfers")
+TITLES = {
+    "assets": Text("资产", "Assets"),
+    "trades": Text("交易次数", "Trades"),
+    "commission": Text("佣金", "Commission"),
+    "transfers": Text("存取次数", "Transfers"),
+    "net_deposits": Text("净存入", "Net deposits"),
+    "profit": Text("盈亏", "Profit"),
+}
+PROFILE_COLUMNS = ("zczz1", *ATTRIBUTES.values(), "zqce", "unusual", "segment")
+WHOLE_BOOK = 0  # segments are numbered from 1
+
+
+def figure(attribute: str, value: float) -> Text:
+    return same(f"{round(value, 1):,.10g}") if attribute in COUNTS else yuan(value)
+
+
+def totals(groups: np.ndarray, amounts: ArrayLike, size: int) -> np.ndarray:
+    """Each group's sum in yuan. Whole fen add without error in float64, in any order."""
+    return np.bincount(groups, np.rint(np.asarray(amounts) * 100), size) / 100
+
+
+def exact_sum(amounts: ArrayLike) -> float:
+    return float(np.rint(np.asarray(amounts) * 100).sum() / 100)
+
+
+def capital(customers: pd.DataFrame) -> np.ndarray:
+    """What a return is earned on: opening assets and whatever was brought in, net."""
+    brought = customers["cqce"].to_numpy() + customers["zqce"].to_numpy()
+    return np.maximum(customers["zczz1"].to_numpy() + np.maximum(brought, 0), 0)
+
+
+def ratio(part: ArrayLike, whole: ArrayLike) -> np.ndarray:
+    """part / whole, and NaN where there is no whole to take a share of."""
+    return np.asarray(part) / np.where(np.asarray(whole) > 0, whole, np.nan)
+
+
+def profile(customers: pd.DataFrame, numbers: list[int]) -> pd.DataFrame:
+    """One row for each segment in `numbers`, then WHOLE_BOOK. An empty segment has NaN for its averages.
+
+    Columns: customers, unusual, capital and return_rate; the total, `_mean` and `_median` of each of
+    ATTRIBUTES; assets_min and assets_max; the `_share` of customers, assets and commission.
+    """
+    segment = customers["segment"].to_numpy().astype(np.intp)
+    rows = [*numbers, WHOLE_BOOK]
+    members = [*(np.flatnonzero(segment == number) for number in numbers), slice(None)]
+
+    def summed(values: ArrayLike) -> np.ndarray:
+        sums = totals(segment, values, max(rows) + 1)
+        sums[WHOLE_BOOK] = exact_sum(sums)
+        return sums[rows]
+
+    count = summed(np.ones(len(segment)))
+    table = {
+        "customers": count,
+        "unusual": summed(customers["unusual"]),
+        "capital": summed(capital(customers)),
+    }
+    for attribute, column in ATTRIBUTES.items():
+        values = customers[column].to_numpy()
+        parts = [values[member] for member in members]
+        table[attribute] = summed(values)
+        table[f"{attribute}_mean"] = ratio(table[attribute], count)
+        statistics = {"median": np.median} | ({"min": np.min, "max": np.max} if attribute == "assets" else {})
+        for name, statistic in statistics.items():
+            table[f"{attribute}_{name}"] = np.array([statistic(p) if len(p) else np.nan for p in parts])
+    for name in ("customers", "assets", "commission"):
+        table[f"{name}_share"] = ratio(table[name], table[name][-1])
+    table["return_rate"] = ratio(table["profit"], table["capital"])
+    whole_numbers = dict.fromkeys(("customers", "unusual", *COUNTS), "int64")
+    return pd.DataFrame(table, index=pd.Index(rows, name="segment")).astype(whole_numbers)
+
+
+def summary(customers: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Customers, assets and commission for each combination of `keys` that occurs, one a row."""
+    fen = {
+        "customers": 1,
+        "assets": np.rint(customers["zczz2"] * 100),
+        "commission": np.rint(customers["jjgx"] * 100),
+    }
+    sums = customers[keys].assign(**fen).groupby(keys, observed=True).sum()
+    sums[["assets", "commission"]] /= 100
+    return sums.reset_index()
