@@ -1,0 +1,19 @@
+"""Colours shared by the dashboard and the workbook."""
+
+INK = "#1F2D3D"
+MUTED = "#6B7785"
+ACCENT = "#27557F"
+PAPER = "#F4F6F9"
+RULE = "#D9DFE7"
+OUTSIDE = "#B8C0CA"
+
+# No pure red or green comes early: to a Chinese broker those mean a rise and a fall.
+_SEGMENTS = (
+    *("#27557F", "#E08A2E", "#2A9D9A", "#7FA8D6", "#9A7BB5", "#C9627D"),
+    *("#8A9A3B", "#8C6A4F", "#D9B93B", "#5B5FC7", "#5C7470", "#B5533C"),
+)
+
+
+def colour(segment: int) -> str:
+    """A segment keeps its number across months and refits, and so its colour. 0 is grey."""
+    return _SEGMENTS[(segment - 1) % len(_SEGMENTS)] if segment else OUTSIDE

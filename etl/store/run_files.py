@@ -1,0 +1,52 @@
+"""A run's Parquet file: one row for each customer, sorted by khh, never changed once written."""
+
+import os
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from segmentation.text import Text, UserError
+
+CATEGORIES = ("khzl", "jyfs", "yyb", "khjl")
+DAMAGED = Text(
+    "运行文件 {path} 丢失或已损坏。请从备份恢复该文件，或重新运行 {period}；其他运行不受影响。",
+    "The run file {path} is missing or damaged. Restore it from a backup, or run {period} again; "
+    "other runs are unaffected.",
+)
+
+
+def write_customers(customers: pd.DataFrame, path: Path) -> None:
+    table = pa.Table.from_pandas(
+        customers.astype(dict.fromkeys(CATEGORIES, "category")), preserve_index=False
+    )
+    with path.open("wb") as file:
+        pq.write_table(
+            table.replace_schema_metadata(),  # pandas's own notes would tie the file to its version
+            file,
+            use_dictionary=[*CATEGORIES, "call_reason"],
+            compression="lz4",
+            write_statistics=False,
+            write_page_checksum=True,
+        )
+        file.flush()
+        os.fsync(file.fileno())  # on disk before the catalogue names it
+
+
+def read_customers(path: Path, columns: Iterable[str] | None, period: str) -> pd.DataFrame:
+    try:
+        changed = path.stat().st_mtime_ns
+        names = pq.read_schema(path).names if columns is None else columns
+        return pd.DataFrame({name: _column(path, changed, name) for name in names}, copy=False)
+    except (OSError, pa.ArrowException, KeyError):
+        raise UserError(DAMAGED.format(path=path, period=period)) from None
+
+
+# The dashboard asks for the same few columns again at every change of a filter.
+@lru_cache(maxsize=120)
+def _column(path: Path, changed: int, name: str) -> pd.Series:
+    with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        return file.read([name]).column(name).to_pandas()
