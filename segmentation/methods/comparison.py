@@ -157,11 +157,11 @@ class Comparison:
         return pd.DataFrame(records, columns=["method", *self.criteria])
 
 
-def usual_methods(metric: str = "euclidean", has_categories: bool = False) -> list[str]:
-    """What to compare when the user names no methods."""
+def usual_methods(metric: str = "euclidean", has_categories: bool = False, every: bool = False) -> list[str]:
+    """One method of each family, or `every` one, among those that can take the metric and the columns."""
     name = parse_metric(metric)[0]
     able = [n for n, method in METHODS.items() if name in method.metrics and method.installed]
-    return [n for n in able if n in USUAL or (has_categories and METHODS[n].categorical)]
+    return [n for n in able if (has_categories if METHODS[n].categorical else every or n in USUAL)]
 
 
 def compare_methods(

@@ -148,7 +148,7 @@ def _sample(
 def _find(method: Method, name: str, parameters: dict[str, Any], task: Task, notes: list[Text]) -> Found:
     fit = partial(_fit, method, name, parameters)
     found = fit(task) if task.segments or method.finds_number or method.searches else search_count(task, fit)
-    if found.objects and found.objects < len(task.points):
+    if found.objects and found.objects < len(first_distinct(task.points, found.objects + 1)):
         notes.append(wording.CONDENSED.format(name=name, objects=found.objects, rows=len(task.points)))
     if not found.n_clusters:
         raise UserError(wording.ALL_NOISE.format(name=name, valid=", ".join(method.parameters())))
