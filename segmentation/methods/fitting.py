@@ -87,6 +87,12 @@ def cluster_rows(
     return Clustering(assignment, classifier, notes, found.evidence, found.representatives)
 
 
+def asked_segments(settings: SegmentSettings) -> int | None:
+    """None if the number is to be found. The default of 5 binds only methods that must be told."""
+    own_number = METHODS[settings.method].finds_number and "segments" not in settings.model_fields_set
+    return None if own_number or settings.segments == "auto" else settings.segments
+
+
 def _task(
     method: Method,
     settings: SegmentSettings,
@@ -98,8 +104,7 @@ def _task(
 ) -> Task:
     metric, p = parse_metric("mixed" if method.categorical else settings.metric)
     require_finite(rows, metric)
-    own_number = method.finds_number and "segments" not in settings.model_fields_set
-    segments = None if own_number or settings.segments == "auto" else int(settings.segments)
+    segments = asked_segments(settings)
     if weights is not None:
         weights = np.asarray(weights, dtype=float)
         weights = None if np.all(weights == weights[:1]) else weights

@@ -1,14 +1,12 @@
 """Separation and stability for any method, also one that uses categories or passes over empty cells."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
 from segmentation.methods.catalogue import METHODS
 from segmentation.methods.categories import Category
-from segmentation.methods.fitting import Clustering, cluster_rows
-from segmentation.methods.sampling import fingerprints, first_distinct
+from segmentation.methods.fitting import Clustering, asked_segments, cluster_rows
+from segmentation.methods.sampling import first_distinct
 from segmentation.quality import Quality, assess
 from segmentation.settings import SegmentSettings
 from segmentation.text import UserError
@@ -44,27 +42,19 @@ def judge(
 ) -> Quality:
     """Assess what `cluster_rows` gave for these arguments. A number that was searched for is held fixed."""
     space = yardstick(X, categories)
-    known = None if space is X else pd.Series(np.arange(len(X)), fingerprints(space)).groupby(level=0).first()
-    count = clustering.classifier.n_clusters
-    told = not METHODS[settings.method].finds_number or (
-        "segments" in settings.model_fields_set and settings.segments != "auto"
-    )
+    told = not METHODS[settings.method].finds_number or asked_segments(settings)
 
-    def original(rows: np.ndarray) -> tuple[np.ndarray, pd.DataFrame | None]:
-        if known is None:
-            return rows, None
-        positions = known.loc[fingerprints(rows)].to_numpy()
-        return X[positions], None if categories is None else categories.iloc[positions]
+    def part(rows: np.ndarray) -> pd.DataFrame | None:
+        return None if categories is None else categories.iloc[rows]
 
-    def refit(rows: np.ndarray, row_weights: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    def refit(drawn: np.ndarray, pool: np.ndarray) -> np.ndarray:
         # A resample of a small table may have lost some of its distinct rows.
-        segments = len(first_distinct(rows, max(count, 2)))
+        segments = len(first_distinct(space[drawn], clustering.classifier.n_clusters))
         again = settings.model_copy(update={"segments": segments}) if told else settings
-        numbers, words = original(rows)
         try:
-            classifier = cluster_rows(numbers, again, row_weights, words).classifier
+            found = cluster_rows(X[drawn], again, None if weights is None else weights[drawn], part(drawn))
         except UserError:  # it found nothing this time, which is as unstable as a method can be
-            return lambda others: np.zeros(len(others), dtype=int)
-        return lambda others: classifier.assign(*original(others)).labels
+            return np.zeros(len(pool), dtype=int)
+        return found.classifier.assign(X[pool], part(pool)).labels
 
     return assess(space, weights, clustering.labels, refit, settings.seed)
