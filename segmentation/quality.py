@@ -5,8 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-Labeller = Callable[[np.ndarray], np.ndarray]
-Refit = Callable[[np.ndarray, np.ndarray], Labeller]
+Refit = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 RESAMPLES = 5
 RESAMPLED_SHARE = 0.8
@@ -26,7 +25,10 @@ class Quality(BaseModel):
 
 
 def assess(X: np.ndarray, weights: np.ndarray | None, labels: np.ndarray, refit: Refit, seed: int) -> Quality:
-    """Judge `labels`, which count from 0. `refit(rows, weights)` fits afresh and returns a way to label rows."""
+    """Judge `labels`, which count from 0.
+
+    `refit(drawn, pool)` takes two arrays of row numbers: it fits afresh on the first, and labels the second.
+    """
     from segmentation.cluster.rows import canonical_order, read_rows  # numba: not for those who only read
 
     rows = read_rows(X, weights)
@@ -38,12 +40,11 @@ def assess(X: np.ndarray, weights: np.ndarray | None, labels: np.ndarray, refit:
     separations = _silhouettes(rows.points, rows.weights, labels, order, count)
 
     pool = order[:MAX_ROWS]
-    points, pool_weights = rows.points[pool], rows.weights[pool]
-    overlaps = []
-    for _ in range(RESAMPLES):
-        drawn = random.permutation(len(pool))[: max(count, round(RESAMPLED_SHARE * len(pool)))]
-        relabelled = refit(points[drawn], pool_weights[drawn])(points)
-        overlaps.append(_best_overlaps(labels[pool], relabelled, count))
+    size = max(count, round(RESAMPLED_SHARE * len(pool)))
+    overlaps = [
+        _best_overlaps(labels[pool], refit(random.permutation(pool)[:size], pool), count)
+        for _ in range(RESAMPLES)
+    ]
     return Quality(
         separation=np.average(separations, weights=masses),
         segment_separation=separations.tolist(),

@@ -10,6 +10,19 @@ _MODULES = {
     "GCBP": "estimators",
     "PCBP": "estimators",
     "CombinedClustering": "estimators",
+    "BasicAnts": "basic",
+    "LumerFaieta": "lf",
+    "CSI": "csi",
+    "CSIM": "csim",
+    "AntClust": "antclust",
+    "KMAntClust": "km_antclust",
+    "IGKA": "igka",
+    "COBWEB": "cobweb",
+    "CURE": "cure",
+    "FlexibleLinkage": "flexible",
+    "FuzzyCMeans": "fuzzy",
+    "ROCK": "rock",
+    "STING": "sting",
 }
 __all__ = list(_MODULES)
 

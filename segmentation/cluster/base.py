@@ -14,10 +14,13 @@ class Clusterer(ClusterMixin, BaseEstimator):
 
     cluster_centers_: np.ndarray
 
+    def _validate(self, X: ArrayLike) -> np.ndarray:
+        """Note the columns of `fit`'s input. NaN and infinity are left to `read_rows`, which names the cell."""
+        return validate_data(self, X, dtype=np.float64, ensure_all_finite=False)
+
     def _read(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Rows:
-        """Check the input of `fit`, and note its columns."""
-        # read_rows looks for NaN and infinity in a pass that it makes anyway, and names the cell.
-        return read_rows(validate_data(self, X, dtype=np.float64, ensure_all_finite=False), sample_weight)
+        """Check the input of `fit`."""
+        return read_rows(self._validate(X), sample_weight)
 
     def _read_new(self, X: ArrayLike) -> np.ndarray:
         """Check the input of `predict`."""

@@ -1,72 +1,177 @@
-"""GCBP then PCBP, as a plain function over arrays."""
+"""GCBP, then PCBP, as plain functions over arrays.
 
-from typing import Literal, NamedTuple
+rows -> sample -> objects -> GCBP's heaps -> representatives -> PCBP's searches on the objects
+     -> the best few settled on the sample -> the best polished on every row
+"""
+
+import math
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from segmentation.cluster import gcbp, pcbp, thesis
-from segmentation.cluster.centres import Partition, partition, polish, weighted_means
-from segmentation.cluster.choose_k import weigh_evidence
+from segmentation.cluster.centres import Partition, nearest, partition, polish
+from segmentation.cluster.choose_k import candidates, chosen_k, weigh_evidence
 from segmentation.cluster.compiled import in_parallel, is_cached
-from segmentation.cluster.condense import condense, sample
+from segmentation.cluster.condense import SAMPLE, condense, sample
+from segmentation.cluster.parameters import check_count
 from segmentation.cluster.randomness import generator
 from segmentation.cluster.rows import Objects, Rows, read_rows
-from segmentation.cluster.settle import descend, settle
+from segmentation.cluster.settle import Solution, settle
 from segmentation.cluster.ward import merge
+
+ClusterCount = int | Literal["auto"]
+Preset = Literal["default", "thesis"]
+
+MAX_CLUSTERS = 1_000
+# Each size is the larger of a floor and an allowance for each cluster.
+OBJECTS = 1_024, 40  # that PCBP searches on
+GRID_OBJECTS = 256, 4  # that GCBP sorts
+REPRESENTATIVES = 50, 2
+ANTS_PER_CLUSTER = 16  # shared among PCBP's searches
+# Objects and samples only estimate a solution's cost, so those this close to the best get a closer look.
+CLOSE_ON_OBJECTS, CLOSE_ON_SAMPLE = 0.03, 0.01
+FINALISTS = 4
+
+
+class Ants(NamedTuple):
+    """The parts of the method that can be left out."""
+
+    colonies: int = 2  # of GCBP; with none, the objects stand in for its heaps
+    pheromone: bool = True
 
 
 class Clustering(NamedTuple):
-    centres: np.ndarray
-    labels: np.ndarray
-    inertia: float
-    representatives: np.ndarray
-    evidence: list[dict]
+    centres: np.ndarray  # (k, d); fewer than asked for only if there are fewer distinct rows
+    labels: np.ndarray  # (n,) each row's nearest centre
+    inertia: float  # the weighted sum of squares
+    representatives: np.ndarray  # GCBP's heaps, merged
+    evidence: list[dict[str, Any]]  # see choose_k.weigh_evidence; empty unless k was chosen
 
 
-def needs_compiling() -> bool:
-    return not is_cached(pcbp._search)
+def cluster(
+    X: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    n_clusters: ClusterCount = 5,
+    *,
+    k_range: tuple[int, int] = (2, 60),
+    preset: Preset = "default",
+    ants: Ants = Ants(),  # noqa: B008 (immutable)
+    seed: int = 0,
+) -> Clustering:
+    """Cluster the rows of X. With "auto", the result is the same as if the chosen k had been given."""
+    check_choices(n_clusters, k_range, preset)
+    rows = read_rows(X, sample_weight)
+    drawn = sample(rows, SAMPLE, seed)
+    evidence = []
+    if n_clusters == "auto":
+        evidence = _evidence(drawn, candidates(k_range, drawn), ants, seed)
+        n_clusters = chosen_k(evidence)
+    k = min(int(n_clusters), len(drawn.points))
+    if preset == "thesis":
+        representatives = _represent(thesis.pooled_heaps(rows, seed), drawn, k)
+        best = thesis.best_of_runs(representatives, k, thesis.scaled_radius(drawn), thesis.THRESHOLD, seed)
+        found = partition(rows.points, rows.weights, best.centres)
+    else:
+        objects = condense(drawn, _size(OBJECTS, k))
+        representatives = _sort(objects, k, ants, seed)
+        finalists = _close_and_different(
+            _search(objects, representatives, k, ants, seed), objects, CLOSE_ON_OBJECTS
+        )
+        if objects is not drawn:
+            finalists = in_parallel(lambda solution: settle(drawn, solution.centres), finalists)
+        found = _finish(rows, drawn, finalists)
+    return Clustering(*found, representatives.points, evidence)
 
 
 def refine(X: ArrayLike, sample_weight: ArrayLike | None, centres: ArrayLike) -> Partition:
+    """A warm start: Lloyd's iteration from `centres`, which keep their order. One that gets no row stays put."""
     rows = read_rows(X, sample_weight)
-    return partition(rows.points, rows.weights, polish(rows, np.array(centres, dtype=np.float64)))
+    start = read_rows(centres).points
+    if start.shape[1] != rows.points.shape[1]:
+        raise ValueError(f"X has {rows.points.shape[1]} columns, but the centres have {start.shape[1]}.")
+    return partition(rows.points, rows.weights, polish(rows, start))
 
 
-def cluster(X, sample_weight=None, n_clusters=5, *, k_range=(2, 60), preset="default", seed=0) -> Clustering:
-    rows = read_rows(X, sample_weight)
-    drawn = sample(rows, 32768, seed)
-    top = min(k_range[1] + 1 if n_clusters == "auto" else n_clusters, len(drawn.points))
-    objects = condense(drawn, max(512, 30 * top))
-    if preset == "thesis":
-        heaps = thesis.pooled_heaps(rows, seed)
-    else:
-        few = condense(objects, max(256, 4 * top))
-        sort = lambda i: weighted_means(
-            *few, gcbp.sort_objects(few, gcbp.Rules(cycles=20), generator(seed, i)).heaps
+def needs_compiling() -> bool:
+    """Whether the next fit must first compile its kernels, which happens once for each installation."""
+    return not is_cached(pcbp._search)
+
+
+def check_choices(n_clusters: object, k_range: Any, preset: object) -> None:
+    if n_clusters != "auto":
+        check_count(n_clusters, "n_clusters, unless 'auto',", 1, MAX_CLUSTERS)
+    if np.shape(k_range) != (2,):
+        raise ValueError(f"k_range must be (lowest, highest), got {k_range!r}.")
+    lowest = check_count(k_range[0], "The start of k_range", 2, MAX_CLUSTERS)
+    check_count(k_range[1], "The end of k_range", lowest, MAX_CLUSTERS)
+    if preset not in ("default", "thesis"):
+        raise ValueError(f"preset must be 'default' or 'thesis', got {preset!r}.")
+
+
+def _size(allowance: tuple[int, int], k: int) -> int:
+    return max(allowance[0], allowance[1] * k)
+
+
+def _sort(objects: Objects, k: int, ants: Ants, seed: int) -> Objects:
+    """GCBP's representatives of the objects."""
+    few = condense(objects, _size(GRID_OBJECTS, k))
+    if not ants.colonies:
+        return _represent(few, few, k)
+    # About one pair in k is of the same cluster, so that quantile of distances tells alike from unlike.
+    rules = gcbp.Rules(cycles=1 + len(few.points) // 24, quantile=1 / max(k, 3))
+    rules = rules if ants.pheromone else rules._replace(sensitivity=0)
+    return _represent(gcbp.pooled_heaps(few, rules, ants.colonies, seed), few, k)
+
+
+def _represent(heaps: Objects, objects: Objects, k: int) -> Objects:
+    size = _size(REPRESENTATIVES, k)
+    return merge(condense(heaps if len(heaps.points) >= k else objects, 20 * size), size)
+
+
+def _search(objects: Objects, representatives: Objects, k: int, ants: Ants, seed: int) -> list[Solution]:
+    """PCBP. Few clusters are best served by many short searches, and many by two long ones."""
+    searches = min(8, 2 * math.ceil(16 / k))
+
+    def search(number: int) -> Solution:
+        state = generator(seed, 1, number)
+        start = pcbp.choose_sites(representatives, k, state) if number else merge(representatives, k).points
+        return pcbp.search(objects, start, ANTS_PER_CLUSTER * k // searches, state, ants.pheromone)
+
+    return in_parallel(search, range(searches))
+
+
+def _evidence(drawn: Objects, ks: range, ants: Ants, seed: int) -> list[dict[str, Any]]:
+    objects = condense(drawn, _size(OBJECTS, ks.stop))
+    representatives = _sort(objects, min(ks.stop, len(drawn.points)), ants, seed)
+
+    def solve(k: int) -> np.ndarray:
+        found = pcbp.search(
+            objects, merge(representatives, k).points, 4 * k, generator(seed, 2, k), ants.pheromone
         )
-        heaps = Objects(*map(np.concatenate, zip(*in_parallel(sort, range(2)))))
-    reps = merge(condense(heaps, 1000), max(50, 2 * top))
+        return found.centres if objects is drawn else settle(drawn, found.centres).centres
 
-    def solve(k):
-        if preset == "thesis":
-            return thesis.best_of_runs(reps, k, thesis.scaled_radius(drawn), thesis.THRESHOLD, seed)
-        found = [
-            pcbp.search(
-                objects, pcbp.choose_sites(objects, k, generator(seed, i)), 5 * k, generator(seed, k, i)
-            )
-            for i in range(4)
-        ]
-        return min((settle(drawn, s.centres) for s in found), key=lambda s: s.cost)
+    return weigh_evidence(drawn, ks, solve)
 
-    evidence = []
-    k = top
-    if n_clusters == "auto":
-        evidence = weigh_evidence(
-            {k: solve(k).cost for k in range(1, top + 1)}, min(k_range[0], top), min(top, k_range[1])
+
+def _close_and_different(solutions: Iterable[Solution], objects: Objects, margin: float) -> list[Solution]:
+    """The best solution and its close rivals, without those that are nearly the same as a better one."""
+    best, *rivals = sorted(solutions, key=lambda solution: solution.cost)
+    kept, apart = [best], 0.005 * best.cost / objects.weights.sum()
+    for rival in rivals:
+        close = rival.cost < best.cost * (1 + margin) and len(kept) < FINALISTS
+        if close and all(nearest(rival.centres, other.centres)[1].mean() > apart for other in kept):
+            kept.append(rival)
+    return kept
+
+
+def _finish(rows: Rows, drawn: Objects, finalists: list[Solution]) -> Partition:
+    if len(rows.points) <= SAMPLE:  # the sample is the whole table
+        return partition(
+            rows.points, rows.weights, min(finalists, key=lambda solution: solution.cost).centres
         )
-        k = next(e["k"] for e in evidence if e["chosen"])
-    centres = solve(k).centres
-    if preset != "thesis":
-        centres = polish(rows, centres)
-    return Clustering(*partition(rows.points, rows.weights, centres), reps.points, evidence)
+    rivals = _close_and_different(finalists, drawn, CLOSE_ON_SAMPLE)
+    polished = (partition(rows.points, rows.weights, polish(rows, rival.centres)) for rival in rivals)
+    return min(polished, key=lambda found: found.inertia)

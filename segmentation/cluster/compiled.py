@@ -1,8 +1,11 @@
 """How kernels are compiled, cached and run side by side."""
 
+import os
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,8 +30,14 @@ def thread_count() -> int:
     return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(thread_count(), "antseg")
+
+
 def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
-    """`map` on threads. Each call has its own, so it is safe from any thread and after a fork."""
+    """`map` on threads. The caller works too and waits for no idle thread, so calls may nest or overlap."""
     items = list(items)
     lanes = min(thread_count(), len(items))
     if lanes <= 1:
@@ -40,11 +49,14 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[
         for position in waiting:
             outcomes[position] = work(items[position])
 
-    with ThreadPoolExecutor(lanes - 1) as pool:
-        others = [pool.submit(drain) for _ in range(lanes - 1)]
+    others = [_pool(os.getpid()).submit(drain) for _ in range(lanes - 1)]
+    try:
         drain()
+    finally:
+        deque(waiting, maxlen=0)  # after an error or Ctrl-C, nothing more is begun
         for other in others:
-            other.result()
+            if not other.cancel():
+                other.result()
     return outcomes
 
 

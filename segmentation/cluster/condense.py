@@ -7,6 +7,7 @@ from segmentation.cluster.compiled import helper, kernel, over_rows
 from segmentation.cluster.randomness import fraction, generator, mix
 from segmentation.cluster.rows import Objects, Rows, distinct, exact_total
 
+SAMPLE = 1 << 15  # rows: enough to place centres within a few hundredths of a standard deviation
 BUCKETS = 1 << 16
 
 
@@ -111,10 +112,11 @@ def _split_boxes(table: np.ndarray, means: np.ndarray, masses: np.ndarray) -> in
             masses[changed], scatters[changed], spans[changed, 2] = _measure(run, means[changed])
         start = stop = border = 0
         while border in (start, stop):
+            largest = 0.0
             for other in range(count):
-                if scatters[other] > scatters[box]:
-                    box = other
-            if count == size or scatters[box] <= 0:
+                if scatters[other] > largest:
+                    box, largest = other, scatters[other]
+            if count == size or largest == 0:
                 return count
             start, stop, axis = spans[box, 0], spans[box, 1], spans[box, 2]
             border, cut = start, means[box, axis]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segmentation.cluster.compiled import helper, kernel
+from segmentation.cluster.centres import weighted_means
+from segmentation.cluster.compiled import helper, in_parallel, kernel
 from segmentation.cluster.condense import condense, sample
 from segmentation.cluster.grid import (
     ACROSS,
@@ -20,7 +21,7 @@ from segmentation.cluster.grid import (
     wrap,
 )
 from segmentation.cluster.randomness import below, generator, roulette, uniform
-from segmentation.cluster.rows import Objects, read_rows
+from segmentation.cluster.rows import Objects, distinct, read_rows
 
 CYCLE = 100  # rounds; in each round every ant takes one step
 SLOWEST, FASTEST = 2, 10  # cells a step
@@ -48,9 +49,6 @@ class Rules(NamedTuple):
     # After Handl, Knowles and Dorigo: an empty ant goes straight to an object, one unlike neighbour
     # spoils a place, and picking and dropping switch more sharply.
     eager: bool = True
-
-
-THESIS_RULES = Rules(ants=400, cycles=100, side=200, threshold=0.3, eager=False)
 
 
 class Colony(NamedTuple):
@@ -100,6 +98,16 @@ def sort_objects(objects: Objects, rules: Rules, state: np.ndarray, frames: int 
             pictures.append((done * CYCLE, *(part.copy() for part in seen), fit))
     history = History(objects, *map(np.array, zip(*pictures, strict=True))) if frames else None
     return Sorting(find_heaps(colony.grid, colony.places, points, LINK * alpha), alpha, colony, history)
+
+
+def pooled_heaps(objects: Objects, rules: Rules, colonies: int, seed: int) -> Objects:
+    """The means and weights of the heaps of several colonies. A heap that they share counts once."""
+
+    def heaps(colony: int) -> Objects:
+        return weighted_means(*objects, sort_objects(objects, rules, generator(seed, 0, colony)).heaps)
+
+    points, weights = map(np.concatenate, zip(*in_parallel(heaps, range(colonies)), strict=True))
+    return distinct(*read_rows(points, weights / colonies)[:3])
 
 
 def watch(

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segmentation.cluster.compiled import kernel, over_rows
+from segmentation.cluster.compiled import helper, kernel, over_rows
 from segmentation.cluster.randomness import mix
 
 LARGEST = 1e100  # weighted sums of squares stay finite below this
+MAGNITUDE = 2**63 - 1  # every bit of a float but its sign
 
 
 class Objects(NamedTuple):
@@ -61,35 +62,43 @@ def read_rows(X: ArrayLike, sample_weight: ArrayLike | None = None) -> Rows:
     weights = read_only(check_weights(sample_weight, len(points)))
     hashes = np.empty(len(points), np.uint64)
 
-    def survey(share: slice) -> tuple[bool, np.ndarray, np.ndarray]:
-        low, high = points[0].copy(), points[0].copy()
-        return _survey(points[share], hashes[share], low, high), low, high
+    def survey(share: slice) -> np.ndarray:
+        extremes = np.empty((2, points.shape[1]), np.int64)
+        _survey(points[share].view(np.int64), hashes[share], extremes)
+        return extremes.view(np.float64)
 
-    usable, lows, highs = zip(*over_rows(survey, len(points)), strict=True)
-    if not all(usable):
+    extremes = np.concatenate(over_rows(survey, len(points)))
+    if not (np.abs(extremes) < LARGEST).all():
         row, column = np.argwhere(~(np.abs(points) < LARGEST))[0]
         raise ValueError(
             f"X contains NaN, infinity or a value too large to square: {points[row, column]} "
             f"in row {row}, column {column}."
         )
-    return Rows(points, weights, hashes, np.min(lows, axis=0), np.max(highs, axis=0))
+    return Rows(points, weights, hashes, extremes.min(axis=0), extremes.max(axis=0))
+
+
+@helper
+def _rank_bits(bits: int) -> int:
+    """A float's bits as an integer that sorts as the float does, NaN at the ends. Its own inverse."""
+    return bits ^ ((bits >> 63) & MAGNITUDE)
 
 
 @kernel
-def _survey(points: np.ndarray, hashes: np.ndarray, low: np.ndarray, high: np.ndarray) -> bool:
-    usable = True
-    for i in range(points.shape[0]):
-        code = np.uint64(0)
-        for c in range(points.shape[1]):
-            value = np.float64(points[i, c] + 0.0)  # -0.0 becomes 0.0
-            usable &= abs(value) < LARGEST
-            if value < low[c]:
-                low[c] = value
-            if value > high[c]:
-                high[c] = value
-            code += mix(value.view(np.uint64) + np.uint64(c + 1) * np.uint64(0x9E3779B97F4A7C15))
-        hashes[i] = code
-    return usable
+def _survey(bits: np.ndarray, hashes: np.ndarray, extremes: np.ndarray) -> None:
+    """Works on the floats' bits, because the least of integers vectorises and that of floats does not."""
+    for start in range(0, len(bits), 256):
+        block, codes = bits[start : start + 256], hashes[start : start + 256]
+        for i in range(len(block)):
+            codes[i] = 0
+        for c in range(block.shape[1]):
+            low = _rank_bits(extremes[0, c] if start else block[0, c])
+            high = _rank_bits(extremes[1, c] if start else block[0, c])
+            salt = mix(np.uint64(c + 1))
+            for i in range(len(block)):
+                value = block[i, c] if block[i, c] & MAGNITUDE else 0  # -0.0 is 0.0
+                low, high = min(low, _rank_bits(value)), max(high, _rank_bits(value))
+                codes[i] += mix(np.uint64(value) ^ salt)
+            extremes[0, c], extremes[1, c] = _rank_bits(low), _rank_bits(high)
 
 
 def integer_scale(bound: float, bits: int = 62) -> float:

@@ -9,125 +9,117 @@ from segmentation.cluster.compiled import helper, kernel
 from segmentation.cluster.rows import Objects
 
 MAX_SWEEPS = 200
+SETTLED = 1e-6  # a sweep that gains less than this share of the cost is the last
+PATIENCE = 10  # a trial is given up if this many sweeps like the last would not catch its rival
 
 
 class Solution(NamedTuple):
-    centres: np.ndarray
-    cost: float
-
-
-class Workspace(NamedTuple):
-    """Objects, and their distances to the centres last seen: only a centre that moves is measured again."""
-
-    points: np.ndarray  # (n, d)
-    weights: np.ndarray  # (n,)
-    columns: np.ndarray  # (d, n)
-    seen: np.ndarray  # (k, d)
-    squares: np.ndarray  # (k, n)
-    labels: np.ndarray  # (n,)
-    own: np.ndarray  # (n,) squared distance to the object's own centre
-    other: np.ndarray  # (n,) what the object would add to the cost, for each unit of weight, elsewhere
-
-
-def workspace(objects: Objects, k: int) -> Workspace:
-    count, width = objects.points.shape
-    tables = np.ascontiguousarray(objects.points.T), np.full((k, width), np.nan), np.empty((k, count))
-    return Workspace(*objects, *tables, np.empty(count, np.int64), np.empty(count), np.empty(count))
+    centres: np.ndarray  # (k, d)
+    cost: float  # the weighted sum of squares
 
 
 def settle(objects: Objects, centres: np.ndarray) -> Solution:
     """The local optimum that `centres` lead to."""
     centres = centres.copy()
-    return Solution(centres, descend(workspace(objects, len(centres)), centres, np.inf))
-
-
-@helper
-def _measure(space: Workspace, centres: np.ndarray) -> None:
-    for j in range(len(centres)):
-        moved = False
-        for c in range(centres.shape[1]):
-            moved |= space.seen[j, c] != centres[j, c]
-            space.seen[j, c] = centres[j, c]
-        if moved:
-            squared_distances(space.columns, len(space.points), centres[j], space.squares[j])
+    return Solution(centres, descend(objects.points, objects.weights, centres, np.inf)[0])
 
 
 @kernel
-def assign(space: Workspace, centres: np.ndarray) -> None:
-    """Give each object to its nearest centre."""
-    _measure(space, centres)
-    labels, own = space.labels, space.own
-    for i in range(len(own)):
-        own[i], labels[i] = np.inf, 0
-    for j in range(len(centres)):
-        squares = space.squares[j]
-        for i in range(len(own)):
-            square, least, label = squares[i], own[i], labels[i]
-            labels[i] = j if square < least else label
-            own[i] = square if square < least else least
+def descend(
+    points: np.ndarray, weights: np.ndarray, centres: np.ndarray, rival: float
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """Move `centres` to a local optimum. Returns the cost, and each object's cluster and second choice.
+
+    This is Hartigan's rule: an object moves if that lowers the cost once both centres have followed,
+    which leaves fewer false optima than Lloyd's rule. Distances are kept between sweeps and measured
+    again only for centres that moved; they name the likely movers, which are then checked one by one.
+    """
+    (count, width), k = points.shape, len(centres)
+    columns, squares, least = np.empty((width, count)), np.empty((k, count)), np.empty(count)
+    labels, seconds = np.empty(count, np.int64), np.empty(count, np.int64)
+    masses, shrink, sizes, moved = np.empty(k), np.empty(k), np.empty(k, np.int64), np.empty(k, np.int64)
+    for i in range(count):
+        labels[i] = seconds[i] = -1
+        for c in range(width):
+            columns[c, i] = points[i, c]
+    for j in range(k):
+        squared_distances(columns, count, centres[j], squares[j])
+        shrink[j] = moved[j] = 1
+    _cheapest(squares, shrink, seconds, labels, least)
+    usual_weight = _recentre(points, weights, labels, centres, masses, sizes) / count
+
+    cost = 0.0
+    for sweep in range(MAX_SWEEPS):
+        for j in range(k):
+            if moved[j]:
+                squared_distances(columns, count, centres[j], squares[j])
+            shrink[j], moved[j] = masses[j] / (masses[j] + usual_weight), 0
+        _cheapest(squares, shrink, labels, seconds, least)
+        cost, gained = 0.0, 0.0
+        for i in range(count):
+            old, new, weight = np.uint64(labels[i]), np.uint64(seconds[i]), weights[i]
+            cost += weight * squares[old, i]
+            rest, joint = masses[old] - weight, masses[new] + weight
+            if squares[new, i] * masses[new] * rest >= squares[old, i] * masses[old] * joint:
+                continue
+            if old == new or sizes[old] == 1 or rest <= 1e-9 * weight:
+                continue
+            saved = squared_distance(points, i, centres, old) * masses[old] / rest
+            added = squared_distance(points, i, centres, new) * masses[new] / joint
+            if added < saved * (1 - 1e-12):
+                gained += weight * (saved - added)
+                leaving, joining = weight / rest, weight / joint
+                for c in range(width):
+                    centres[old, c] -= leaving * (points[i, c] - centres[old, c])
+                    centres[new, c] += joining * (points[i, c] - centres[new, c])
+                masses[old], masses[new], moved[old], moved[new] = rest, joint, 1, 1
+                sizes[old], sizes[new], labels[i], seconds[i] = sizes[old] - 1, sizes[new] + 1, new, old
+        cost -= gained
+        if gained <= SETTLED * cost or (sweep > 0 and cost - PATIENCE * gained > rival):
+            break
+    return max(cost, 0.0), labels, seconds
 
 
 @helper
-def _recentre(space: Workspace, centres: np.ndarray, masses: np.ndarray, sizes: np.ndarray) -> None:
-    points, weights, labels = space.points, space.weights, space.labels
-    shifts = np.zeros(centres.shape)
+def _cheapest(
+    squares: np.ndarray, factors: np.ndarray, barred: np.ndarray, choices: np.ndarray, least: np.ndarray
+) -> None:
+    """For each object, the centre other than `barred` with the least squared distance times its factor."""
+    for i in range(len(least)):
+        least[i], choices[i] = np.inf, 0
+    for j in range(len(factors)):
+        factor = factors[j]
+        for i in range(len(least)):
+            price, lowest, choice = squares[j, i] * factor, least[i], choices[i]
+            better = (price < lowest) & (barred[i] != j)
+            choices[i] = j if better else choice
+            least[i] = price if better else lowest
+
+
+@helper
+def _recentre(
+    points: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    centres: np.ndarray,
+    masses: np.ndarray,
+    sizes: np.ndarray,
+) -> float:
+    """Put each centre that has members at their mean, and return the total weight."""
+    for j in range(len(centres)):
+        masses[j] = sizes[j] = 0
+    total = 0.0
     for i in range(len(points)):
         j = np.uint64(labels[i])
         masses[j] += weights[i]
         sizes[j] += 1
-        for c in range(points.shape[1]):
-            shifts[j, c] += weights[i] * points[i, c]
+        total += weights[i]
     for j in range(len(centres)):
-        if sizes[j]:
-            for c in range(points.shape[1]):
-                centres[j, c] = shifts[j, c] / masses[j]
-
-
-@kernel
-def descend(space: Workspace, centres: np.ndarray, rival: float) -> float:
-    """Move `centres` to a local optimum, and return its cost. Give up once `rival` is out of reach.
-
-    This is Hartigan's rule: an object moves if that lowers the cost once both centres have followed,
-    which leaves fewer false optima than Lloyd's rule. A vectorised sweep names the likely movers.
-    """
-    points, weights, labels, own, other = space.points, space.weights, space.labels, space.own, space.other
-    masses, sizes = np.zeros(len(centres)), np.zeros(len(centres), np.int64)
-    targets = np.empty(len(points), np.int64)
-    assign(space, centres)
-    _recentre(space, centres, masses, sizes)
-    cost = 0.0
-    for sweep in range(MAX_SWEEPS):
-        _measure(space, centres)
-        for i in range(len(points)):
-            other[i] = np.inf
-        for j in range(len(centres)):
-            squares, mass = space.squares[j], masses[j]
-            for i in range(len(points)):
-                added, least, target = squares[i] * mass / (mass + weights[i]), other[i], targets[i]
-                better = (added < least) & (labels[i] != j)
-                targets[i] = j if better else target
-                other[i] = added if better else least
-        cost, gained = 0.0, 0.0
-        for i in range(len(points)):
-            old, new, weight = np.uint64(labels[i]), np.uint64(targets[i]), weights[i]
-            own[i] = space.squares[old, i]
-            cost += weight * own[i]
-            rest = masses[old] - weight
-            if other[i] * rest >= own[i] * masses[old] or sizes[old] == 1 or rest <= 1e-9 * weight:
-                continue
-            saved = squared_distance(points, i, centres, old) * masses[old] / rest
-            added = squared_distance(points, i, centres, new) * masses[new] / (masses[new] + weight)
-            if added < saved * (1 - 1e-12):
-                gained += weight * (saved - added)
-                leaving, joining = weight / rest, weight / (masses[new] + weight)
-                for c in range(points.shape[1]):
-                    centres[old, c] -= leaving * (points[i, c] - centres[old, c])
-                    centres[new, c] += joining * (points[i, c] - centres[new, c])
-                masses[old], masses[new] = rest, masses[new] + weight
-                sizes[old] -= 1
-                sizes[new] += 1
-                labels[i] = new
-        cost -= gained
-        if gained <= 1e-6 * cost or (sweep > 0 and cost - 10 * gained > rival):
-            break
-    return cost
+        for c in range(points.shape[1] if sizes[j] else 0):
+            centres[j, c] = 0.0
+    for i in range(len(points)):
+        j = np.uint64(labels[i])
+        share = weights[i] / masses[j]
+        for c in range(points.shape[1]):
+            centres[j, c] += share * points[i, c]
+    return total

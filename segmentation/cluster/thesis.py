@@ -2,13 +2,12 @@
 
 import numpy as np
 
+from segmentation.cluster import gcbp
 from segmentation.cluster.centres import nearest, weighted_means
-from segmentation.cluster.compiled import in_parallel
-from segmentation.cluster.gcbp import THESIS_RULES, sort_objects
-from segmentation.cluster.randomness import generator
-from segmentation.cluster.rows import Objects, Rows, canonical_order, distinct, read_rows
+from segmentation.cluster.rows import Objects, Rows, canonical_order
 from segmentation.cluster.settle import Solution
 
+RULES = gcbp.Rules(ants=400, cycles=100, side=200, threshold=0.3, eager=False)
 COLONIES = 10
 RUNS = 10  # of PCBP
 RADIUS = 0.35  # R, which the thesis sets for points in the unit square
@@ -27,13 +26,7 @@ def grid_objects(rows: Rows, seed: int) -> Objects:
 
 
 def pooled_heaps(rows: Rows, seed: int) -> Objects:
-    objects = grid_objects(rows, seed)
-
-    def heaps(colony: int) -> Objects:
-        return weighted_means(*objects, sort_objects(objects, THESIS_RULES, generator(seed, colony)).heaps)
-
-    points, weights = map(np.concatenate, zip(*in_parallel(heaps, range(COLONIES)), strict=True))
-    return distinct(*read_rows(points, weights / COLONIES)[:3])
+    return gcbp.pooled_heaps(grid_objects(rows, seed), RULES, COLONIES, seed)
 
 
 def scaled_radius(objects: Objects) -> float:

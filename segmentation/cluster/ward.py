@@ -22,10 +22,10 @@ def _merge(points: np.ndarray, weights: np.ndarray, size: int) -> None:
     changed_at = np.zeros(count, np.int64)
     step = 1
     while step <= count - size:
-        first = 0
+        first, least = 0, np.inf
         for i in range(count):
-            if costs[i] < costs[first]:
-                first = i
+            if costs[i] < least:
+                first, least = i, costs[i]
         second = partners[first]
         if found_at[first] <= max(changed_at[first], changed_at[second]):
             costs[first], found_at[first] = np.inf, step

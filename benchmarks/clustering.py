@@ -1,0 +1,242 @@
+"""GCBP->PCBP against scikit-learn's KMeans, faiss and breathing k-means.
+
+python -m benchmarks.clustering --data DIR [CASE ...]
+"""
+
+import argparse
+import itertools
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
+from sklearn.metrics import silhouette_score
+
+from benchmarks import clustering_data as tables
+from benchmarks.timing import duration, print_table, side_by_side
+from segmentation.cluster import CombinedClustering
+from segmentation.cluster.centres import partition
+from segmentation.metrics import adjusted_rand, matched_f
+
+MILLION = 1_000_000
+SILHOUETTE_SAMPLE = 2_000
+MATCHED = 1e-4  # faiss has matched a sum of squares when it is within this share of it
+
+
+def ours(X, weights=None, k=5, seed=0, **options):
+    return CombinedClustering(k, random_state=seed, **options).fit(X, sample_weight=weights)
+
+
+def kmeans(X, weights=None, k=5, seed=0, starts=10):
+    return KMeans(k, n_init=starts, random_state=seed).fit(X, sample_weight=weights)
+
+
+def kmeans_choice(X, weights, low, high):
+    """The usual way to choose k: the best silhouette of a sample."""
+
+    def silhouette(k):
+        return silhouette_score(
+            X, kmeans(X, weights, k).labels_, sample_size=SILHOUETTE_SAMPLE, random_state=0
+        )
+
+    return max(range(low, high + 1), key=silhouette)
+
+
+def seeded(fit):
+    """Call `fit` with a new seed each time, and return all the sums of squares so far."""
+    seeds, costs = itertools.count(), []
+
+    def run():
+        costs.append(fit(seed=next(seeds)).inertia_)
+        return costs
+
+    return run
+
+
+def speed(data: Path) -> None:
+    """Five segments. The third table has no clusters to find, and the fourth has long tails."""
+    large = tables.simulated_customers(MILLION)
+    cases = {
+        "9,704 customers (tight.csv)": (tables.prepared(tables.planted(data)["tight"]), 15),
+        "1,000,000 customers": (tables.prepared(large), 5),
+        "1,000,000 x 6, one skewed cloud": ((np.random.default_rng(0).gamma(3, size=(MILLION, 6)), None), 2),
+        "1,000,000 customers, z-scores": ((tables.prepared(large, "zscore")[0], None), 2),
+    }
+    rows = []
+    for name, ((X, weights), repeats) in cases.items():
+        fits = {"ours": ours, "KMeans, 10 starts": kmeans, "KMeans, 1 start": partial(kmeans, starts=1)}
+        timed = side_by_side(
+            {method: seeded(partial(fit, X, weights)) for method, fit in fits.items()}, repeats
+        )
+        own = timed.pop("ours")
+        rows.append([name, duration(own.seconds)])
+        for seconds, costs in timed.values():
+            excess = np.mean(costs) / np.mean(own.result) - 1
+            rows[-1] += [f"{duration(seconds)} ({seconds / own.seconds:.1f}×)", f"{excess:+.4%}"]
+    print_table(["Table", "Ours", "KMeans, 10 starts", "its squares", "KMeans, 1 start", "its squares"], rows)
+
+
+def against_faiss(data: Path) -> None:
+    """faiss gets float32 rows for free, and like ours has to label every row."""
+    import faiss
+
+    X, weights = tables.prepared(tables.simulated_customers(MILLION))
+    rows32, weights32 = X.astype(np.float32), weights.astype(np.float32)
+
+    def run(seed=1234, **settings):
+        model = faiss.Kmeans(6, 5, seed=seed, **settings)
+        model.train(rows32, weights=weights32)
+        model.assign(rows32)
+        return model.centroids
+
+    def excess(settings):
+        costs = [partition(X, weights, run(seed, **settings)).inertia for seed in range(5)]
+        return np.array(costs) / own_cost - 1
+
+    own_cost = ours(X, weights).inertia_
+    plus = {"init_method": faiss.ClusteringInitMethod_KMEANS_PLUS_PLUS}
+    choices = {"defaults": {}}
+    for points, steps, starts in [(4_000, 25, 10), (20_000, 25, 10), (50_000, 25, 5), (MILLION, 25, 1)]:
+        settings = {"max_points_per_centroid": points, "niter": steps, "nredo": starts}
+        choices[f"{min(5 * points, MILLION):,} rows, {starts} starts"] = settings
+        choices[f"{min(5 * points, MILLION):,} rows, {starts} starts, k-means++"] = settings | plus
+    timed = side_by_side(
+        {"ours": lambda: ours(X, weights)} | {n: partial(run, **s) for n, s in choices.items()}, 2
+    )
+    own = timed.pop("ours").seconds
+    rows = [["ours", duration(own), "", "", ""]]
+    for name, (seconds, _) in timed.items():
+        gaps = excess(choices[name])
+        rows.append([f"faiss, {name}", duration(seconds), f"{seconds / own:.1f}×", f"{np.median(gaps):+.3%}"])
+        rows[-1].append(f"{(gaps <= MATCHED).sum()} of 5")
+    print_table(["1,000,000 customers", "Time", "Ratio", "Median squares", "Seeds within 0.01%"], rows)
+
+
+def choosing(data: Path) -> None:
+    cases = {f"{name}.csv": frame for name, frame in tables.planted(data).items()}
+    cases["1,000,000 customers"] = tables.simulated_customers(MILLION)
+    rows = []
+    for name, customers in cases.items():
+        X, weights = tables.prepared(customers)
+        fit = partial(ours, X, weights, "auto", k_range=(3, 10))
+        fit()
+        work = {"ours": fit, "peer": partial(kmeans_choice, X, weights, 3, 10)}
+        own, peer = side_by_side(work, 1 if len(X) == MILLION else 5, warm=False).values()
+        rows.append(
+            [name, own.result.n_clusters_, duration(own.seconds), peer.result, duration(peer.seconds)]
+        )
+        rows[-1].append(f"{peer.seconds / own.seconds:.0f}×")
+    print_table(["k from 3 to 10", "Ours", "Time", "KMeans and silhouette", "Time", "Ratio"], rows)
+
+
+def shapes(data: Path) -> None:
+    rows = []
+    for name, (X, k) in tables.shapes(data).items():
+        right = sum(ours(X, k="auto", seed=seed).n_clusters_ == k for seed in range(5))
+        work = {"ours": partial(ours, X, k="auto"), "peer": partial(kmeans_choice, X, None, 2, 60)}
+        own, peer = side_by_side(work, 1, warm=False).values()
+        rows.append([name, k, own.result.n_clusters_, f"{right} of 5", duration(own.seconds), peer.result])
+        rows[-1].append(duration(peer.seconds))
+    print_table(
+        ["k from 2 to 60", "True k", "Ours", "Seeds right", "Time", "KMeans and silhouette", "Time"], rows
+    )
+
+
+def mixtures(data: Path) -> None:
+    """Simulated overlapping normal clouds of uneven size, which played no part in designing the score."""
+    random, right = np.random.default_rng(2), np.zeros(2, int)
+    for _ in range(40):
+        k, width = random.integers(3, 16), random.choice([2, 4, 8, 16])
+        spreads = random.uniform(0.6, 1.4, k) * 0.25 * width
+        X, _ = make_blobs(
+            random.integers(30, 300, k), width, cluster_std=spreads, random_state=random.integers(9999)
+        )
+        right += (
+            np.array([ours(X, k="auto", k_range=(2, 20)).n_clusters_, kmeans_choice(X, None, 2, 20)]) == k
+        )
+    print_table(
+        ["k from 2 to 20", "Ours", "KMeans and silhouette"], [["right, of 40 simulated mixtures", *right]]
+    )
+
+
+def best_known(data: Path) -> None:
+    """The mean over each set's values of k and over five seeds."""
+    from bkmeans import BKMeans
+
+    def breathing(X, k, seed):
+        return BKMeans(n_clusters=k, random_state=seed).fit(X)
+
+    rows = []
+    for name, (X, known) in tables.best_known(data).items():
+        seconds, gaps = np.zeros(3), np.zeros(3)
+        for k, lowest in known.items():
+            fits = {fit.__name__: seeded(partial(fit, X, k=k)) for fit in (ours, breathing, kmeans)}
+            timed = side_by_side(fits, 4).values()
+            seconds += [t.seconds / len(known) for t in timed]
+            gaps += [(np.mean(t.result) / lowest - 1) / len(known) for t in timed]
+        rows.append(
+            [name, *(f"{gap:+.2%} in {duration(time)}" for gap, time in zip(gaps, seconds, strict=True))]
+        )
+        rows[-1].append(f"{seconds[1] / seconds[0]:.1f}×")
+    print_table(["Set", "Ours", "bkmeans", "KMeans, 10 starts", "bkmeans's time over ours"], rows)
+
+
+def real(data: Path) -> None:
+    """Agreement between every two of ten seeds, for five segments."""
+    rows = []
+    for name, (X, weights) in tables.real_customers(data).items():
+        rows.append([name])
+        for fit in (ours, kmeans):
+            runs = [fit(X, weights, seed=seed).labels_ for seed in range(10)]
+            agreement = [adjusted_rand(a, b) for a, b in itertools.combinations(runs, 2)]
+            smallest = min(np.bincount(labels).min() for labels in runs) / len(X)
+            rows[-1] += [f"{np.mean(agreement):.3f} ({min(agreement):.3f})", f"{smallest:.1%}"]
+    print_table(
+        ["Table", "Our ARI, mean (least)", "Smallest segment", "KMeans's ARI", "Smallest segment"], rows
+    )
+
+
+def planted(data: Path) -> None:
+    rows = []
+    for name, customers in tables.planted(data).items():
+        X, weights = tables.prepared(customers)
+        z_scores = tables.prepared(customers, "zscore")[0]
+        fits = [
+            partial(ours, X, weights),
+            partial(kmeans, z_scores),
+            partial(ours, z_scores, preset="thesis"),
+        ]
+        scores = [
+            np.mean([matched_f(customers["label"], fit(seed=s).labels_) for s in range(3)]) for fit in fits
+        ]
+        rows.append([f"{name}.csv", *(f"{score:.3f}" for score in scores)])
+    print_table(["Mean F", "Ours", "z-scores and KMeans", "Thesis preset"], rows)
+
+
+def scale(data: Path) -> None:
+    """Memory is the input plus the peak of all that numpy and numba allocate during a fit."""
+    X, weights = tables.prepared(tables.simulated_customers(10 * MILLION))
+    rows = []
+    for count in (MILLION // 10, MILLION, 3 * MILLION, 10 * MILLION):
+        fit = partial(ours, X[:count], weights[:count])
+        seconds = side_by_side({"ours": fit}, 3)["ours"].seconds
+        tracemalloc.start()
+        fit()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        size = X[:count].nbytes + weights[:count].nbytes
+        rows.append([f"{count:,}", duration(seconds), f"{size / 1e6:,.0f} MB", f"{1 + peak / size:.2f}×"])
+    print_table(["Customers", "Time", "Input", "Peak memory over input"], rows)
+
+
+if __name__ == "__main__":
+    everything = (planted, speed, against_faiss, choosing, shapes, mixtures, best_known, real, scale)
+    cases = {case.__name__: case for case in everything}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(cases))
+    arguments = parser.parse_args()
+    for name in arguments.cases or cases:
+        cases[name](arguments.data)

@@ -1,0 +1,108 @@
+"""The tables that the clustering benchmarks share."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from segmentation.scaling import fit_scaling, standardise_table, table_weights, value_weights
+from segmentation.settings import ScalingKind
+
+# Table 4.1 of the thesis: customers, then the means of assets, commission, trades, transfers, net
+# deposits and return.
+SEGMENTS = np.array(
+    [
+        [382, 248_089, 1_280, 28.4, 3.7, 9_501, -0.0138],
+        [211, 1_852_414, 7_888, 680.5, 25.3, -1_200, -0.0531],
+        [66, 2_734_165, 29_159, 792.4, 38.1, 3_151, 0.0693],
+        [8_157, 13_213, 138, 87.2, 10.6, 601, -0.0351],
+        [888, 1_141, 3.6, 0.12, 0.04, -6, 0.002],
+    ]
+)
+SHAPES = ("sipu_s1", "sipu_s2", "sipu_s3", "sipu_a1", "sipu_unbalance", "sipu_r15", "sipu_d31")
+SHAPES += ("fcps_hepta", "fcps_tetra")
+
+
+def simulated_customers(count: int, spread: float = 0.7, seed: int = 0) -> pd.DataFrame:
+    """A khxfzl table drawn around Table 4.1, with log-normal `spread`. `label` is the planted segment."""
+    random = np.random.default_rng(seed)
+    label = random.choice(5, count, p=SEGMENTS[:, 0] / SEGMENTS[:, 0].sum())
+
+    def around(column: int) -> np.ndarray:
+        return SEGMENTS[label, column] * random.lognormal(-(spread**2) / 2, spread, count)
+
+    assets, trades, transfers = around(1).round(2), random.poisson(around(3)), random.poisson(around(4))
+    deposits = (SEGMENTS[label, 5] * random.normal(1, 1.5, count) * (transfers > 0)).round(2)
+    profit = (assets * (SEGMENTS[label, 6] + random.normal(0, 0.03, count) * (trades > 0))).round(2)
+    return pd.DataFrame(
+        {
+            "zczz1": assets,
+            "zczz2": assets + deposits + profit,
+            "jycs": trades,
+            "jjgx": (around(2) * (trades > 0)).round(2),
+            "cqcs": transfers,
+            "cqce": deposits,
+            "ndyk": profit,
+            "label": label,
+        }
+    )
+
+
+def prepared(customers: pd.DataFrame, kind: ScalingKind = "business") -> tuple[np.ndarray, np.ndarray]:
+    """Standardised attributes and value weights, as `antseg run` makes them."""
+    return fit_scaling(customers, kind, {}, 1).transform(customers, 1), value_weights(customers)
+
+
+def planted(data: Path) -> dict[str, pd.DataFrame]:
+    return {name: pd.read_csv(data / "table-4-1" / f"{name}.csv") for name in ("tight", "loose")}
+
+
+def shapes(data: Path) -> dict[str, tuple[np.ndarray, int]]:
+    """Points, and the number of clusters that their authors give."""
+    frames = {name.split("_")[1]: pd.read_csv(data / "shapes" / f"{name}.csv") for name in SHAPES}
+    return {
+        name: (f.drop(columns="label").to_numpy(float), f["label"].nunique()) for name, f in frames.items()
+    }
+
+
+def best_known(data: Path) -> dict[str, tuple[np.ndarray, dict[int, float]]]:
+    """Points, and the lowest sum of squares known for each k."""
+
+    def uci(name: str) -> np.ndarray:
+        return pd.read_csv(data / "uci" / f"{name}.csv").drop(columns="label").dropna().to_numpy(float)
+
+    points = {
+        "iris": uci("iris"),
+        "breast_cancer_wisconsin_683": uci("breast_cancer_wisconsin"),
+        "u1060": np.loadtxt(data / "tsp" / "u1060.tsp", skiprows=6, max_rows=1060, usecols=(1, 2)),
+        "image_segmentation": uci("image_segmentation"),
+    }
+    known = pd.read_csv(data / "best_known.csv").set_index("k").groupby("dataset")["objective"]
+    return {name: (np.ascontiguousarray(X), known.get_group(name).to_dict()) for name, X in points.items()}
+
+
+def real_customers(data: Path) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Rows and weights as `antseg cluster` makes them, with a value column and without."""
+    folder = data / "customers"
+    purchases = pd.read_csv(folder / "cdnow.csv.gz", parse_dates=["date"])
+    cdnow = purchases.groupby("customer_id").agg(
+        last=("date", "max"),
+        orders=("date", "size"),
+        cds=("number_of_cds", "sum"),
+        spent=("dollar_value", "sum"),
+    )
+    cdnow["last"] = (cdnow["last"].max() - cdnow["last"]).dt.days
+    cards = ["BALANCE", "PURCHASES_TRX", "PURCHASES", "CASH_ADVANCE_TRX", "CASH_ADVANCE", "PAYMENTS"]
+    accounts = ["balance_mean", "balance_min", "tx_count_per_year", "tx_amount_mean", "order_amount_sum"]
+    tables = {
+        "cc_general": (pd.read_csv(folder / "cc_general.csv")[cards], "PURCHASES"),
+        "berka": (pd.read_csv(folder / "berka_accounts.csv")[accounts].fillna(0), "balance_mean"),
+        "cdnow": (cdnow, "spent"),
+        "wholesale": (pd.read_csv(folder / "wholesale.csv").drop(columns=["Channel", "Region"]), "Grocery"),
+    }
+    cases = {}
+    for name, (frame, value) in tables.items():
+        X = standardise_table(frame)
+        cases[name] = X, np.ones(len(X))
+        cases[f"{name}, by {value}"] = X, table_weights(frame[[value]])
+    return cases
