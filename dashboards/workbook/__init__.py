@@ -1,0 +1,38 @@
+"""The Excel workbook that goes to management. It lays out a Report's figures and computes none."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+from dashboards.workbook import listings, movement, reference, segments, summary
+from dashboards.workbook.book import Book
+from dashboards.workbook.labels import TITLE, scope
+from etl.files import replacing
+from etl.report import Report
+from segmentation.text import Language
+
+__all__ = ["write_workbook"]
+
+
+def write_workbook(
+    report: Report, target: Path | BinaryIO, lang: Language, customers: bool = False, names: bool = False
+) -> None:
+    """`customers` adds the full customer list and lifts the limit on call lists; `names` unmasks names."""
+    book = Book(TITLE, scope(report), lang)
+    front = book.sheet(summary.NAME, title=TITLE, portrait=True, one_page=True)
+    shares = segments.add_table(book, report)
+    segments.add_strategies(book, report)
+    movement.add_movement(book, report)
+    trend = movement.add_trend(book, report)
+    listings.add_cuts(book, report)
+    listings.add_calls(book, report, names, whole=customers)
+    reference.add_reconciliation(book, report)
+    reference.add_definitions(book, report)
+    if customers:
+        listings.add_customers(book, report, names)
+    summary.fill(front, report, shares, trend)  # last, because its charts draw on the other sheets
+
+    if isinstance(target, Path):
+        with replacing(target) as temporary:
+            book.save(temporary)
+    else:
+        book.save(target)

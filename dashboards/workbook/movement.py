@@ -1,0 +1,111 @@
+"""Change over time: who moved since the month before, and each segment's trend."""
+
+import pandas as pd
+
+from dashboards.wording import JOINED, LEFT, SEGMENT_COLUMNS
+from dashboards.workbook import charts
+from dashboards.workbook.book import Book
+from dashboards.workbook.labels import TOTAL, segment_entry
+from dashboards.workbook.sheet import Entry, Row, Sheet
+from etl.periods import period_label
+from etl.report import MEASURES, Report
+from segmentation.movement import OUTSIDE
+from segmentation.profiles import WHOLE_BOOK
+from segmentation.text import Text
+
+HOW_TO_READ = Text(
+    "行是{before}的客群，列是{after}的客群，带底色的是留在原客群的客户。金额按两个月的数值各列一次，分别与当月合计一致。",
+    "Rows are the segments of {before} and columns those of {after}; shaded cells stayed where they were. "
+    "Amounts appear at each month's values, and add up to that month's totals.",
+)
+NO_EARLIER_MONTH = Text(
+    "还没有更早的月份可供比较。运行下一个月后，这里会列出客户在客群之间的迁移。",
+    "There is no earlier month to compare with. Once another month is run, this sheet shows who moved.",
+)
+CHART_ROWS = 14
+
+
+def add_movement(book: Book, report: Report) -> None:
+    name, flows = Text("客群迁移", "Movement"), report.movement()
+    if flows is None or report.previous is None:
+        book.sheet(name, NO_EARLIER_MONTH, portrait=True)
+        return
+    months = {"before": period_label(report.previous.period), "after": period_label(report.run.period)}
+    sheet = book.sheet(name, HOW_TO_READ.format(**months))
+    corner = Text("{before} → {after}", "{before} → {after}").format(**months)
+    sources, targets = [*report.segments_of(report.previous)], [*report.segments]
+    sheet.heading(SEGMENT_COLUMNS["customers"].title)
+    _matrix(
+        sheet, report, corner, _grid(flows, "customers", [*sources, OUTSIDE], [*targets, OUTSIDE]), "count"
+    )
+    for measure in MEASURES[1:]:
+        for when, month in months.items():
+            title = Text("{title}（{month}的数值）", "{title}, as in {month}")
+            sheet.heading(title.format(title=SEGMENT_COLUMNS[measure].title, month=month))
+            rows = [*sources, OUTSIDE] if when == "after" else sources
+            _matrix(
+                sheet, report, corner, _grid(flows, f"{measure}_{when}", rows, [*targets, OUTSIDE]), "money"
+            )
+    sheet.worksheet.freeze_panes = "B1"
+
+
+def _grid(flows: pd.DataFrame, values: str, sources: list[int], targets: list[int]) -> pd.DataFrame:
+    return flows.pivot(index="source", columns="target", values=values).reindex(
+        index=sources, columns=targets
+    )
+
+
+def _matrix(sheet: Sheet, report: Report, corner: Text, grid: pd.DataFrame, kind: str) -> None:
+    """Nobody moved where a cell is empty."""
+    rows: list[Row] = [
+        [
+            segment_entry(report, source) if source != OUTSIDE else JOINED,
+            *(
+                Entry(value or None, kind, role="marked" if source == target != OUTSIDE else None)
+                for target, value in row.items()
+            ),
+            Entry(round(row.sum(), 2), kind, role="total"),
+        ]
+        for source, row in grid.iterrows()
+    ]
+    sums = grid.sum().round(2)
+    rows.append([TOTAL, *(Entry(value, kind) for value in (*sums, round(sums.sum(), 2)))])
+    targets = [segment_entry(report, target) if target != OUTSIDE else LEFT for target in grid.columns]
+    sheet.table([corner, *targets, TOTAL], rows, total=True)
+
+
+def add_trend(book: Book, report: Report) -> charts.Block | None:
+    """Returns the cells of commission by month, for the summary's chart. One month makes no trend."""
+    if report.previous is None:
+        return None
+    sheet = book.sheet(
+        Text("月度趋势", "Trend"),
+        Text(
+            "客户数和资产为月末数；佣金是截至该月的整个统计区间的合计，不是当月数。",
+            "Customers and assets are at the month's end. Commission is that of the whole window up to it.",
+        ),
+        portrait=True,
+    )
+    numbers = sorted(set(report.trend["segment"]) - {WHOLE_BOOK})
+    headers = [Text("月份", "Month"), *(segment_entry(report, number) for number in (*numbers, WHOLE_BOOK))]
+    blocks = {}
+    for measure in MEASURES:
+        column = SEGMENT_COLUMNS[measure]
+        grid = report.trend.pivot(index="period", columns="segment", values=measure)
+        rows: list[Row] = [
+            [
+                period,
+                *(Entry(row[n], column.kind) for n in numbers),
+                Entry(row[WHOLE_BOOK], column.kind, role="total"),
+            ]
+            for period, row in grid.iterrows()
+        ]
+        sheet.heading(column.title)
+        chart_row = sheet.row
+        sheet.row += CHART_ROWS
+        top, bottom = sheet.table(headers, rows), sheet.row - 1
+        values, months = sheet.cells(top + 1, 2, bottom, len(numbers) + 1), sheet.cells(top + 1, 1, bottom, 1)
+        blocks[measure] = charts.Block(values, months, top, numbers)
+        sheet.chart(charts.lines(blocks[measure], book.lang), chart_row, CHART_ROWS, 1, len(headers))
+    sheet.worksheet.freeze_panes = "B1"
+    return blocks["commission"]

@@ -1,0 +1,153 @@
+"""What a careful reader checks: the reconciliation, and how each figure is defined."""
+
+from dashboards import notes
+from dashboards.wording import CUSTOMER_COLUMNS, JOINED, LEFT, SEGMENT_COLUMNS
+from dashboards.workbook.book import Book
+from dashboards.workbook.sheet import Entry, Row
+from etl.khxfzl import RECENT_DAYS
+from etl.report import Report
+from segmentation.calls import LISTS
+from segmentation.profiles import TITLES
+from segmentation.text import Text, same, yuan
+
+STATUS = {"ok": Text("通过", "passed"), "attention": Text("待核实", "needs attention")}
+WITHHELD = Text(
+    "对账针对整个数据源，涉及本报表范围之外的客户，因此只列在未经筛选的报表中。",
+    "The reconciliation covers the whole source, customers outside this report included, "
+    "so only the unfiltered report has it.",
+)
+NO_LEDGERS = Text(
+    "本月数据来自现成的客户细分资料，没有可供核对的流水。",
+    "This month came from a ready khxfzl file, so there are no ledgers to reconcile.",
+)
+FIRST_ROWS = Text("共 {count:,} 行，此处列出前 {shown:,} 行。", "The first {shown:,} of {count:,} rows.")
+
+TERMS = {
+    SEGMENT_COLUMNS["customers"].title: Text(
+        "统计区间内曾处于开户状态或有任何记录的客户，含区间内销户的客户。",
+        "Everyone whose account was open at some time in the window, or who has any row in it. "
+        "That includes accounts closed during the window.",
+    ),
+    TITLES["assets"]: Text(
+        "资金余额减负债，加持仓市值。未注明时指期末数。外币在整个区间内按期末的同一汇率折算。",
+        "Cash less debt, plus the market value of holdings; at closing unless stated. "
+        "Each foreign currency has one rate, the closing one, for the whole window.",
+    ),
+    TITLES["trades"]: Text(
+        "有成交的买入和卖出委托笔数。不含撤单、未成交委托、配号和回购。",
+        "Buy and sell orders that were at least partly filled. "
+        "Cancellations, unfilled orders, allotment numbers and repos do not count.",
+    ),
+    TITLES["commission"]: Text(
+        "区间内的佣金，不含印花税、过户费等其他费用。",
+        "Commission over the window, without stamp tax, transfer fees or other charges.",
+    ),
+    TITLES["transfers"]: Text(
+        "银证转账和柜台存取的笔数。冲正及被冲正的流水不计。",
+        "Deposits and withdrawals, by bank transfer or at the counter. "
+        "Reversals and the rows that they reverse do not count.",
+    ),
+    TITLES["net_deposits"]: Text("存入减取出。", "Deposits less withdrawals."),
+    TITLES["profit"]: Text(
+        "期末资产减期初资产、净存入和净转入证券的市值。已扣除费用，含红利和利息。",
+        "Closing assets less opening assets, net deposits and the net value of securities moved in. "
+        "It is after fees, and includes dividends and interest.",
+    ),
+    SEGMENT_COLUMNS["return_rate"].title: Text(
+        "客群的盈亏除以其本金。每位客户的本金是期初资产，加上净转入的资金和证券（净转出的不扣减）。",
+        "A segment's profit over its capital. A customer's capital is opening assets, "
+        "plus money and securities brought in, if more came in than went out.",
+    ),
+    SEGMENT_COLUMNS["unusual"].title: Text(
+        "某项指标远超其他客户范围的客户。他们照常计入各项合计。",
+        "Customers far outside the others' range in some attribute. They count in every total.",
+    ),
+    CUSTOMER_COLUMNS["clarity"].title: Text(
+        "客户归属有多明确：0% 表示正处在两个客群的分界上，越高越典型。",
+        "How clearly a customer belongs: 0% is on the border of two segments, and higher is more typical.",
+    ),
+    JOINED + Text("、", ", ") + LEFT: Text(
+        "只出现在两个月之一的客户。"
+        "销户的客户要等销户日移出统计区间才算退出；经过筛选的报表还包括转入、转出本范围的客户。",
+        "Customers who are in only one of the two months. A closed account leaves once the window has passed "
+        "its closing day. In a filtered report, moving into or out of the filter counts too.",
+    ),
+    CUSTOMER_COLUMNS["call_stake"].title: Text(
+        "对可能流失的客户，是其目前一年的佣金；对其他名单，是对一年可能增加的佣金的估计。",
+        "For a customer who may leave, the commission now paid in a year. "
+        "On the other lists, an estimate of what a year might add.",
+    ),
+}
+LIST_RULES = {
+    "leaving": Text(
+        "佣金或资产居前 {valuable_share:.0%} 的客户，且符合其一："
+        "{when}净转出 {outflow_share:.0%} 以上的资产（不含市值涨跌）；"
+        "原来每年至少交易 {usual_trades} 次，现减少 {trading_drop:.0%} 以上；亏损达本金的 {loss_rate:.0%}。",
+        "In the top {valuable_share:.0%} by commission or assets, and one of: moved out {outflow_share:.0%} "
+        "of their assets {when} (price changes aside); trading down {trading_drop:.0%} from at least "
+        "{usual_trades} trades a year; lost {loss_rate:.0%} of their capital.",
+    ),
+    "inactive": Text(
+        "期末资产不低于 {least}，区间内交易不超过 {inactive_trades} 次。",
+        "Closing assets of {least} or more, and at most {inactive_trades} trades in the window.",
+    ),
+    "upgrade": Text(
+        "归属清晰度不高于 {upgrade_clarity:.0%}，且次近客群的佣金中位数高于本客群、客户本人和全体客户的平均水平。",
+        "Clarity of {upgrade_clarity:.0%} or less, and the next nearest segment's median commission is above "
+        "that of their own segment, what they pay now, and the mean of all customers.",
+    ),
+}
+
+
+def add_reconciliation(book: Book, report: Report) -> None:
+    sheet = book.sheet(Text("对账", "Reconciliation"), portrait=True)
+    if not report.checks:
+        sheet.paragraph(WITHHELD if report.filters.active else NO_LEDGERS)
+    for check in report.checks:
+        sheet.heading(check.title + Text("：", ": ") + STATUS[check.status])
+        sheet.paragraph(check.summary, "plain")
+        if check.rows:
+            sheet.table(check.columns, [list(map(_figure, row)) for row in check.rows])
+        if check.row_count > len(check.rows):
+            sheet.paragraph(FIRST_ROWS.format(count=check.row_count, shown=len(check.rows)))
+
+
+def _figure(value: Text | str | int | float | None) -> Entry:
+    return Entry(
+        value, "text" if isinstance(value, Text | str) else "count" if isinstance(value, int) else "money"
+    )
+
+
+def add_definitions(book: Book, report: Report) -> None:
+    sheet, run = book.sheet(Text("口径说明", "Definitions"), portrait=True), report.run
+    settings = run.month.call_settings
+    when = (
+        Text(f"最近 {RECENT_DAYS} 天", f"in the last {RECENT_DAYS} days")
+        if run.window
+        else Text("区间内", "in the window")
+    )
+    thresholds = settings.model_dump() | {"least": yuan(settings.inactive_assets), "when": when}
+    about = {
+        Text("运行", "Run"): Text("第 {id} 号，{day:%Y-%m-%d}", "No. {id}, of {day:%Y-%m-%d}").format(
+            id=run.id, day=run.created
+        ),
+        # A filtered report may go to someone who has no business with the source.
+        **({} if report.filters.active else {Text("数据源", "Source"): same(run.source)}),
+        Text("区间", "Window"): notes.coverage(run),
+        Text("模型", "Model"): notes.origin(report),
+        Text("质量", "Quality"): notes.quality(report.model),
+        Text("漂移", "Drift"): notes.drift(run),
+    }
+    sections = {
+        Text("本报表", "This report"): about,
+        Text("指标", "Figures"): TERMS,
+        Text("回访名单", "Call lists"): {
+            LISTS[key]: rule.format(**thresholds) for key, rule in LIST_RULES.items()
+        },
+    }
+    for heading, terms in sections.items():
+        sheet.heading(heading)
+        for term, meaning in terms.items():
+            row: Row = [Entry(term, "prose", role="total"), Entry(meaning, "prose")]
+            sheet.add_row(row, "body")
+    sheet.widths.update({1: 24, 2: 82})

@@ -1,0 +1,95 @@
+"""How cells look."""
+
+from typing import Literal, NamedTuple
+
+from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
+
+from dashboards import theme
+from segmentation.text import Language
+
+FONTS = {"zh": "微软雅黑", "en": "Arial"}
+WHITE = "#FFFFFF"
+
+# The kinds of dashboards.wording, and those that only the workbook needs. A rounded cell keeps its fen.
+FORMATS = {
+    "text": "@",
+    "prose": "General",  # some versions of Excel show long text in a "@" cell as ####
+    "count": "#,##0",
+    "number": "#,##0.0",
+    "money": "#,##0.00",
+    "share": "0.0%",
+    "rate": "+0.00%;-0.00%;0.00%",
+    "yuan": "#,##0",
+    "count_change": "+#,##0;-#,##0;0",
+    "money_change": "+#,##0.00;-#,##0.00;0.00",
+}
+
+Role = Literal["title", "heading", "note", "plain", "header", "body", "marked", "total", "tile", "headline"]
+
+
+class Look(NamedTuple):
+    size: float = 10
+    bold: bool = False
+    ink: str = theme.INK
+    fill: str | None = None
+    ruled: bool = False
+
+
+LOOKS: dict[Role, Look] = {
+    "title": Look(16, bold=True, ink=theme.ACCENT),
+    "heading": Look(11, bold=True, ink=theme.ACCENT),
+    "note": Look(9, ink=theme.MUTED),
+    "plain": Look(),
+    "header": Look(bold=True, ink=WHITE, fill=theme.ACCENT),
+    "body": Look(ruled=True),
+    "marked": Look(fill=theme.PAPER, ruled=True),
+    "total": Look(bold=True, fill=theme.PAPER, ruled=True),
+    "tile": Look(9, ink=theme.MUTED, fill=theme.PAPER),
+    "headline": Look(15, bold=True, fill=theme.PAPER),
+}
+
+
+class Style(NamedTuple):
+    role: Role
+    kind: str = "text"
+    colour: str | None = None  # a segment's, shown as a bar at the cell's edge
+
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, self))
+
+    @property
+    def is_text(self) -> bool:
+        return self.kind in ("text", "prose")
+
+    def build(self, lang: Language) -> NamedStyle:
+        look = LOOKS[self.role]
+        tile = self.role in ("tile", "headline")
+        sides = {"bottom": Side("thin", rgb(theme.RULE))} if look.ruled else {}
+        if tile:
+            sides = dict.fromkeys(("left", "right"), Side("thick", rgb(WHITE)))
+        if self.colour:
+            sides["bottom" if self.role == "header" else "left"] = Side("thick", rgb(self.colour))
+        return NamedStyle(
+            self.name,
+            font=Font(FONTS[lang], look.size, bold=look.bold, color=rgb(look.ink)),
+            fill=PatternFill("solid", rgb(look.fill)) if look.fill else PatternFill(),
+            border=Border(**sides),
+            alignment=Alignment(
+                "center" if tile else "left" if self.is_text else "right",
+                "center",
+                wrap_text=self.kind == "prose" or self.role == "header",
+                indent=int(not tile and (look.ruled or self.role == "header")),
+            ),
+            number_format=FORMATS[self.kind],
+            hidden=True,  # from Excel's gallery of styles
+        )
+
+
+def rgb(colour: str) -> str:
+    return colour.removeprefix("#")
+
+
+def text_width(text: str) -> float:
+    """In Excel's unit of column width. A Chinese character is three bytes long and about two units wide."""
+    return 1.08 * len(text) + 0.46 * (len(text.encode(errors="replace")) - len(text))
