@@ -31,7 +31,7 @@ COLUMN_GAP = 3
 
 HEADING = Text("第 {number} 群：{shares}", "Segment {number}: {shares}")
 SIZE = Text("{size:,} 行（{share:.1%}）", "{size:,} rows ({share:.1%})")
-VALUE = Text("占 {column} 的 {share:.1%}", "{share:.1%} of {column}")
+VALUE = Text("占{column}的 {share:.1%}", "{share:.1%} of {column}")
 SEARCHED = Text(
     "比较了 {low} 至 {high} 个分群，其中 {chosen} 个最合适。",
     "Of {low} to {high} segments, {chosen} fit best.",
@@ -42,7 +42,8 @@ MEDIANS = Text(
 )
 AS_MANY_AS_CLASSES = Text(
     "需要给定群数的方法按 {column} 的类别数 {count} 运行；其余方法自行确定群数。",
-    "Methods that must be told the number of segments were given {count}, as in {column}; the rest found their own.",
+    "Methods that must be told the number of segments were given {count}, as in {column}; "
+    "the rest found their own.",
 )
 
 
@@ -123,7 +124,9 @@ def show_methods() -> None:
         Text("群数", "Segments"),
         Text("度量", "Metrics"),
     ]
-    rows = [[name, method.title, _number(method), _metrics(method)] for name, method in METHODS.items()]
+    rows: list[list[Text | str]] = [
+        [name, method.title, _number(method), _metrics(method)] for name, method in METHODS.items()
+    ]
     console.show_table(headers, rows, left=4)
     console.say(
         "",

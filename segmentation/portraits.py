@@ -16,12 +16,13 @@ TRAITS = 3  # in a description, unless more are needed to tell two segments apar
 NOTABLE, EXTREME = 0.15, 0.4
 ALIKE = 0.7  # of columns correlated this much, a description names only one
 
-HIGH = Text("{column} 高（{median}）", "high {column} ({median})")
-VERY_HIGH = Text("{column} 很高（{median}）", "very high {column} ({median})")
-LOW = Text("{column} 低（{median}）", "low {column} ({median})")
-VERY_LOW = Text("{column} 很低（{median}）", "very low {column} ({median})")
-NONE = Text("{column} 为零（占 {share:.0%}）", "no {column} ({share:.0%} of them)")
-MOSTLY = Text("{column} 为 {level}（占 {share:.0%}）", "{column} is {level} ({share:.0%} of them)")
+HIGH = Text("{column}高（{median}）", "high {column} ({median})")
+VERY_HIGH = Text("{column}很高（{median}）", "very high {column} ({median})")
+LOW = Text("{column}低（{median}）", "low {column} ({median})")
+VERY_LOW = Text("{column}很低（{median}）", "very low {column} ({median})")
+NONE = Text("{column}为零（占 {share:.0%}）", "no {column} ({share:.0%} of them)")
+MOSTLY = Text("{column}为 {level}（占 {share:.0%}）", "{column} is {level} ({share:.0%} of them)")
+FLAGGED = Text("{column}（占 {share:.0%}）", "{column} ({share:.0%} of them)")
 ORDINARY = Text("各项都接近整体水平", "close to the overall figures")
 
 
@@ -96,6 +97,8 @@ def _quantity(column: pd.Series, title: Text, segment: pd.Series) -> tuple[list[
 
 
 def _category(column: pd.Series, title: Text, segment: pd.Series) -> tuple[list[str], dict[int, Trait]]:
+    if column.dtype == bool:
+        return _flag(column, title, segment)
     counts = column.groupby([segment, column], observed=True).size().unstack(fill_value=0)
     sizes = segment.value_counts().sort_index()
     shares = counts.reindex(sizes.index, fill_value=0).div(sizes, axis=0)
@@ -110,13 +113,25 @@ def _category(column: pd.Series, title: Text, segment: pd.Series) -> tuple[list[
     return cells, traits
 
 
+def _flag(column: pd.Series, title: Text, segment: pd.Series) -> tuple[list[str], dict[int, Trait]]:
+    shares, overall = column.groupby(segment).mean(), column.mean()
+    traits = {
+        number: Trait(
+            (share - overall) / 2, str(column.name), True, FLAGGED.format(column=title, share=share)
+        )
+        for number, share in shares.items()
+        if share - overall >= NOTABLE
+    }
+    return [f"{share:.0%}" for share in (overall, *shares)], traits
+
+
 def _descriptions(traits: dict[int, list[Trait]], table: Table) -> dict[int, Text]:
     names = list(table.numbers)
     groups = group_attributes(yardstick(table.X, None), names, ALIKE).groups if names else []
     family = {names[column]: place for place, group in enumerate(groups) for column in group}
 
     def ranked(found: list[Trait]) -> list[Trait]:
-        """One trait for each family of columns: a value column, or the first, as tables lead with the main."""
+        """One trait a family: that of a value column, or else the first, as main columns come first."""
         families: dict[object, list[Trait]] = {}
         for trait in sorted(found, key=lambda trait: trait.column not in table.value):
             families.setdefault(family.get(trait.column, trait.column), []).append(trait)

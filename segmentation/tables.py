@@ -18,14 +18,15 @@ EVIDENT_ROWS = 20  # among fewer rows, the values alone cannot show what a colum
 
 # Matched against the words of a header, joined by blanks and in lower case.
 IDENTIFIER_HEADER = re.compile(
-    r"^(id|index|unnamed( \d+)?|column 1|khh|zjzh|khjl|yyb|zip|postcode|sfzh|lsh)$|(^id| (id|key|code|no|num|number)"
-    r"|phone|mobile|uuid|(cust|customer|client|user|account|member)id)$|(号|号码|代码|编码|手机|电话|身份证|邮编)$"
+    r"^(index|unnamed( \d+)?|column 1|khh|zjzh|khjl|yyb|zip|postcode|sfzh|lsh|no)$"
+    r"|^id\b|\b(id|key|code|uuid|phone|mobile)$|(号|号码|代码|编码|手机|电话|身份证|邮编)$"
+    r"|\b(cust|customer|client|user|account|acct|member|card|order|row|serial|phone) ?(id|no|num|number)$"
 )
 LABEL_HEADER = re.compile(
-    r"(^| )(label|class|target|cluster|segment)( name| \d+)?$|^(churn|churned)$|(标签|类别|分类|分群|群组)(名称)?$"
+    r"\b(label|class|cluster|segment)( name| \d+)?$|^(target|churn|churned)$|(标签|类别|分类|分群|群组)$"
 )
 CODE_HEADER = re.compile(
-    r"(^| )(type|region|channel|branch|gender|sex|khzl|jyfs)$|(类型|性别|渠道|地区|方式|营业部)$"
+    r"\b(type|region|channel|branch|gender|sex|khzl|jyfs)$|(类型|种类|性别|渠道|地区|方式|营业部)$"
 )
 COMPACT_DATE = r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])?"
 

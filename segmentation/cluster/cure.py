@@ -26,7 +26,7 @@ class CURE(ClusterMixin, BaseEstimator):
         *,
         n_representatives: int = 10,
         shrink: float = 0.3,
-        outlier_share: float = 0.1,
+        outlier_share: float = 0.2,
         measure: Measure | None = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -36,7 +36,7 @@ class CURE(ClusterMixin, BaseEstimator):
         self.measure = measure
 
     def fit(self, X: ArrayLike, y: None = None) -> "CURE":
-        X, measure = validate_data(self, X, dtype=np.float64), self.measure or Measure()
+        X, measure = np.asarray(validate_data(self, X, dtype=np.float64)), self.measure or Measure()
         check_count(self.n_clusters, len(X))
         if self.n_representatives < 1:
             raise ValueError(f"n_representatives must be at least 1, got {self.n_representatives}")

@@ -36,7 +36,8 @@ class FlexibleLinkage(ClusterMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: None = None) -> "FlexibleLinkage":
         measure = self.measure or Measure()
-        X = validate_data(self, X, ensure_all_finite="allow-nan" if measure.name == "mixed" else True)
+        gaps = "allow-nan" if measure.name == "mixed" else True
+        X = np.asarray(validate_data(self, X, dtype=np.float64, ensure_all_finite=gaps))
         check_count(self.n_clusters, len(X))
         if not -1 <= self.beta < 1:
             raise ValueError(f"beta must be at least -1 and below 1, got {self.beta}")

@@ -13,19 +13,22 @@ def mixed_dissimilarities(A: np.ndarray, columns: np.ndarray, flag: np.ndarray) 
     range. Categories are whole-number codes, so the cap of 1 makes every mismatch count the same. `flag`
     marks the attributes where two zeros do not count. Rows with no attribute to compare differ by 1.
     """
-    result = np.zeros((len(A), columns.shape[1]))
-    compared = np.empty(columns.shape[1])
+    count = columns.shape[1]
+    result, total, compared = np.empty((len(A), count)), np.empty(count), np.empty(count)
     for i in range(len(A)):
-        total = result[i]
-        compared[:] = 0.0
+        for j in range(count):
+            total[j] = compared[j] = 0.0
         for attribute in range(len(columns)):
-            value, others = A[i, attribute], columns[attribute]
+            value = A[i, attribute]
             # Next to nothing, not zero: two rows that have only absent flags are still alike.
             match = 1e-300 if flag[attribute] and value == 0 else 1.0
-            for j in range(len(others)):
-                gap = abs(value - others[j])
-                total[j] += min(gap, 1.0) if gap > 0 else 0.0
-                compared[j] += 1.0 if gap > 0 else match if gap == 0 else 0.0
-        for j in range(len(total)):
-            total[j] = total[j] / compared[j] if compared[j] > 0 else 1.0
+            for j in range(count):  # plain choices between two values, which the compiler vectorises
+                gap = abs(value - columns[attribute, j])  # NaN fails every comparison below
+                capped = 1.0 if gap > 1 else gap
+                total[j] += capped if gap > 0 else 0.0
+                same = match if gap == 0 else 0.0
+                compared[j] += 1.0 if gap > 0 else same
+        for j in range(count):
+            mean = total[j] / compared[j]
+            result[i, j] = mean if compared[j] > 0 else 1.0
     return result

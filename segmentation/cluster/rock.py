@@ -70,7 +70,7 @@ def _merge(links: np.ndarray, theta: float, n_clusters: int | None, smallest: fl
         links[a] = links[:, a] = links[a] + links[b]
         totals[a] += totals[b]
         clusters.merge(a, b, costs(links[a], clusters.sizes[[a, b]].sum(), clusters.sizes, totals[a]))
-        large = min(np.sum(clusters.sizes[clusters.alive] >= smallest), n_clusters or 1)
+        large = min(int(np.sum(clusters.sizes[clusters.alive] >= smallest)), n_clusters or 1)
         if large >= most:
             kept, most = clusters.labels(), large
     is_large = np.bincount(kept) >= smallest

@@ -36,12 +36,12 @@ class STING(ClusterMixin, BaseEstimator):
         self.min_cluster_share = min_cluster_share
 
     def fit(self, X: ArrayLike, y: None = None) -> "STING":
-        X = validate_data(self, X, dtype=np.float64)
+        points = validate_data(self, X, dtype=np.float64)
         if self.min_count < 1 or not 0 <= self.min_cluster_share < 1:
             raise ValueError("min_count must be at least 1, and min_cluster_share from 0 to below 1")
-        if X.shape[1] > MAX_AXES and len(X) > MAX_AXES:
-            X = PCA(MAX_AXES, svd_solver="covariance_eigh").fit_transform(X)
-        points = (X - X.min(axis=0))[:, :MAX_AXES]
+        if points.shape[1] > MAX_AXES:
+            points = PCA(min(MAX_AXES, len(points)), svd_solver="covariance_eigh").fit_transform(points)
+        points = points - points.min(axis=0)
         extent = float(points.max()) or 1.0
         finest = extent / 2 ** (MAX_LAYERS - 1)
         if self.cell_size is not None and not self.cell_size >= finest:

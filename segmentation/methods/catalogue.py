@@ -12,8 +12,8 @@ from segmentation.text import Text
 
 DEFAULT = "gcbp-pcbp"
 
-# Arguments that the registry fills in from the other settings, so they are not offered as parameters.
-MANAGED = ("task", "n_clusters", "k_range", "preset", "random_state", "metric", "measure")
+# Not offered as parameters: those that come from the other settings, and those of use only from Python.
+MANAGED = ("task", "n_clusters", "k_range", "preset", "random_state", "metric", "measure", "init", "n_frames")
 
 # The fitted attributes that hold an estimator's prototypes and, unless each is a cluster, their labels.
 CENTRES = ("cluster_centers_",)
@@ -52,13 +52,18 @@ class Method:
 
 def _ants(zh: str, en: str, target: str, **traits: Any) -> Method:
     """These condense the rows themselves."""
-    usual = {"prototypes": OBJECTS, "max_rows": None, "orders_rows": True, "finds_number": True}
+    usual: dict[str, Any] = {
+        "prototypes": OBJECTS,
+        "max_rows": None,
+        "orders_rows": True,
+        "finds_number": True,
+    }
     return Method(Text(zh, en), target, **usual | traits)
 
 
 def _linkage(zh: str, en: str, target: str = "methods.classical:hierarchical", **traits: Any) -> Method:
     title = Text(f"层次聚类：{zh}", f"Hierarchical: {en}")
-    return Method(title, target, **{"metrics": measures.NAMES} | traits)
+    return Method(title, target, metrics=traits.pop("metrics", measures.NAMES), **traits)
 
 
 def _by_density(zh: str, en: str, target: str, **traits: Any) -> Method:
@@ -78,9 +83,7 @@ METHODS: dict[str, Method] = {
         finds_number=False,
         searches=True,
     ),
-    "gcbp": _ants(
-        "GCBP 信息素网格聚类", "GCBP: ants sort on a grid, by pheromone", "cluster:GCBP", prototypes=CENTRES
-    ),
+    "gcbp": _ants("GCBP 信息素网格聚类", "GCBP: ants sort on a grid, by pheromone", "cluster:GCBP"),
     "pcbp": _ants(
         "PCBP 信息素划分聚类",
         "PCBP: partitioning by pheromone",

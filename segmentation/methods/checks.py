@@ -1,11 +1,10 @@
 """Refusing a method, metric, parameter or column that cannot be used, and naming those that can."""
 
-import inspect
 import math
 from collections.abc import Callable
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from segmentation.cluster import measures
 from segmentation.methods.catalogue import METHODS, Method
@@ -49,7 +48,7 @@ def check_settings(settings: SegmentSettings) -> dict[str, Any]:
         raise UserError(
             Text(
                 '方法 {name} 需要另行安装的 {module}。请运行：pip install "antseg[methods]"',
-                'The method {name} needs {module}, which is not installed. Run: pip install "antseg[methods]"',
+                'The method {name} needs the package {module}. Run: pip install "antseg[methods]"',
             ).format(name=settings.method, module=method.needs)
         )
     # A categorical method has a measure of its own, so the default metric is no conflict.
@@ -82,8 +81,8 @@ def check_columns(settings: SegmentSettings, numbers: int, categories: list[str]
             )
     elif categories and metric != "mixed":
         problem = Text(
-            "{columns} 是类别（文字）列，{metric} 度量无法比较。请改用 mixed 度量并选择以下方法之一：{mixed}；"
-            "或改用只处理类别的方法：{categorical}。",
+            "{columns} 是类别（文字）列，{metric} 度量无法比较。"
+            "请改用 mixed 度量并选择以下方法之一：{mixed}；或改用只处理类别的方法：{categorical}。",
             "The {metric} metric cannot compare the category (text) columns {columns}. Use the metric mixed "
             "with one of: {mixed}; or a method for categories alone: {categorical}.",
         )
@@ -91,7 +90,7 @@ def check_columns(settings: SegmentSettings, numbers: int, categories: list[str]
         problem = Text("没有可用于分群的列。", "There is no column to segment by.")
     elif numbers < {"cosine": 2, "correlation": 3}.get(metric, 0):
         problem = Text(
-            "数值列太少，{metric} 度量没有意义（cosine 至少要 2 列，correlation 至少要 3 列）。请改用 euclidean。",
+            "列数太少，不能用 {metric} 度量：cosine 至少要 2 列，correlation 要 3 列。请改用 euclidean。",
             "Too few columns for the {metric} metric: cosine needs 2 and correlation 3. Use euclidean.",
         )
     if problem:
@@ -117,11 +116,8 @@ def _parameter(method: str, key: str, value: object) -> object:
             ).format(method=method, key=key, valid=", ".join(known) or Text("无", "none"))
         )
     annotation = known[key].annotation
-    if annotation is inspect.Parameter.empty:
-        return value
     try:
-        config = {"arbitrary_types_allowed": True, "allow_inf_nan": False}
-        return TypeAdapter(annotation, config=config).validate_python(value)  # type: ignore[call-overload]
+        return TypeAdapter(annotation, config=ConfigDict(allow_inf_nan=False)).validate_python(value)
     except ValidationError as error:
         raise UserError(
             Text(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from segmentation.cluster.measures import Measure
+from segmentation.cluster.measures import FEW_ROWS, Measure
 from segmentation.methods.categories import Category, encode
 from segmentation.text import Text, UserError
 
@@ -64,16 +64,25 @@ class Classifier(BaseModel):
         if rows.shape[1] != points.shape[1]:
             raise ValueError(f"the model has {points.shape[1]} columns, not {rows.shape[1]}")
         require_finite(rows, self.measure.name)
-        bounds = list(pairwise(np.cumsum([0, *map(len, self.prototypes)])))
+        groups = [slice(*ends) for ends in pairwise(np.cumsum([0, *map(len, self.prototypes)]))]
         result = Assignment(np.zeros(len(rows), int), np.zeros(len(rows), int), np.ones(len(rows)))
-        step = min(MAX_BLOCK_ROWS, max(1, PAIRS_PER_BLOCK // len(points)))
+        # Chosen by the model and not by the rows, so that a row is rounded alike in every month.
+        compiled = self.measure.name == "euclidean" and len(points) > FEW_ROWS
+        step = MAX_BLOCK_ROWS if compiled else int(np.clip(PAIRS_PER_BLOCK // len(points), 1, MAX_BLOCK_ROWS))
+
+        def distances_to_clusters(block: np.ndarray) -> np.ndarray:
+            if compiled:
+                from segmentation.cluster.centres import nearest
+
+                return np.sqrt([nearest(block, points[group])[1] for group in groups])
+            distances = self.measure.between(points, block)
+            return np.array([distances[group].min(axis=0) for group in groups])
 
         def place(start: int) -> None:
             block = slice(start, start + step)
-            distances = self.measure.between(points, rows[block])
-            to_cluster = np.array([distances[begin:end].min(axis=0) for begin, end in bounds])
-            result.labels[block], first = _take_least(to_cluster)
-            result.runner_up[block], second = _take_least(to_cluster)
+            distances = distances_to_clusters(rows[block])
+            result.labels[block], first = _take_least(distances)
+            result.runner_up[block], second = _take_least(distances)
             result.clarity[block] = 1 - np.divide(first, second, out=np.ones_like(first), where=second > 0)
 
         with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
@@ -108,7 +117,9 @@ def _completed(group: np.ndarray) -> np.ndarray:
 
 def _take_least(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's least entry and its place, which is then struck out."""
-    places, columns = distances.argmin(axis=0), np.arange(distances.shape[1])
-    least = distances[places, columns]
-    distances[places, columns] = np.inf
+    least = distances.min(axis=0)
+    # argmin is slow over a few long rows; the highest countdown among the least marks the same place.
+    countdown = np.arange(len(distances), 0, -1, dtype=np.int16)[:, None]
+    places = len(distances) - ((distances == least) * countdown).max(axis=0)
+    distances[places, np.arange(len(least))] = np.inf
     return places, least

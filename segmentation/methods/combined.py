@@ -6,8 +6,12 @@ from segmentation.methods.task import Found, Task
 def gcbp_pcbp(task: Task) -> Found:
     from segmentation.cluster.combined import cluster  # numba: not needed to check the settings
 
-    preset = "thesis" if task.thesis else "default"
     found = cluster(
-        task.points, task.weights, task.segments or "auto", k_range=task.search, preset=preset, seed=task.seed
+        task.points,
+        task.weights,
+        task.segments or "auto",
+        k_range=task.search,
+        preset="thesis" if task.thesis else "default",
+        seed=task.seed,
     )
     return Found.centres(found.centres, representatives=found.representatives, evidence=found.evidence)

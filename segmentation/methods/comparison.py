@@ -55,7 +55,8 @@ CRITERIA = {
         ",.0f",
         Text(
             "到各群中心的加权误差平方和。越小越紧凑，但只能在群数相同时比较",
-            "the weighted sum of squares about the centres. Lower is tighter; compare only at equal numbers of segments",
+            "the weighted sum of squares about the centres. Lower is tighter; "
+            "compare only at equal numbers of segments",
         ),
     ),
     "xi": Criterion(
@@ -63,7 +64,8 @@ CRITERIA = {
         ".2f",
         Text(
             "各群到中心的平均距离之和（ξ）。越小越好，但偏爱极小的群",
-            "the segments' mean distances to their centres, summed. Lower is better, but it favours tiny segments",
+            "the segments' mean distances to their centres, summed. "
+            "Lower is better, but it favours tiny segments",
         ),
     ),
     "within": Criterion(

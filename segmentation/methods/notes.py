@@ -4,7 +4,8 @@ from segmentation.text import Text
 
 SAMPLED = Text(
     "{name} 在 {rows:,} 行中随机抽取的 {sample:,} 行上运行，其余各行归入最近的分群。",
-    "{name} worked on a random sample of {sample:,} of the {rows:,} rows; the rest joined the nearest segment.",
+    "{name} worked on a random sample of {sample:,} of the {rows:,} rows; "
+    "the rest joined the nearest segment.",
 )
 SAMPLED_BY_VALUE = Text(
     "{name} 在 {rows:,} 行中按价值权重抽取的 {sample:,} 行上运行，其余各行归入最近的分群。",
@@ -13,7 +14,8 @@ SAMPLED_BY_VALUE = Text(
 )
 CONDENSED = Text(
     "{name} 在代表全部 {rows:,} 行的 {objects:,} 个对象上运行，再把每一行归入最近的分群。",
-    "{name} worked on {objects:,} objects that stand for the {rows:,} rows; each row joined the nearest segment.",
+    "{name} worked on {objects:,} objects that stand for the {rows:,} rows; "
+    "each row joined the nearest segment.",
 )
 UNWEIGHTED = Text(
     "{name} 把每一行各计一次，价值权重没有起作用。",

@@ -27,7 +27,7 @@ def first_distinct(rows: np.ndarray, count: int) -> np.ndarray:
 def sample(
     rows: np.ndarray, weights: np.ndarray | None, limit: int, seed: int, distinct: int = 1
 ) -> np.ndarray:
-    """Positions of about `limit` rows at most, drawn by weight, with `distinct` different ones if possible."""
+    """Positions of up to `limit` rows drawn by weight; more if fewer than `distinct` of them differ."""
     order = canonical_order(rows, weights)
     picked = order[_draw(len(rows), None if weights is None else weights[order], limit, seed)]
     if len(first_distinct(rows[picked], distinct)) < distinct:  # nearly all the rows are equal
