@@ -44,6 +44,7 @@ class LedgerSettings(Section):
     customer_digits: Annotated[int, Field(ge=1, le=32)] | None = None  # pad shorter numbers with zeros
     date_order: Literal["ymd", "dmy", "mdy"] = "ymd"
     allow_gaps: bool = False  # go on when a journal covers only part of the window
+    unlinked_reversals: bool = False  # take any transfer with the wrong sign for a reversal
     database_schema: str | None = None
 
 

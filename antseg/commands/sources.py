@@ -1,5 +1,74 @@
 """Commands that read a source: init and etl."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from antseg import console
+from antseg.commands.options import DEFAULT_HOME, Home, Out, Period, Source
+from segmentation.text import Text, same
+
+if TYPE_CHECKING:
+    from etl.khxfzl import Check
+
 app = typer.Typer()
+
+ROWS_SHOWN = 10
+WRITTEN = Text("已写入 {out}：{count:,} 位客户。", "Wrote {out}: {count:,} customers.")
+WINDOW = Text(
+    "统计区间：{opening} 收盘至 {closing} 收盘。",
+    "Window: from the close of {opening} to the close of {closing}.",
+)
+
+
+@app.command()
+def etl(
+    source: Source,
+    out: Out,
+    period: Period = None,
+    home: Home = DEFAULT_HOME,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add names, branches, account managers and recent activity.")
+    ] = False,
+    checks: Annotated[bool, typer.Option("--checks", help="Print the whole reconciliation.")] = False,
+) -> None:
+    """Build khxfzl, one row a customer, and reconcile it with the source.
+
+    Example: antseg etl exports --period 2025-12 --out khxfzl.xlsx
+    """
+    from etl.files import check_output, write_table
+    from etl.khxfzl import COLUMNS
+    from etl.ledger import open_source
+    from etl.settings import load_settings
+
+    check_output(out)
+    with open_source(source, load_settings(home)) as opened:
+        khxfzl = opened.build(period)
+    write_table(khxfzl.customers if details else khxfzl.customers[list(COLUMNS)], out)
+    if khxfzl.window:
+        console.say(WINDOW.format(**dict(khxfzl.window)))
+    show_checks(khxfzl.checks, in_full=checks)
+    console.say(WRITTEN.format(out=out, count=len(khxfzl.customers)))
+
+
+def show_checks(checks: Sequence["Check"], in_full: bool = False) -> None:
+    """A line for each check, and the first rows of those that need attention."""
+    for check in checks:
+        attention = check.status == "attention"
+        console.say((Text("[注意] ", "[look] ") if attention else Text("[通过] ", "[ ok ] ")) + check.summary)
+        rows = check.rows if in_full else check.rows[:ROWS_SHOWN] if attention else []
+        if rows:
+            words = sum(isinstance(cell, str | Text) for cell in rows[0])
+            console.show_table(check.columns, [list(map(_cell, row)) for row in rows], left=words)
+            if more := check.row_count - len(rows):
+                console.say(Text(f"……另有 {more:,} 行。", f"... and {more:,} more."))
+            console.say(same(""))
+
+
+def _cell(value: Text | str | float | None) -> Text | str:
+    from etl.files.problems import shown
+
+    if isinstance(value, int | float):
+        return f"{value:,.2f}" if isinstance(value, float) else f"{value:,}"
+    return value if isinstance(value, Text) else shown(value)

@@ -209,8 +209,11 @@ def parse_identifiers(column: pa.Array) -> tuple[pa.Array, Mask]:
         return text, np.zeros(len(text), bool)
     if data.max() >= 128:
         text = pc.utf8_normalize(text, "NFKC")
-    text = pc.replace_substring_regex(text, r"^(\d+)\.0+$", r"\1")
-    return text, matches(text, r"^\d(\.\d+[eE][+-]?|[eE]\+)\d+$")
+    return without_point_zero(text), matches(text, r"^\d([.,]\d+[eE][+-]?|[eE]\+)\d+$")
+
+
+def without_point_zero(text: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(text, r"^(\d+)\.0+$", r"\1")
 
 
 def parse_flags(column: pa.Array) -> tuple[Mask, Mask]:

@@ -4,7 +4,7 @@ import re
 import struct
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
@@ -67,6 +67,20 @@ def open_sheets(path: Path, name: str = "", known: frozenset[str] = frozenset())
     if any(len(sheet.headers) > MAX_COLUMNS for sheet in sheets):
         raise UserError(TOO_WIDE.format(name=name))
     return [replace(sheet, read=_explained_reading(sheet)) for sheet in sheets]
+
+
+def tab_names(path: Path) -> list[str]:
+    """A workbook's sheets, without reading them; none for any other file."""
+    if not path.suffix.lower().startswith(".xls"):
+        return []
+    import fastexcel
+
+    with suppress(fastexcel.FastExcelError, UserError), _explained(path.name):
+        check_size(path.name, path.stat().st_size, MAX_WHOLE_BYTES)
+        if zipfile.is_zipfile(path):
+            _check_unpacked(path, path.name)
+        return list(fastexcel.read_excel(path.read_bytes()).sheet_names)
+    return []
 
 
 def check_size(name: str, size: int, limit: int) -> None:
@@ -218,16 +232,14 @@ def _workbook(path: Path, name: str, known: frozenset[str]) -> list[Sheet]:
 
 
 def _check_unpacked(path: Path, name: str) -> None:
-    from openpyxl.utils import range_boundaries
-
     with zipfile.ZipFile(path) as archive:
         check_size(name, sum(part.file_size for part in archive.infolist()), MAX_UNPACKED_BYTES)
         for part in archive.infolist():
             with archive.open(part) as content:
-                extent = re.search(rb'dimension ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"', content.read(2048))
+                extent = re.search(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"', content.read(2048))
             if extent:  # one stray cell far from the rest makes a huge grid
-                *_, width, height = range_boundaries(extent[1].decode())
-                if width * height > MAX_SHEET_CELLS:
+                width = sum((letter - 64) * 26**place for place, letter in enumerate(extent[1][::-1]))
+                if width * int(extent[2]) > MAX_SHEET_CELLS:
                     limit = Text(f"每表 {MAX_SHEET_CELLS:,} 个单元格", f"{MAX_SHEET_CELLS:,} cells a sheet")
                     raise UserError(TOO_LARGE.format(name=name, limit=limit))
 

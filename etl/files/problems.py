@@ -29,6 +29,10 @@ def shown(value: object) -> str:
     return "".join(c if c.isprintable() else "·" for c in text[:60]) + "…" * (len(text) > 60)
 
 
+class SourceFailed(UserError):
+    """Nothing more can be read, so there is no use in looking for further problems."""
+
+
 class Problems:
     """Several threads may add to it."""
 
@@ -63,6 +67,8 @@ class Problems:
         """Note what the block raises, and carry on."""
         try:
             yield
+        except SourceFailed:
+            raise
         except UserError as error:
             self.add(*error.problems)
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from etl.files import cells
-from etl.files.problems import EXAMPLES, Problems, row_number
+from etl.files.problems import Problems
 from segmentation.text import Text, UserError
 
 MAX_COLUMNS = 1_000
@@ -83,22 +83,6 @@ class Sheet:
             if key_position or len(texts) < len(self.headers):  # a total's label may stand further right
                 skip[suspects] |= np.any([_is_total(text) for text in texts.values()], axis=0)
         return skip
-
-    def complain(
-        self,
-        problems: Problems,
-        position: int,
-        rows: NDArray[np.int64],
-        column: pa.Array,
-        bad: cells.Mask,
-        advice: Text,
-    ) -> None:
-        if bad.any():
-            first = np.flatnonzero(bad)[:EXAMPLES]
-            found = zip(
-                map(row_number, rows[first]), cells.as_text(column.take(first)).to_pylist(), strict=True
-            )
-            problems.add_cells(self.name, self.headers[position], advice, list(found), int(bad.sum()))
 
 
 def _is_total(column: pa.Array) -> cells.Mask:

@@ -1,0 +1,255 @@
+"""Databases, through SQLAlchemy: one read-only transaction, so every query sees the same rows."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import pyarrow as pa
+import sqlalchemy as sa
+
+from etl.files.formats import NOT_FOUND
+from etl.files.problems import Problems, SourceFailed
+from etl.files.sheet import Batch, Sheet, column_of
+from etl.ledger.catalog import Entry, database_entry
+from etl.ledger.queries import Dialect
+from etl.ledger.server import NeedsParsing, Server, Stored
+from etl.settings import Settings
+from segmentation.text import Text, UserError
+
+STREAMED_ROWS = 20_000
+CONNECT_SECONDS = 20
+
+BAD_URL = Text(
+    "数据库地址写得不对。应类似 postgresql://用户:${密码的环境变量}@主机/库名；密码中若有 @ 等符号，请放在环境变量里。",
+    "The database URL is not valid. It should look like postgresql://user:${PASSWORD_VARIABLE}@host/database. "
+    "A password with @ or other symbols is best taken from the environment in this way.",
+)
+NO_DRIVER = Text(
+    "没有安装 {name} 的驱动程序。PostgreSQL 请安装 antseg[postgresql]，MySQL 和 MariaDB 请安装 antseg[mysql]。",
+    "The driver for {name} is not installed. Install antseg[postgresql] for PostgreSQL, "
+    "antseg[mysql] for MySQL and MariaDB, or your database's own driver.",
+)
+CANNOT_CONNECT = Text(
+    "无法连接 {name}：{reason}。请检查地址、用户名、密码和网络。",
+    "Cannot connect to {name}: {reason}. Check the address, user, password and network.",
+)
+CONNECTION_LOST = Text(
+    "读取途中与 {name} 的连接中断：{reason}。没有写入任何内容，请在数据库恢复后重试。",
+    "The connection to {name} was lost while reading: {reason}. Nothing was written. "
+    "Try again when the database is back.",
+)
+QUERY_FAILED = Text(
+    "无法读取 {name}：{reason}。没有写入任何内容。请确认该用户对各表有 SELECT 权限。",
+    "{name} could not be read: {reason}. Nothing was written. Check that the user may SELECT from the tables.",
+)
+
+# What starts a transaction that cannot write and sees one state of the data.
+BEGINNINGS = {
+    "postgresql": [
+        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
+        "SET LOCAL work_mem = '128MB'",
+        "SET LOCAL jit = off",  # compiling these long queries takes longer than running them
+        "SET LOCAL client_encoding = 'UTF8'",
+    ],
+    "mysql": [
+        "SET NAMES utf8mb4",
+        "SET SESSION sql_mode = 'NO_ZERO_DATE,NO_ZERO_IN_DATE'",
+        "SET SESSION tmp_table_size = 268435456, max_heap_table_size = 268435456",
+        "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+        "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
+    ],
+    "sqlite": ["BEGIN"],
+    "oracle": ["SET TRANSACTION READ ONLY"],
+}
+
+
+def parse_url(location: str) -> sa.URL:
+    """The URL, with the drivers of our extras where it names none."""
+    try:
+        if "://" not in location:
+            return sa.URL.create("sqlite", database=location)
+        url = sa.make_url(re.sub("^postgres:", "postgresql:", location))
+    except (sa.exc.ArgumentError, ValueError):
+        raise UserError(BAD_URL) from None
+    if url.get_backend_name() != "sqlite" and "@" in f"{url.host}{url.database}":  # the rest of a password
+        raise UserError(BAD_URL)
+    driver = {"postgresql": "psycopg", "mysql": "pymysql", "mariadb": "pymysql"}.get(url.drivername)
+    return url.set(drivername=f"{url.drivername}+{driver}") if driver else url
+
+
+def shown_url(url: sa.URL) -> str:
+    """Without the query, which may hold a password too."""
+    if url.get_backend_name() == "sqlite":
+        return f"sqlite:///{url.database or ''}"
+    return url.set(query={}).render_as_string(hide_password=True)
+
+
+def reason_of(error: BaseException, url: sa.URL) -> str:
+    """The driver's own words, without any password."""
+    reason = str(getattr(error, "orig", None) or error).strip().partition("\n")[0].rstrip(".")
+    secrets = [
+        url.password,
+        *(v for key, v in url.query.items() if re.search("pass|pwd|odbc|token", key, re.I)),
+    ]
+    for secret in filter(None, secrets):
+        reason = reason.replace(str(secret), "***")
+    return reason[:300]
+
+
+@contextmanager
+def connect(location: str, settings: Settings) -> Iterator[tuple[str, list[Entry], Server | None]]:
+    url = parse_url(location)
+    name, options = shown_url(url), {}
+    backend = url.get_backend_name().replace("mariadb", "mysql")
+    if backend == "sqlite":
+        path = Path((url.database or "").removeprefix("file:")).expanduser()
+        if not path.is_file():  # SQLite would create it
+            raise UserError(NOT_FOUND.format(name=path))
+        file = f"file:{quote(path.resolve().as_posix())}"
+        url = url.set(database=file, query={"mode": "ro", "uri": "true"})
+    elif url.drivername.endswith(("psycopg", "psycopg2", "pymysql")) and "connect_timeout" not in url.query:
+        options["connect_timeout"] = CONNECT_SECONDS
+    try:
+        engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options)
+        connection = engine.connect()
+    except (ImportError, sa.exc.NoSuchModuleError):
+        raise UserError(NO_DRIVER.format(name=url.drivername)) from None
+    except (sa.exc.SQLAlchemyError, TypeError, ValueError) as error:
+        raise UserError(CANNOT_CONNECT.format(name=name, reason=reason_of(error, url))) from None
+    try:
+        database = Database(connection.execution_options(no_parameters=True), name, backend, settings)
+        in_server = {"postgresql": PostgreSQL, "mysql": MySQL}.get(backend)
+        yield name, database.entries(), in_server(database) if in_server else None
+    finally:
+        with suppress(sa.exc.SQLAlchemyError):
+            connection.close()
+
+
+class Database:
+    def __init__(self, connection: sa.Connection, name: str, backend: str, settings: Settings) -> None:
+        self.connection, self.name, self.settings = connection, name, settings
+        with self.explained():
+            for command in BEGINNINGS.get(backend, []):
+                connection.exec_driver_sql(command)
+            self.inspector = sa.inspect(connection)
+        self.schema = settings.ledger.database_schema or self.inspector.default_schema_name
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sa.exc.SQLAlchemyError, self.connection.dialect.loaded_dbapi.Error) as error:
+            reason = reason_of(error, self.connection.engine.url)
+            message = CONNECTION_LOST if self.connection.invalidated else QUERY_FAILED
+            raise SourceFailed(message.format(name=self.name, reason=reason)) from None
+
+    def entries(self) -> list[Entry]:
+        with self.explained():
+            names = [
+                *self.inspector.get_table_names(self.schema),
+                *self.inspector.get_view_names(self.schema),
+            ]
+            with suppress(NotImplementedError):
+                names += self.inspector.get_materialized_view_names(self.schema)
+            # A partition's rows are in its parent table already.
+            if self.connection.dialect.name == "postgresql":
+                parts = "SELECT relname FROM pg_class JOIN pg_inherits ON inhrelid = pg_class.oid"
+                names = list(set(names) - set(self.connection.exec_driver_sql(parts).scalars()))
+        return [database_entry(name, self._sheets, self.settings) for name in sorted(names)]
+
+    def columns(self, table: str) -> list[sa.engine.interfaces.ReflectedColumn]:
+        with self.explained():
+            return self.inspector.get_columns(table, self.schema)
+
+    def _sheets(self, table: str) -> list[Sheet]:
+        headers = [column["name"] for column in self.columns(table)]
+
+        def read(positions: Sequence[int], _: Problems) -> Iterator[Batch]:
+            # Columns without types give the driver's own values, which nothing has rounded or refused.
+            source = sa.table(table, *(sa.column(headers[at]) for at in positions), schema=self.schema)
+            options = {"stream_results": True, "no_parameters": False}
+            with (
+                self.explained(),
+                self.connection.execute(sa.select(source), execution_options=options) as result,
+            ):
+                row = 1
+                for part in result.partitions(STREAMED_ROWS):
+                    yield Batch(
+                        np.arange(row, row + len(part)), list(map(column_of, zip(*part, strict=True)))
+                    )
+                    row += len(part)
+
+        return [Sheet(table, headers, read)]
+
+
+class _InDatabase(Server):
+    quote_mark: str
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database.settings)
+        self.database = database
+
+    def describe(self, name: str) -> tuple[str, list[tuple[str, Stored]]]:
+        def quoted(identifier: str) -> str:
+            return (
+                self.quote_mark + identifier.replace(self.quote_mark, self.quote_mark * 2) + self.quote_mark
+            )
+
+        columns = [
+            (quoted(column["name"]), _stored(column["type"])) for column in self.database.columns(name)
+        ]
+        return f"{quoted(self.database.schema or '')}.{quoted(name)}", columns
+
+    def fetch(self, sql: str) -> pa.Table:
+        with self.database.explained():
+            return self._rows(sql)
+
+    def _rows(self, sql: str) -> pa.Table:
+        result = self.database.connection.exec_driver_sql(sql)
+        names, rows = list(result.keys()), result.fetchall()
+        columns = zip(*rows, strict=True) if rows else [[]] * len(names)
+        return pa.table(list(map(pa.array, columns)), names)
+
+
+def _stored(kind: sa.types.TypeEngine) -> Stored:
+    if isinstance(kind, sa.Integer):
+        return "integer"
+    if isinstance(kind, sa.Numeric | sa.Float):
+        return "number"
+    return "date" if isinstance(kind, sa.Date | sa.DateTime) else "text"
+
+
+class PostgreSQL(_InDatabase):
+    dialect = Dialect(
+        text=lambda text: "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'",
+        no_serial="CAST(NULL AS TEXT)",
+        inline="NOT MATERIALIZED ",
+    )
+    quote_mark = '"'
+    as_text = '(TRIM(CAST({} AS TEXT)) COLLATE "C")'
+    matches = "{} ~ {pattern}"
+    text_as_date = "CAST({} AS DATE)"
+
+    def fetch(self, sql: str) -> pa.Table:
+        connection = self.database.connection
+        with self.database.explained():
+            connection.exec_driver_sql("SAVEPOINT before_query")
+            try:
+                return self._rows(sql)
+            except sa.exc.DataError:  # such as 30 February, which PostgreSQL cannot be asked to pass over
+                connection.exec_driver_sql("ROLLBACK TO SAVEPOINT before_query")
+                raise NeedsParsing from None
+
+
+class MySQL(_InDatabase):
+    dialect = Dialect(
+        text=lambda text: f"_utf8mb4 X'{text.encode().hex()}' COLLATE utf8mb4_bin",
+        no_serial="NULL",
+    )
+    quote_mark = "`"
+    as_text = "(TRIM(CONVERT({} USING utf8mb4)) COLLATE utf8mb4_bin)"
+    matches = "{} REGEXP {pattern}"
+    text_as_date = "CAST({} AS DATE)"

@@ -1,0 +1,6 @@
+-- Accounts whose opening cash plus journal is not their closing cash, the largest difference first.
+SELECT khh, zjzh, currency, opening_cash, moved, closing_cash, difference
+FROM accounts
+WHERE ABS(difference) >= 0.005
+ORDER BY ABS(difference) * rate DESC, khh, zjzh, currency
+LIMIT :most

@@ -1,0 +1,6 @@
+-- Pieces of {table} with customer numbers shorter than :digits, and whether others kept their zeros.
+SELECT piece, MAX(CASE WHEN SUBSTRING(khh, 1, 1) = '0' THEN 1 ELSE 0 END) AS has_zeros
+FROM {table}
+GROUP BY piece
+HAVING MIN(LENGTH(khh)) < :digits
+ORDER BY piece

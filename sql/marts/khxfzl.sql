@@ -1,0 +1,48 @@
+-- One row per customer who was open at some time in the window or has any row in it. Each amount is
+-- rounded to the fen once, here, and profit comes from the rounded amounts, so every row adds up.
+WITH everyone AS (
+    SELECT khh FROM customer_list
+    WHERE (khrq IS NULL OR khrq <= :closing) AND (xhrq IS NULL OR xhrq > :opening)
+    UNION SELECT khh FROM cash
+    UNION SELECT khh FROM holdings
+    UNION SELECT khh FROM commissions
+    UNION SELECT khh FROM trading
+    UNION SELECT khh FROM securities_moved
+),
+
+rounded AS (
+    SELECT
+        everyone.khh,
+        CAST(COALESCE(opening_cash, 0) + COALESCE(opening_value, 0) AS DECIMAL(18, 2)) AS zczz1,
+        CAST(COALESCE(closing_cash, 0) + COALESCE(closing_value, 0) AS DECIMAL(18, 2)) AS zczz2,
+        COALESCE(jycs, 0) AS jycs,
+        CAST(COALESCE(jjgx, 0) AS DECIMAL(18, 2)) AS jjgx,
+        GREATEST(COALESCE(cqcs, 0), 0) AS cqcs,
+        CAST(COALESCE(cqce, 0) AS DECIMAL(18, 2)) AS cqce,
+        COALESCE(khzl, '') AS khzl,
+        COALESCE(channel_names.jyfs, '') AS jyfs,
+        COALESCE(khxm, '') AS khxm,
+        COALESCE(yyb, '') AS yyb,
+        COALESCE(khjl, '') AS khjl,
+        COALESCE(mdr, FALSE) AS mdr,
+        COALESCE(xhrq <= :closing, FALSE) AS closed,
+        CAST(COALESCE(zqce, 0) AS DECIMAL(18, 2)) AS zqce,
+        COALESCE(recent_jycs, 0) AS recent_jycs,
+        CAST(COALESCE(recent_cqce, 0) AS DECIMAL(18, 2)) AS recent_cqce,
+        CAST(COALESCE(recent_zqce, 0) AS DECIMAL(18, 2)) AS recent_zqce,
+        customer_list.khh IS NOT NULL AS listed,
+        COALESCE(balances, 0) > 0 AS has_balance,
+        COALESCE(opening_positions <> closing_positions AND securities_moved.khh IS NULL, FALSE)
+            AS holdings_changed
+    FROM everyone
+    LEFT JOIN customer_list ON customer_list.khh = everyone.khh
+    LEFT JOIN cash ON cash.khh = everyone.khh
+    LEFT JOIN holdings ON holdings.khh = everyone.khh
+    LEFT JOIN commissions ON commissions.khh = everyone.khh
+    LEFT JOIN trading ON trading.khh = everyone.khh
+    LEFT JOIN securities_moved ON securities_moved.khh = everyone.khh
+    LEFT JOIN channel_names ON channel_names.channel = trading.channel
+)
+
+SELECT rounded.*, zczz2 - zczz1 - cqce - zqce AS ndyk
+FROM rounded

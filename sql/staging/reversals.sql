@@ -1,0 +1,39 @@
+-- One row per reversal in the window. It takes the class of the row that it reverses, and the
+-- opposite sign, whatever its own code and sign are.
+WITH numbered AS (
+    SELECT khh, rq, zjzh, bz, zydm, fsje, czlsh, ROW_NUMBER() OVER (ORDER BY khh) AS reversal
+    FROM zjbd
+    WHERE czlsh IS NOT NULL AND rq > :opening AND rq <= :closing
+),
+
+-- Serial numbers may start again each day, so the latest match is the one.
+candidates AS (
+    SELECT
+        r.khh, r.rq, r.zjzh, r.bz, r.czlsh,
+        COALESCE(o.zydm, r.zydm) AS zydm,
+        CASE WHEN o.fsje > 0 THEN -ABS(r.fsje) WHEN o.fsje < 0 THEN ABS(r.fsje) ELSE r.fsje END AS amount,
+        CASE WHEN o.czlsh IS NULL AND o.fsje <> 0 THEN o.rq END AS original_rq,
+        ROW_NUMBER() OVER (
+            PARTITION BY r.reversal ORDER BY o.rq DESC, ABS(ABS(o.fsje) - ABS(r.fsje)), o.zydm, o.fsje
+        ) AS choice
+    FROM numbered AS r
+    LEFT JOIN (SELECT * FROM zjbd WHERE czlsh IS NULL OR czlsh <> lsh) AS o
+        ON o.khh = r.khh AND o.lsh = r.czlsh AND o.rq <= r.rq
+)
+
+SELECT
+    khh, zjzh, bz, amount,
+    CASE WHEN zydm IN :transfers THEN amount ELSE 0 END AS transferred,
+    -- Undoing an older deposit of this window is not a recent withdrawal.
+    CASE
+        WHEN original_rq > :opening AND original_rq <= :recent THEN 0
+        WHEN zydm IN :transfers AND rq > :recent THEN amount
+        ELSE 0
+    END AS recently_transferred,
+    CASE
+        WHEN zydm IN :transfers AND original_rq > :opening
+            AND ROW_NUMBER() OVER (PARTITION BY khh, czlsh, original_rq, zydm ORDER BY rq) = 1
+        THEN 1 ELSE 0
+    END AS transfers_undone
+FROM candidates
+WHERE choice = 1
