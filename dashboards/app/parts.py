@@ -1,0 +1,182 @@
+"""Pieces that several pages use.
+
+Streamlit reads labels, captions and alerts as Markdown, so those get only our own words. Anything that comes
+from the data goes through Markup, which escapes it, or into a widget's options, which are plain text.
+"""
+
+import tempfile
+import zlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import pandas as pd
+import streamlit as st
+from markupsafe import Markup
+from plotly.graph_objects import Figure
+from streamlit.delta_generator import DeltaGenerator
+
+from dashboards import theme
+from dashboards.app.language import say, tr
+from segmentation.text import Text
+
+EXCEL_ROWS = 1_048_575
+
+Option = TypeVar("Option")
+
+
+def apply_style(sheet: Path) -> None:
+    colours = {"ink": theme.INK, "muted": theme.MUTED, "accent": theme.ACCENT}
+    colours |= {"paper": theme.PAPER, "rule": theme.RULE}
+    # Streamlit's own few words are in English only; the style sheet puts these in their place.
+    words = {
+        "choose-files": tr("选择文件", "Choose files"),
+        "drop-files": tr("或把文件拖到这里", "or drop them here"),
+        "no-results": tr("没有匹配项", "No match"),
+    }
+    variables = [*(f"--{k}:{v}" for k, v in colours.items()), *(f'--{k}:"{v}"' for k, v in words.items())]
+    st.html(f"<style>:root{{{';'.join(variables)}}}{sheet.read_text(encoding='utf-8')}</style>")
+
+
+def heading(title: Text, *about: Text) -> None:
+    st.html(Markup('<div class="heading"><h1>{}</h1><p>{}</p></div>').format(say(title), _sentences(about)))
+
+
+def subheading(title: Text | str) -> None:
+    st.html(Markup('<h2 class="subheading">{}</h2>').format(say(title)))
+
+
+def paragraph(*sentences: Text) -> None:
+    st.html(Markup('<p class="words">{}</p>').format(_sentences(sentences)))
+
+
+def note(*sentences: Text) -> None:
+    st.html(Markup('<p class="note">{}</p>').format(_sentences(sentences)))
+
+
+def notice(*lines: Text, tone: Literal["info", "good", "attention", "error"] = "info") -> None:
+    body = Markup().join(Markup("<p>{}</p>").format(say(line)) for line in lines)
+    role = "alert" if tone == "error" else "status"
+    st.html(Markup('<div class="notice {}" role="{}">{}</div>').format(tone, role, body))
+
+
+def empty_state(title: Text, words: Text) -> DeltaGenerator:
+    box = st.container(key="empty", horizontal_alignment="center")
+    box.html(Markup('<div class="empty"><h2>{}</h2><p>{}</p></div>').format(say(title), say(words)))
+    return box
+
+
+def nobody_here() -> None:
+    empty_state(
+        Text("没有符合条件的客户", "No customers match"),
+        Text("请在左侧减少筛选条件，或换一个月份。", "Remove a filter on the left, or choose another month."),
+    )
+
+
+def card(title: Text, about: Text | None = None) -> DeltaGenerator:
+    box = st.container(border=True, height="stretch", key=f"card-{title.en}")
+    hint = Markup("<p>{}</p>").format(say(about)) if about else ""
+    box.html(Markup('<div class="card-title"><h3>{}</h3>{}</div>').format(say(title), hint))
+    return box
+
+
+def badge(number: int, name: Text | str) -> Markup:
+    """A segment's name behind its number, in its colour."""
+    return Markup('<span class="segment"><i style="background:{}">{}</i>{}</span>').format(
+        theme.colour(number), number or "", say(name)
+    )
+
+
+def sections(key: str, titles: Mapping[str, Text]) -> tuple[str, DeltaGenerator]:
+    """Tabs of which only the open one is drawn: its name, and its container."""
+    labels = {name: say(title) for name, title in titles.items()}
+    tabs: dict[str, Any] = {}
+
+    def draw(own_key: str, start: str) -> str:
+        drawn = st.tabs(list(labels.values()), default=labels[start], key=own_key, on_change="rerun")
+        tabs.update(zip(labels, drawn, strict=True))
+        return next(name for name, tab in tabs.items() if tab.open)
+
+    name = _remembered(key, labels, draw)
+    return name, tabs[name]
+
+
+def choose(label: Text, options: Mapping[str, Text], key: str) -> str:
+    """A row of buttons, of which one is down. The options' titles must be our own words."""
+    titles = {option: say(title) for option, title in options.items()}
+    return _remembered(
+        key,
+        titles,
+        lambda own_key, start: st.segmented_control(
+            say(label),
+            list(titles),
+            default=start,
+            required=True,
+            format_func=titles.__getitem__,
+            label_visibility="collapsed",
+            wrap=True,
+            key=own_key,
+        ),
+    )
+
+
+def pick(
+    label: str, titles: Mapping[Option, str], key: str, default: Option | None = None, **look: Any
+) -> Option:
+    """A drop-down list, whose titles may come from the data."""
+    options = list(titles)
+    return _remembered(
+        key,
+        titles,
+        lambda own_key, start: st.selectbox(
+            label, options, options.index(start), format_func=titles.__getitem__, key=own_key, **look
+        ),
+        default,
+    )
+
+
+def _remembered(
+    key: str, titles: Mapping[Option, str], draw: Callable[[str, Option], Any], default: Option | None = None
+) -> Option:
+    """A choice outlives a change of page, of language or of a segment's name; a widget would lose it."""
+    st.session_state.setdefault("choices", {})
+    wanted = (st.session_state["choices"].get(key), default, next(iter(titles)))
+    start = next(option for option in wanted if option in titles)
+    chosen = draw(f"{key}~{zlib.crc32(repr(titles).encode())}", start)
+    st.session_state["choices"][key] = chosen
+    return chosen
+
+
+def chart(figure: Figure, key: str) -> None:
+    st.plotly_chart(figure, theme=None, key=key, config={"displayModeBar": False, "showTips": False})
+
+
+def download(label: str, name: str, write: Callable[[Path], object], key: str, primary: bool = False) -> None:
+    """A button whose file is written only when it is clicked, in a thread that has no session."""
+
+    def contents() -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            write(Path(folder, name))
+            return Path(folder, name).read_bytes()
+
+    kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
+    st.download_button(
+        label, contents, name, key=key, on_click="ignore", icon=":material/download:", type=kind
+    )
+
+
+def export(stem: str, count: int, rows: Callable[[], pd.DataFrame], key: str) -> None:
+    """Buttons that download `count` rows for Excel or as CSV."""
+
+    def write(path: Path) -> None:
+        from etl.files import write_table
+
+        write_table(rows(), path)
+
+    if count <= EXCEL_ROWS:
+        download("Excel", f"{stem}.xlsx", write, f"{key}_xlsx")
+    download("CSV", f"{stem}.csv", write, f"{key}_csv")
+
+
+def _sentences(sentences: tuple[Text, ...]) -> str:
+    return tr("", " ").join(map(say, sentences))

@@ -1,0 +1,144 @@
+"""What a page is asked to show: the month and filters in the sidebar, and the report that they select."""
+
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+import streamlit as st
+
+from dashboards.app.language import language, say, tr
+from dashboards.app.signin import Visitor
+from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN
+from etl.periods import UNDATED, period_label
+from etl.report import FILTER_COLUMNS, Filters, Report
+from etl.store import Store
+from segmentation.text import Text, UserError, joined, same
+
+# Each field of Filters is also its name in the URL.
+FILTERS = dict(zip(("branch", "manager", "customer_type", "channel"), FILTER_COLUMNS, strict=True))
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class View:
+    visitor: Visitor
+    report: Report  # within the visitor's branch and the sidebar's filters
+    unfiltered: Report  # within the visitor's branch only
+    names: bool
+
+    @property
+    def is_empty(self) -> bool:
+        return cached(Report.choices, self.report, "yyb") == []
+
+    @property
+    def scope(self) -> Text:
+        """The month, and the filters in force."""
+        chosen = (
+            joined(same(value) if value else UNKNOWN for value in values)
+            for values in self.report.filters.active.values()
+        )
+        return joined([period_label(self.report.run.period), *chosen], same(" · "))
+
+    @property
+    def whole_scope(self) -> Text:
+        """For the pages to which no filter applies."""
+        month = period_label(self.report.run.period)
+        return month + Text(
+            " · 本页针对全部客户，不受筛选影响", " · About the whole book: no filter applies here"
+        )
+
+
+def cached(
+    function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+) -> Result:
+    """The result of a function of a report, shared by all who look at that very report. Never change it.
+
+    A report holds its filters, the visitor's branch among them, so nobody is handed another's result.
+    """
+    return _call(function, *args, **kwargs)
+
+
+@lru_cache(maxsize=256)
+def _call(function: Callable[..., Any], *args: Hashable, **kwargs: Hashable) -> Any:
+    return function(*args, **kwargs)
+
+
+@lru_cache(maxsize=8)
+def open_store(home: Path) -> Store:
+    return Store(home)
+
+
+@lru_cache(maxsize=64)
+def _report(store: Store, version: Hashable, period: str | None, filters: Filters) -> Report:
+    return Report(store, period, filters=filters)
+
+
+def choose_view(store: Store, visitor: Visitor) -> View | None:
+    """Draw the month and the filters, which are kept in the URL. None while there is no run."""
+    version = store.version()
+    if not version or version[0][0] is None:
+        return None
+    allowed = Filters(branch=() if visitor.branch is None else (visitor.branch,))
+    period = _choose_month(_report(store, version, None, allowed))
+    filters = allowed
+    for field, column in FILTERS.items():
+        if field == "branch" and visitor.branch is not None:
+            continue
+        # Managers are those of the chosen branches; the other lists stay as they are.
+        within = filters if field == "manager" else allowed
+        choices = cached(Report.choices, _report(store, version, period, within), column)
+        filters = replace(filters, **{field: _choose_values(field, choices)})
+    names = visitor.may_see_names and st.toggle(tr("显示客户姓名", "Show customers' names"), key="names")
+    return View(visitor, *(_report(store, version, period, f) for f in (filters, allowed)), names)
+
+
+def show_month(period: str) -> None:
+    """Make `period` the chosen month from the next rerun on."""
+    st.session_state["next_month"] = period
+
+
+def _choose_month(latest: Report) -> str:
+    periods, lang = list(reversed(latest.months)), language()
+    if "next_month" in st.session_state:
+        st.session_state["month"] = st.session_state.pop("next_month")
+    return st.selectbox(
+        tr("月份", "Month"),
+        periods,
+        periods.index(latest.run.period),
+        format_func=lambda period: period_label(period)(lang) if period == UNDATED else period,
+        key="month",
+        bind="query-params",
+    )
+
+
+def _choose_values(field: str, choices: list[str]) -> tuple[str, ...]:
+    # A value that this month lacks stays chosen: dropping it would quietly show everybody instead.
+    choices = sorted({*choices, *st.session_state.get(field, ())})
+    if choices == [""]:
+        return ()
+    unknown = say(UNKNOWN)
+    chosen = st.multiselect(
+        say(CUSTOMER_COLUMNS[FILTERS[field]].title),
+        choices,
+        format_func=lambda value: value or unknown,
+        placeholder=tr("全部", "All"),
+        select_all=False,
+        wrap=True,
+        key=field,
+        bind="query-params",
+    )
+    return tuple(sorted(chosen))
+
+
+def warm_up(home: Path) -> None:
+    """Read what the first pages will need while the browser is still opening."""
+    store = open_store(home)
+    with suppress(UserError):  # the page will say what is wrong
+        report = _report(store, store.version(), None, Filters())
+        for run in reversed(report.history):
+            store.customers(run, ["segment", "zczz2", "jjgx", *FILTER_COLUMNS])

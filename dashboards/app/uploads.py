@@ -1,0 +1,83 @@
+"""Uploaded files, on disk for only as long as they are needed."""
+
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path, PureWindowsPath
+from typing import Protocol
+
+from segmentation.text import Text, UserError
+
+MAX_FILE_MB = 1024  # a month's journal of a million customers is about 150 MB
+MAX_TOTAL_MB = 4096
+MAX_FILES = 500
+# Tables only. A database file could hold views that name other files on the server.
+ENDINGS = ("csv", "tsv", "txt", "xlsx", "xls", "parquet", "dbf")
+FOLDER = "uploads"
+ABANDONED_AFTER = 24 * 3600
+
+LIMITS = Text(
+    f"每个文件最大 {MAX_FILE_MB // 1024} GB，一次最多 {MAX_FILES} 个、共 {MAX_TOTAL_MB // 1024} GB。",
+    f"Up to {MAX_FILE_MB // 1024} GB a file, and {MAX_FILES} files or {MAX_TOTAL_MB // 1024} GB at a time.",
+)
+TOO_MUCH = LIMITS + Text(
+    "更大的数据请放在服务器上，并在 settings.toml 的 [sources] 中登记。",
+    " Put larger data on the server, and name it under [sources] in settings.toml.",
+)
+BAD_NAME = Text(
+    "不能使用名为“{name}”的文件。请改用普通的文件名，扩展名应为：{endings}。",
+    "A file called '{name}' cannot be used. Give it a plain name that ends in one of: {endings}.",
+)
+TWICE = Text("有两个文件都叫“{name}”。请去掉其中一个。", "Two files are called '{name}'. Remove one of them.")
+UNWRITABLE = Text(
+    "无法保存上传的文件：{reason}。请检查磁盘空间和文件夹权限。",
+    "The uploaded files cannot be saved: {reason}. Check the disk's free space and the folder's permissions.",
+)
+
+
+class File(Protocol):
+    name: str
+    size: int
+
+    def getbuffer(self) -> memoryview: ...
+
+
+class Upload:
+    """Files in a private folder, which is deleted when nothing refers to this object any more."""
+
+    def __init__(self, home: Path, files: Sequence[File]) -> None:
+        if len(files) > MAX_FILES or sum(file.size for file in files) > MAX_TOTAL_MB * 2**20:
+            raise UserError(TOO_MUCH)
+        names = [_plain_name(file.name) for file in files]
+        lowered = [name.lower() for name in names]  # Windows would let one replace the other
+        if twice := next((name for name in names if lowered.count(name.lower()) > 1), None):
+            raise UserError(TWICE.format(name=twice))
+        try:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (home / FOLDER).mkdir(exist_ok=True)
+            sweep(home)
+            self._folder = tempfile.TemporaryDirectory(dir=home / FOLDER, ignore_cleanup_errors=True)
+            for name, file in zip(names, files, strict=True):
+                Path(self._folder.name, name).write_bytes(file.getbuffer())
+        except OSError as error:
+            raise UserError(UNWRITABLE.format(reason=error.strerror)) from None
+        # One file alone is a workbook of tables, or a ready khxfzl.
+        self.source = str(Path(self._folder.name, names[0] if len(names) == 1 else ""))
+
+
+def sweep(home: Path) -> None:
+    """Remove what a killed server left behind."""
+    for folder in (home / FOLDER).glob("tmp*"):
+        if time.time() - folder.stat().st_mtime > ABANDONED_AFTER:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _plain_name(given: str) -> str:
+    """The browser chooses the name, so it may not lead out of the folder, or to a device on Windows."""
+    name = PureWindowsPath(given).name
+    device = re.match(r"(con|prn|aux|nul|com\d|lpt\d) *\.", name, re.IGNORECASE)
+    if device or not re.fullmatch(rf'[^\x00-\x1f<>:"|?*]+\.({"|".join(ENDINGS)})', name, re.IGNORECASE):
+        raise UserError(BAD_NAME.format(name=given, endings=", ".join(ENDINGS)))
+    return name

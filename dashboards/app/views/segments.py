@@ -1,0 +1,151 @@
+"""One segment in depth."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from dashboards.app import parts, tables
+from dashboards.app.language import language, say, tr
+from dashboards.app.state import View, cached
+from dashboards.charts import segments as charts
+from dashboards.wording import SEGMENT_COLUMNS, WHOLE_BOOK_NAME, Kind, written
+from etl import pictures
+from etl.names import LONGEST, edit_segment
+from etl.report import Report
+from segmentation.profiles import COUNTS, TITLES, WHOLE_BOOK
+from segmentation.text import Text, UserError
+
+STEADY, LOOSE = 0.85, 0.6  # the customary readings of a mean Jaccard overlap
+
+
+def show(view: View) -> None:
+    report, lang = view.report, language()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        parts.heading(Text("客群", "Segments"), view.scope)
+        titles = {number: f"{number}  {say(identity.name)}" for number, identity in report.segments.items()}
+        number = parts.pick(tr("客群", "Segment"), titles, "segment", width=340, label_visibility="collapsed")
+    _identity(view, number)
+    if not report.table.loc[number, "customers"]:
+        parts.nobody_here()
+        return
+
+    for place, name in zip(st.columns(4), ("customers", "assets", "commission", "return_rate"), strict=True):
+        column, own = SEGMENT_COLUMNS[name], report.table.loc[number]
+        share = own.get(f"{name}_share")
+        beside = (
+            Text("全部客户 {}", "{} for all")(lang).format(
+                say(written(report.table.loc[WHOLE_BOOK, name], "rate"))
+            )
+            if share is None
+            else Text("占 {}", "{} of all")(lang).format(say(written(share, "share")))
+        )
+        value = say(written(own[name], column.kind))
+        place.metric(say(column.title), value, beside, delta_color="off", delta_arrow="off", border=True)
+
+    left, right = st.columns(2)
+    whole_book = Text("按全部客户计算，不随筛选变化。", "Over the whole book, whatever the filters.")
+    with left, parts.card(Text("与全体客户相比", "Against the whole book"), whole_book):
+        parts.chart(charts.standing(report.run.month.standing[number], number, lang), "standing")
+    with right, parts.card(Text("典型客户", "A typical customer")):
+        _typical(report, number)
+    left, right = st.columns(2)
+    with left, parts.card(Text("近似规则", "The approximate rule"), whole_book):
+        _rule(report, number)
+    with right, parts.card(Text("稳定性", "Stability"), whole_book):
+        _stability(report, number)
+    with parts.card(Text("分布", "Distribution")):
+        attribute = parts.choose(Text("属性", "Attribute"), TITLES, "attribute")
+        shares = cached(pictures.distribution, report, attribute)
+        parts.chart(charts.distribution(shares, attribute, number, report.names, lang), "distribution")
+    drawn = cached(pictures.customer_map, report)
+    about = Text(
+        "每个点是一位客户，相近的客户靠在一起。图中是 {count:,} 位客户的样本，小客群抽得多一些。",
+        "Each dot is a customer, and similar customers lie close. "
+        "This is a sample of {count:,}, with more than their share from small segments.",
+    )
+    with parts.card(Text("客户地图", "Map of customers"), about.format(count=len(drawn.points))):
+        parts.chart(charts.customer_map(drawn, number, report.names, lang), "map")
+
+
+def _identity(view: View, number: int) -> None:
+    identity = view.report.segments[number]
+    with st.container(border=True, key="card-identity"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(
+                Markup('<div class="card-title"><h3>{}</h3></div>').format(parts.badge(number, identity.name))
+            )
+            editing = view.visitor.is_analyst and st.toggle(
+                tr("修改名称和策略", "Edit name and strategy"), key=f"editing_{view.report.store.version()}"
+            )
+        parts.paragraph(identity.behaviour)
+        if editing:
+            _edit(view.report, number)
+        else:
+            strategy = Markup('<p class="words strategy-line"><b>{}</b>{}</p>')
+            st.html(strategy.format(tr("策略", "Strategy"), say(identity.strategy)))
+
+
+def _edit(report: Report, number: int) -> None:
+    identity, lang = report.segments[number], language()
+    with st.form(f"edit_{number}_{lang}", border=False):
+        name = st.text_input(tr("名称", "Name"), say(identity.name), max_chars=LONGEST["name"])
+        strategy = st.text_area(tr("策略", "Strategy"), say(identity.strategy), max_chars=LONGEST["strategy"])
+        with st.container(horizontal=True):
+            save = st.form_submit_button(tr("保存", "Save"), type="primary", key="save_segment")
+            restore = st.form_submit_button(
+                tr("恢复自动生成的文字", "Restore the measured wording"), key="restore"
+            )
+    if save or restore:
+        try:
+            edit_segment(report.store, number, lang, *((name, strategy) if save else ("", "")))
+        except UserError as error:
+            parts.notice(*error.problems, tone="error")
+        else:
+            st.rerun()
+
+
+def _typical(report: Report, number: int) -> None:
+    rows = []
+    for attribute, title in TITLES.items():
+        kind: Kind = "number" if attribute in COUNTS else "money"
+        cells = [(number, "median"), (WHOLE_BOOK, "median"), (number, "mean"), (WHOLE_BOOK, "mean")]
+        figures = (report.table.loc[row, f"{attribute}_{statistic}"] for row, statistic in cells)
+        rows.append([tables.Cell(title, "whole"), *(tables.figure(value, kind) for value in figures)])
+    everyone = WHOLE_BOOK_NAME
+    tables.table(
+        ["", Text("中位数", "Median"), everyone, Text("平均数", "Mean"), everyone], rows, look="paired"
+    )
+
+
+def _rule(report: Report, number: int) -> None:
+    rule = report.run.month.rules[number]
+    parts.notice(rule.text)
+    if rule.conditions:
+        parts.paragraph(
+            Text(
+                f"符合这条规则的客户中有 {rule.precision:.0%} 属于本客群；本客群有 {rule.recall:.0%} 的客户符合它。",
+                f"Of the customers who meet this rule, {rule.precision:.0%} are in the segment. "
+                f"It picks out {rule.recall:.0%} of the segment.",
+            )
+        )
+
+
+def _stability(report: Report, number: int) -> None:
+    quality, cluster = report.model.quality, report.model.numbers.index(number)
+    overlap, apart = quality.stability[cluster], quality.segment_separation[cluster]
+    if overlap >= STEADY:
+        parts.notice(Text(f"稳定：{overlap:.2f}", f"Stable: {overlap:.2f}"), tone="good")
+    elif overlap >= LOOSE:
+        parts.notice(Text(f"大体稳定，边界会移动：{overlap:.2f}", f"Real, but its edges move: {overlap:.2f}"))
+    else:
+        parts.notice(
+            Text(f"不稳定，请谨慎使用：{overlap:.2f}", f"Unstable, so use it with care: {overlap:.2f}"),
+            tone="attention",
+        )
+    parts.paragraph(
+        Text(
+            f"这是抽样重新聚类 {quality.resamples} 次后本客群的平均重合度，1 表示完全不变。"
+            f"它与其他客群的分离度为 {apart:.2f}（0 为相连，1 为远离）。",
+            f"That is its mean overlap with itself over {quality.resamples} refits on resamples; 1 is unchanged. "
+            f"Its separation from the others is {apart:.2f} (0 touching, 1 far apart).",
+        )
+    )

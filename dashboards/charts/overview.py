@@ -1,0 +1,108 @@
+"""The segments side by side."""
+
+from itertools import pairwise
+
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from dashboards.charts.frame import Names, axis, figure, hover, label, legend, scale, texts, translucent
+from dashboards.theme import colour
+from dashboards.wording import SEGMENT_COLUMNS
+from etl.report import MEASURES
+from segmentation.profiles import WHOLE_BOOK
+from segmentation.text import Language, Text
+
+ROOM_FOR_LABELS = 1.42
+
+
+def segment_bars(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
+    """Customers, assets and commission of each segment, in three panels."""
+    segments = table.drop(WHOLE_BOOK)
+    labels = [label(number, names, lang, folded=True) for number in segments.index]
+    traces, axes = [], {}
+    for panel, measure in enumerate(MEASURES):
+        column, suffix = SEGMENT_COLUMNS[measure], panel + 1 if panel else ""
+        size, ruler = scale(column.title(lang), segments[measure], column.kind, lang)
+        values = segments[measure] / size
+        written = texts(segments[measure], column.kind, lang)
+        traces.append(
+            {
+                "type": "bar",
+                "orientation": "h",
+                "x": values.tolist(),
+                "y": labels,
+                "xaxis": f"x{suffix}",
+                "marker": {"color": [colour(number) for number in segments.index]},
+                "text": written,
+                "textposition": "outside",
+                "cliponaxis": False,
+                "hoverinfo": "skip",
+            }
+        )
+        reach = [ROOM_FOR_LABELS * min(values.min(), 0), ROOM_FOR_LABELS * max(values.max(), 0) or 1]
+        axes[f"xaxis{suffix}"] = ruler | {"domain": [panel * 0.345, panel * 0.345 + 0.31], "range": reach}
+    rows = axis(type="category", autorange="reversed", ticklabelstandoff=8, tickfont={"size": 13})
+    return figure(traces, 70 + 38 * len(segments), yaxis=rows, bargap=0.35, **axes)
+
+
+def shares(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
+    """Each segment's share of customers, joined by a band to its shares of assets and of commission."""
+    columns = [f"{measure}_share" for measure in MEASURES]
+    parts = table.drop(WHOLE_BOOK)[columns].fillna(0).clip(lower=0)
+    ends, half = parts.cumsum(), 0.27
+    starts = ends - parts
+    traces = []
+    for number in parts.index:
+        name, own = label(number, names, lang), parts.loc[number]
+        written = texts(table.loc[number, columns], "share", lang)
+        for row, (upper, lower) in enumerate(pairwise(columns)):
+            corners = [(starts, upper), (ends, upper), (ends, lower), (starts, lower)]
+            traces.append(
+                {
+                    "type": "scatter",
+                    "x": [edge.loc[number, column] for edge, column in corners],
+                    "y": [row + half] * 2 + [row + 1 - half] * 2,
+                    "mode": "none",
+                    "fill": "toself",
+                    "fillcolor": translucent(colour(number), 0.22),
+                    "hoverinfo": "skip",
+                    "showlegend": False,
+                }
+            )
+        traces.append(
+            {
+                "type": "bar",
+                "orientation": "h",
+                "name": name,
+                "x": own.tolist(),
+                "y": list(range(len(columns))),
+                "width": 2 * half,
+                "marker": {"color": colour(number)},
+                "text": [text if share >= 0.05 else "" for text, share in zip(written, own, strict=True)],
+                "textposition": "inside",
+                "insidetextanchor": "middle",
+                "textangle": 0,
+                "textfont": {"color": "white"},
+                **hover(f"{name}<br>{text}" for text in written),
+            }
+        )
+    titles = [SEGMENT_COLUMNS[measure].title(lang) for measure in MEASURES]
+    return figure(
+        traces,
+        250 + 22 * (len(parts) // 4),
+        barmode="stack",
+        xaxis=axis(
+            Text("累计占比", "Cumulative share")(lang), tickformat=".0%", showgrid=False, range=[0, 1]
+        ),
+        yaxis=axis(
+            tickvals=list(range(len(columns))),
+            ticktext=titles,
+            range=[len(columns) - 0.65, -0.35],
+            showgrid=False,
+            zeroline=False,
+            ticklabelstandoff=8,
+            tickfont={"size": 13},
+        ),
+        margin={"l": 8, "r": 22, "t": 12, "b": 8},
+        **legend(itemclick=False, itemdoubleclick=False),
+    )
