@@ -1,5 +1,6 @@
 """The Excel workbook that goes to management. It lays out a Report's figures and computes none."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,16 +20,20 @@ def write_workbook(
     """`customers` adds the full customer list and lifts the limit on call lists; `names` unmasks names."""
     book = Book(TITLE, scope(report), lang)
     front = book.sheet(summary.NAME, title=TITLE, portrait=True, one_page=True)
-    shares = segments.add_table(book, report)
-    segments.add_strategies(book, report)
-    movement.add_movement(book, report)
-    trend = movement.add_trend(book, report)
-    listings.add_cuts(book, report)
-    listings.add_calls(book, report, names, whole=customers)
-    reference.add_reconciliation(book, report)
-    reference.add_definitions(book, report)
+    with ThreadPoolExecutor(1) as second_core:
+        # Matching two months' customers is the one slow figure of a large book, so it runs beside the rest.
+        flows = second_core.submit(report.movement)
+        shares = segments.add_table(book, report)
+        segments.add_strategies(book, report)
+        moves = book.sheet(movement.NAME, portrait=True)
+        trend = movement.add_trend(book, report)
+        listings.add_cuts(book, report)
+        listings.add_calls(book, report, names, whole=customers)
+        reference.add_reconciliation(book, report)
+        reference.add_definitions(book, report)
     if customers:
         listings.add_customers(book, report, names)
+    movement.fill(moves, report, flows.result())
     summary.fill(front, report, shares, trend)  # last, because its charts draw on the other sheets
 
     if isinstance(target, Path):

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -46,27 +47,26 @@ class Book:
             sheet.finish()
         frame = io.BytesIO()
         self._workbook.save(frame)
-        listings = {sheet.worksheet.path.removeprefix("/"): sheet for sheet in self._sheets if sheet.listed}
+        sheets = {sheet.worksheet.path.removeprefix("/"): sheet for sheet in self._sheets}
         with (
             zipfile.ZipFile(frame) as parts,
             zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         ):
             for name in parts.namelist():
                 with archive.open(name, "w") as part:
-                    if name not in listings:
-                        part.write(parts.read(name))
-                        continue
-                    head, tail = _around_listing(parts.read(name), listings[name])
-                    part.write(head)
-                    for rows in listings[name].streamed_rows():
-                        part.write(rows)
-                    part.write(tail)
+                    part.writelines(_filled(parts.read(name), sheets.get(name)))
 
 
-def _around_listing(xml: bytes, sheet: Sheet) -> tuple[bytes, bytes]:
-    assert sheet.listed
+def _filled(xml: bytes, sheet: Sheet | None) -> Iterator[bytes | memoryview]:
+    """A part of the file, with the rows of its sheet's listing, if it has one."""
+    if sheet is None or sheet.listed is None:
+        yield xml
+        return
     # Some readers believe the stated size of a sheet, and would stop before the listing.
     size = f'<dimension ref="A1:{get_column_letter(max(sheet.widths))}{sheet.row - 1}"'
     xml = re.sub(rb'<dimension ref="[^"]*"', size.encode(), xml, count=1)
-    end = xml.index(b"</row>", xml.index(b'<row r="%d"' % (sheet.listed[0] - 1))) + len(b"</row>")
-    return xml[:end], xml[end:]
+    header = xml.index(b'<row r="%d"' % (sheet.listed.first_row - 1))
+    end = xml.index(b"</row>", header) + len(b"</row>")
+    yield xml[:end]
+    yield from sheet.listed.xml()
+    yield xml[end:]

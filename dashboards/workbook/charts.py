@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from openpyxl.chart import BarChart, LineChart, Reference, Series
 from openpyxl.chart.axis import ChartLines
 from openpyxl.chart.data_source import AxDataSource, StrRef
-from openpyxl.chart.label import DataLabelList
+from openpyxl.chart.label import DataLabel, DataLabelList
 from openpyxl.chart.series import SeriesLabel
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText
@@ -16,6 +16,7 @@ from dashboards import theme
 from dashboards.workbook.styles import FONTS, WHITE, rgb
 from segmentation.text import Language
 
+LABELLED = 0.055  # a smaller share of a bar has no room for its figure
 # Axes in 万 and 亿 for Chinese readers, and in thousands and millions for English ones.
 _AMOUNTS = {
     "zh": '[>=100000000]0\\.00,,"亿";[>=10000]0\\.0,"万";#,##0',
@@ -35,11 +36,17 @@ class Block(NamedTuple):
 def share_bars(block: Block, lang: Language) -> BarChart:
     """One bar for each row, divided among the segments."""
     chart = BarChart(barDir="bar", grouping="percentStacked", overlap=100, gapWidth=45)
-    for segment, series in _fill(chart, block, lang):
+    values = block.values
+    columns = values.worksheet.iter_cols(values.min_col, values.max_col, values.min_row, values.max_row, True)
+    hidden = dict.fromkeys(
+        ("showLegendKey", "showCatName", "showSerName", "showPercent", "showBubbleSize"), False
+    )
+    for (segment, series), shares in zip(_fill(chart, block, lang), columns, strict=True):
         series.graphicalProperties = GraphicalProperties(solidFill=rgb(theme.colour(segment)))
-        shown = dict.fromkeys(("showLegendKey", "showCatName", "showSerName", "showPercent"), False)
-        series.dLbls = DataLabelList(showVal=True, txPr=_lettering(lang, WHITE, bold=True), **shown)
-        series.dLbls.numFmt = '[>=0.035]0%;""'  # a narrower part has no room for its figure
+        narrow = [
+            DataLabel(bar, showVal=False, **hidden) for bar, s in enumerate(shares) if (s or 0) < LABELLED
+        ]
+        series.dLbls = DataLabelList(narrow, showVal=True, txPr=_lettering(lang, WHITE, bold=True), **hidden)
     chart.x_axis.scaling.orientation = "maxMin"
     chart.y_axis.delete, chart.y_axis.majorGridlines = True, None
     return chart

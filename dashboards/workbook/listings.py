@@ -24,8 +24,8 @@ CUTS = {
     "jyfs": Text("按交易方式", "By channel"),
 }
 CALL_COLUMNS = ("khh", "khxm", "yyb", "khjl", "list", "reason", "action", "call_stake", "segment", "zczz2")
-OUTCOME_COLUMNS = (*CALL_COLUMNS[:6], "outcome", "call_stake", "zczz2", "assets_now", "segment_now")
-WRAPPED = ("list", "reason", "action", "outcome")
+OUTCOME_COLUMNS = (*CALL_COLUMNS[:4], "reason", "outcome", "call_stake", "zczz2", "assets_now", "segment_now")
+WRAPPED = ("list", "reason", "action", "outcome", "segment", "segment_now")
 CUT_SHORT = Text(
     "共 {count:,} 位客户，此处只列出涉及佣金最高的 {most:,} 位。"
     "要看全部，请按营业部或客户经理生成报表，或加上 --customers。",

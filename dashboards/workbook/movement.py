@@ -13,6 +13,7 @@ from segmentation.movement import OUTSIDE
 from segmentation.profiles import WHOLE_BOOK
 from segmentation.text import Text
 
+NAME = Text("客群迁移", "Movement")
 HOW_TO_READ = Text(
     "行是{before}的客群，列是{after}的客群，带底色的是留在原客群的客户。金额按两个月的数值各列一次，分别与当月合计一致。",
     "Rows are the segments of {before} and columns those of {after}; shaded cells stayed where they were. "
@@ -22,16 +23,15 @@ NO_EARLIER_MONTH = Text(
     "还没有更早的月份可供比较。运行下一个月后，这里会列出客户在客群之间的迁移。",
     "There is no earlier month to compare with. Once another month is run, this sheet shows who moved.",
 )
-CHART_ROWS = 14
+CHART_ROWS = 12
 
 
-def add_movement(book: Book, report: Report) -> None:
-    name, flows = Text("客群迁移", "Movement"), report.movement()
+def fill(sheet: Sheet, report: Report, flows: pd.DataFrame | None) -> None:
     if flows is None or report.previous is None:
-        book.sheet(name, NO_EARLIER_MONTH, portrait=True)
+        sheet.paragraph(NO_EARLIER_MONTH)
         return
     months = {"before": period_label(report.previous.period), "after": period_label(report.run.period)}
-    sheet = book.sheet(name, HOW_TO_READ.format(**months))
+    sheet.paragraph(HOW_TO_READ.format(**months))
     corner = Text("{before} → {after}", "{before} → {after}").format(**months)
     sources, targets = [*report.segments_of(report.previous)], [*report.segments]
     sheet.heading(SEGMENT_COLUMNS["customers"].title)
@@ -42,10 +42,9 @@ def add_movement(book: Book, report: Report) -> None:
         for when, month in months.items():
             title = Text("{title}（{month}的数值）", "{title}, as in {month}")
             sheet.heading(title.format(title=SEGMENT_COLUMNS[measure].title, month=month))
-            rows = [*sources, OUTSIDE] if when == "after" else sources
-            _matrix(
-                sheet, report, corner, _grid(flows, f"{measure}_{when}", rows, [*targets, OUTSIDE]), "money"
-            )
+            # Those who joined had nothing before, and those who left have nothing after.
+            sides = (sources, [*targets, OUTSIDE]) if when == "before" else ([*sources, OUTSIDE], targets)
+            _matrix(sheet, report, corner, _grid(flows, f"{measure}_{when}", *sides), "money")
     sheet.worksheet.freeze_panes = "B1"
 
 
@@ -69,7 +68,9 @@ def _matrix(sheet: Sheet, report: Report, corner: Text, grid: pd.DataFrame, kind
         for source, row in grid.iterrows()
     ]
     sums = grid.sum().round(2)
-    rows.append([TOTAL, *(Entry(value, kind) for value in (*sums, round(sums.sum(), 2)))])
+    # With both the joined and the left, the sum of all cells is neither month's total.
+    whole = None if OUTSIDE in grid.index and OUTSIDE in grid.columns else round(sums.sum(), 2)
+    rows.append([TOTAL, *(Entry(value, kind) for value in (*sums, whole))])
     targets = [segment_entry(report, target) if target != OUTSIDE else LEFT for target in grid.columns]
     sheet.table([corner, *targets, TOTAL], rows, total=True)
 
@@ -87,7 +88,10 @@ def add_trend(book: Book, report: Report) -> charts.Block | None:
         portrait=True,
     )
     numbers = sorted(set(report.trend["segment"]) - {WHOLE_BOOK})
-    headers = [Text("月份", "Month"), *(segment_entry(report, number) for number in (*numbers, WHOLE_BOOK))]
+    headers: Row = [
+        Text("月份", "Month"),
+        *(segment_entry(report, number) for number in (*numbers, WHOLE_BOOK)),
+    ]
     blocks = {}
     for measure in MEASURES:
         column = SEGMENT_COLUMNS[measure]
@@ -101,11 +105,10 @@ def add_trend(book: Book, report: Report) -> charts.Block | None:
             for period, row in grid.iterrows()
         ]
         sheet.heading(column.title)
-        chart_row = sheet.row
-        sheet.row += CHART_ROWS
         top, bottom = sheet.table(headers, rows), sheet.row - 1
         values, months = sheet.cells(top + 1, 2, bottom, len(numbers) + 1), sheet.cells(top + 1, 1, bottom, 1)
         blocks[measure] = charts.Block(values, months, top, numbers)
-        sheet.chart(charts.lines(blocks[measure], book.lang), chart_row, CHART_ROWS, 1, len(headers))
+        if measure != "customers":  # beside the largest segment's count, the others' would look flat
+            sheet.chart(charts.lines(blocks[measure], book.lang), sheet.row, CHART_ROWS, 1, len(headers))
     sheet.worksheet.freeze_panes = "B1"
     return blocks["commission"]

@@ -92,7 +92,8 @@ LIST_RULES = {
         "Closing assets of {least} or more, and at most {inactive_trades} trades in the window.",
     ),
     "upgrade": Text(
-        "归属清晰度不高于 {upgrade_clarity:.0%}，且次近客群的佣金中位数高于本客群、客户本人和全体客户的平均水平。",
+        "归属清晰度不高于 {upgrade_clarity:.0%}，"
+        "且次近客群的佣金中位数高于本客群、客户本人和全体客户的平均水平。",
         "Clarity of {upgrade_clarity:.0%} or less, and the next nearest segment's median commission is above "
         "that of their own segment, what they pay now, and the mean of all customers.",
     ),

@@ -8,7 +8,6 @@ from dashboards.workbook.labels import SEGMENT, segment_entry
 from dashboards.workbook.sheet import Entry, Row
 from etl.periods import period_label
 from etl.report import MEASURES, Report
-from segmentation.profiles import WHOLE_BOOK
 from segmentation.text import Text, joined, same
 
 SHARES = [f"{measure}_share" for measure in MEASURES]
@@ -32,8 +31,8 @@ def add_table(book: Book, report: Report) -> Block:
         sheet.add_row([title, *[""] * len(numbers)], "total")
 
     def line(title: Text, values: list[float], kind: str) -> None:
-        roles = ["marked" if number == WHOLE_BOOK else "body" for number in numbers]
-        sheet.add_row([title, *(Entry(v, kind, role=r) for v, r in zip(values, roles, strict=True))], "body")
+        *segments, whole = values
+        sheet.add_row([title, *(Entry(v, kind) for v in segments), Entry(whole, kind, role="marked")], "body")
 
     sheet.gap()
     headers = [segment_entry(report, number)._replace(kind="count") for number in numbers]

@@ -3,12 +3,11 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from openpyxl.cell import Cell
 from openpyxl.chart import Reference
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
@@ -17,18 +16,18 @@ from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.worksheet import Worksheet
 
 from dashboards.wording import written
-from dashboards.workbook.styles import LOOKS, Role, Style, text_width
-from etl.files.cells import byte_view
-from etl.files.writing import _text_cells as text_cells
+from dashboards.workbook.streaming import Listing, widest_values
+from dashboards.workbook.styles import LOOKS, Role, Style, count_lines, text_width
 from segmentation.text import Language, Text
 
 PADDING = 3.0  # column widths are in characters, heights in points
-WIDEST = {"text": 48.0, "prose": 40.0}
+WIDEST = {"text": 48.0, "prose": 26.0}
 PAGE_WIDTH = {"portrait": 96, "landscape": 142}  # of A4, at full size
 PAGE_HEIGHT = {"portrait": 745, "landscape": 500}
 SMALLEST_PRINT = 0.55
 ROW_HEIGHT = 19
-CHUNK_ROWS = 50_000
+FILTER_HEIGHT = 44  # so that the buttons, at the foot of a header, cover none of its words
+LINE_HEIGHT = 1.4  # of the font's size
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -49,7 +48,7 @@ class Sheet:
         self.worksheet, self.lang = worksheet, lang
         self.row = 1  # the next free one
         self.widths: dict[int, float] = defaultdict(float)
-        self.listed: tuple[int, pa.Table, list[int]] | None = None  # first row, rows, each column's style id
+        self.listed: Listing | None = None
         self._orientation = "portrait" if portrait else "landscape"
         self._one_page = one_page
         self._wrapped: list[tuple[int, int | None, str, float]] = []  # row, column (None: all), text, size
@@ -93,7 +92,7 @@ class Sheet:
         self.row += 1
 
     def listing(self, frame: pd.DataFrame, headers: Mapping[Any, Entry], frozen: int = 1) -> None:
-        """A list of any length, with filter buttons. Its rows bypass openpyxl: see `streamed_rows`."""
+        """A list of any length, with filter buttons. Its rows bypass openpyxl: see `Listing`."""
         top = self.row
         self._header(list(headers.values()), frozen)
         styles = [Style("body", header.kind) for header in headers.values()]
@@ -101,29 +100,17 @@ class Sheet:
             pa.array(frame[name]).cast(pa.string() if style.is_text else pa.float64())
             for name, style in zip(headers, styles, strict=True)
         ]
+        lines = 1
         for number, (column, style) in enumerate(zip(columns, styles, strict=True), 1):
-            self.widths[number] += 1  # for the filter button
-            for value in _widest(column):
+            for value in widest_values(column):
                 self._fit(number, value, style)
-        identifiers = [self._styled(Cell(self.worksheet), style).style_id for style in styles]
-        self.listed = self.row, pa.table(columns, names=list(map(str, headers))), identifiers
+                if style.kind == "prose":
+                    lines = max(lines, count_lines(value, self.widths[number] - PADDING))
+        self._heights[top] = FILTER_HEIGHT
+        style_ids = [self._styled(Cell(self.worksheet), style).style_id for style in styles]
+        self.listed = Listing(self.row, columns, style_ids, 5 + lines * LINE_HEIGHT * LOOKS["body"].size)
         self.row += len(frame)
         self.worksheet.auto_filter.ref = f"A{top}:{get_column_letter(len(headers))}{self.row - 1}"
-
-    def streamed_rows(self) -> Iterator[memoryview]:
-        """The listing as the sheet's XML, made a column at a time: openpyxl takes 100 times as long."""
-        assert self.listed
-        _, table, styles = self.listed
-        for batch in table.to_batches(CHUNK_ROWS):
-            cells = [
-                text_cells(column.fill_null(""), style)
-                if pa.types.is_string(column.type)
-                else _joined(f'<c s="{style}"><v>', column.cast(pa.string()), "</v></c>").fill_null(
-                    f'<c s="{style}"/>'
-                )
-                for column, style in zip(batch.columns, styles, strict=True)
-            ]
-            yield byte_view(_joined("<row>", *cells, "</row>")).data
 
     def put(self, row: int, column: int, value: Any, style: Style) -> Cell:
         cell = self.worksheet.cell(row, column)
@@ -165,7 +152,7 @@ class Sheet:
             if within is None:
                 self.span(row, 1, len(columns))
             room = ((widths[within] if within else whole) - PADDING) * 10 / size
-            height = _lines(text, room) * size * 1.45 + (5 if within else 2)
+            height = count_lines(text, room) * size * LINE_HEIGHT + (5 if within else 2)
             self._heights[row] = min(409, max(self._heights.get(row, 0), height))  # Excel's limit
         for row, height in self._heights.items():
             worksheet.row_dimensions[row].height = height
@@ -182,7 +169,8 @@ class Sheet:
         margins = worksheet.page_margins
         margins.left = margins.right = margins.top = 0.5
         margins.bottom, margins.footer = 0.7, 0.35
-        worksheet.oddFooter.left.text, worksheet.oddFooter.right.text = "&A", "&P / &N"
+        for part, text in ((worksheet.oddFooter.left, "&A"), (worksheet.oddFooter.right, "&P / &N")):
+            part.text, part.size = text, 8
         if self._one_page or self.listed:
             return
         # A section that would straddle two pages starts on the second.
@@ -211,9 +199,8 @@ class Sheet:
             )
             width = text_width(shown)
         elif style.role == "header":  # it may take two lines, but no word is broken
-            width = 1.08 * max(
-                min(text_width(value), 13), text_width(value) / 2 + 2 if len(value) > 12 else 0
-            )
+            longest_word = max(map(text_width, re.findall("[!-~]+", value)), default=0)
+            width = max(min(text_width(value), 9), longest_word + 1, text_width(value) / 2 + 1)
         else:
             width = min(text_width(value), WIDEST.get(style.kind, WIDEST["text"]))
         self.widths[column] = max(self.widths[column], width + PADDING)
@@ -229,31 +216,3 @@ class Sheet:
 
 def _entry(item: Entry | Text | str) -> Entry:
     return item if isinstance(item, Entry) else Entry(item)
-
-
-def _joined(*parts: pa.Array | str) -> pa.Array:
-    return pc.binary_join_element_wise(*parts, "")
-
-
-def _widest(column: pa.Array) -> list[Any]:
-    """The values that need the most room."""
-    if len(column) == column.null_count:
-        return []
-    if pa.types.is_string(column.type):
-        lengths = pc.binary_length(column)
-        return [column[pc.index(lengths, pc.max(lengths)).as_py()].as_py()]
-    return list(pc.min_max(column).as_py().values())
-
-
-def _lines(text: str, room: float) -> int:
-    """How many lines the text takes, if it breaks at spaces and around Chinese characters."""
-    lines = 0
-    for paragraph in text.split("\n"):
-        lines, used = lines + 1, 0.0
-        for word in re.findall(r"[!-~]+ ?|.", paragraph):
-            # Running text is narrower than the digits and capitals that a column must allow for.
-            width = text_width(word) * (0.88 if word.isascii() else 1)
-            if used and used + width > room:
-                lines, used = lines + 1, 0
-            lines, used = lines + int(width // room), used + width % room
-    return lines

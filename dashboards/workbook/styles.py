@@ -1,5 +1,6 @@
 """How cells look."""
 
+import re
 from typing import Literal, NamedTuple
 
 from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
@@ -10,18 +11,19 @@ from segmentation.text import Language
 FONTS = {"zh": "微软雅黑", "en": "Arial"}
 WHITE = "#FFFFFF"
 
-# The kinds of dashboards.wording, and those that only the workbook needs. A rounded cell keeps its fen.
+# The kinds of dashboards.wording, and those that only the workbook needs. A rounded cell keeps its fen,
+# and `_)` keeps a figure off the cell's edge.
 FORMATS = {
     "text": "@",
     "prose": "General",  # some versions of Excel show long text in a "@" cell as ####
-    "count": "#,##0",
-    "number": "#,##0.0",
-    "money": "#,##0.00",
-    "share": "0.0%",
-    "rate": "+0.00%;-0.00%;0.00%",
-    "yuan": "#,##0",
-    "count_change": "+#,##0;-#,##0;0",
-    "money_change": "+#,##0.00;-#,##0.00;0.00",
+    "count": "#,##0_)",
+    "number": "#,##0.0_)",
+    "money": "#,##0.00_)",
+    "share": "0.0%_)",
+    "rate": "+0.00%_);-0.00%_);0.00%_)",
+    "yuan": "#,##0_)",
+    "count_change": "+#,##0_);-#,##0_);0_)",
+    "money_change": "+#,##0.00_);-#,##0.00_);0.00_)",
 }
 
 Role = Literal["title", "heading", "note", "plain", "header", "body", "marked", "total", "tile", "headline"]
@@ -64,12 +66,12 @@ class Style(NamedTuple):
 
     def build(self, lang: Language) -> NamedStyle:
         look = LOOKS[self.role]
-        tile = self.role in ("tile", "headline")
+        header, tile = self.role == "header", self.role in ("tile", "headline")
         sides = {"bottom": Side("thin", rgb(theme.RULE))} if look.ruled else {}
         if tile:
             sides = dict.fromkeys(("left", "right"), Side("thick", rgb(WHITE)))
         if self.colour:
-            sides["bottom" if self.role == "header" else "left"] = Side("thick", rgb(self.colour))
+            sides["bottom" if header else "left"] = Side("thick", rgb(self.colour))
         return NamedStyle(
             self.name,
             font=Font(FONTS[lang], look.size, bold=look.bold, color=rgb(look.ink)),
@@ -78,10 +80,10 @@ class Style(NamedTuple):
             alignment=Alignment(
                 "center" if tile else "left" if self.is_text else "right",
                 "center",
-                wrap_text=self.kind == "prose" or self.role == "header",
-                indent=int(not tile and (look.ruled or self.role == "header")),
+                wrap_text=self.kind == "prose" or header,
+                indent=int(header or (self.is_text and look.ruled)),
             ),
-            number_format=FORMATS[self.kind],
+            number_format=FORMATS["prose" if header else self.kind],
             hidden=True,  # from Excel's gallery of styles
         )
 
@@ -93,3 +95,17 @@ def rgb(colour: str) -> str:
 def text_width(text: str) -> float:
     """In Excel's unit of column width. A Chinese character is three bytes long and about two units wide."""
     return 1.08 * len(text) + 0.46 * (len(text.encode(errors="replace")) - len(text))
+
+
+def count_lines(text: str, room: float) -> int:
+    """How many lines the text takes, if it breaks at spaces and around Chinese characters."""
+    lines = 0
+    for paragraph in text.split("\n"):
+        lines, used = lines + 1, 0.0
+        for word in re.findall(r"[!-~]+ ?|.", paragraph):
+            # Running text is narrower than the digits and capitals that a column must allow for.
+            width = text_width(word) * (0.88 if word.isascii() else 1)
+            if used and used + width > room:
+                lines, used = lines + 1, 0
+            lines, used = lines + int(width // room), used + width % room
+    return lines

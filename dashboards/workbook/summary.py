@@ -25,13 +25,13 @@ def fill(sheet: Sheet, report: Report, shares: charts.Block, trend: charts.Block
     sheet.heading(
         Text("各客群占客户数、资产和佣金的比例", "Each segment's share of customers, assets and commission")
     )
-    sheet.chart(charts.share_bars(shares, sheet.lang), sheet.row, 8, 1, columns)
+    sheet.chart(charts.share_bars(shares, sheet.lang), sheet.row, 8 if trend else 12, 1, columns)
     if trend:
         sheet.heading(Text("截至各月的区间佣金", "Commission over the window to each month"))
         chart = charts.stacked_columns(trend, sheet.lang)
         if trend.segments == shares.segments:
             chart.legend = None  # the one just above serves both
-        sheet.chart(chart, sheet.row, 8, 1, columns)
+        sheet.chart(chart, sheet.row, 10, 1, columns)
     sheet.heading(Text("需要关注", "Points to note"))
     for point in _points(report):
         sheet.paragraph(same("• ") + point, "plain")

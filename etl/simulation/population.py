@@ -47,6 +47,7 @@ DRIFT = np.array(
         [0, 0, 0, 0.02, 0],
     ]
 )
+BUY_AND_HOLD = 0.05  # of steady savers hardly trade at all
 JOINING = 0.025  # of the book, in a year
 WINDING_DOWN = np.array([0.03, 0.05, 0.02, 0.02, 0.03])  # the chance in a year of starting to, by type
 LONGEST_WIND_DOWN = 7  # months; the shortest is one, which gives no warning
@@ -72,6 +73,7 @@ class Population:
         self.changed = np.zeros(customers, bool)
         self.months_left = np.zeros(customers, np.int64)  # of a wind-down, this month included; else 0
         self.takes_securities = rng.random(customers) < 0.3  # to another firm, instead of selling them
+        self._buys_and_holds = (self.kind == STEADY) & (rng.random(customers) < BUY_AND_HOLD)
         # Where a customer lies within a type lasts for life, also through a change of type.
         self._traits = rng.standard_normal((5, customers)).clip(-3, 3)
 
@@ -103,7 +105,7 @@ class Population:
         pace = self._activity * (self.present & ~self.leaving) * np.where(self.months_left > 0, 0.1, 1)
         return means._replace(
             wealth=means.wealth * _spread(wealth, 0.8),
-            trades=means.trades * _spread(trading, 0.55) * pace,
+            trades=means.trades * _spread(trading, 0.55) * pace * np.where(self._buys_and_holds, 0.02, 1),
             commission_rate=means.commission_rate * _spread(fee, 0.2),
             trend=means.trend + 0.04 * skill,
             transfers=means.transfers * _spread(0.5 * trading + 0.87 * transferring, 0.45) * pace,

@@ -12,6 +12,7 @@ import pyarrow.csv
 import pyarrow.parquet
 import sqlalchemy as sa
 
+from etl.ledger.databases import BAD_URL, NO_DRIVER, parse_url, reason_of, shown_url
 from etl.simulation.tables import Batches
 from segmentation.text import Text, UserError
 
@@ -27,49 +28,29 @@ CURRENT_FOLDER = Text(
     "不能写入当前文件夹，请指定一个新的文件夹，如 branch。",
     "The current folder cannot be the target. Name a new one, such as branch.",
 )
-UNWRITABLE = Text(
-    "无法写入 {target}：{reason}。没有留下任何数据。", "Cannot write to {target}: {reason}. Nothing was kept."
-)
+UNWRITABLE = Text("无法写入 {target}：{reason}。", "Cannot write to {target}: {reason}.")
 PARQUET_NEEDS_FOLDER = Text(
     "Parquet 文件只能写入文件夹，不能写入数据库。", "Parquet files go into a folder, not into a database."
-)
-BAD_URL = Text(
-    "无法使用这个数据库地址。请检查写法（如 postgresql+psycopg://用户:密码@主机/库名）以及驱动是否已安装。",
-    "This database URL cannot be used. Check its form (postgresql+psycopg://user:password@host/database, "
-    "for example) and that its driver is installed.",
 )
 
 
 def write_tables(target: str, batches: Batches, parquet: bool) -> str:
     """Return the target as it may be shown: never with a password."""
-    is_url = "://" in target
-    if parquet and (is_url or target.lower().endswith(SQLITE_ENDINGS)):
-        raise UserError(PARQUET_NEEDS_FOLDER)
-    try:
-        engine = sa.create_engine(target, poolclass=sa.NullPool) if is_url else None
-    except (sa.exc.ArgumentError, ImportError, ValueError):
-        raise UserError(BAD_URL) from None
-    if engine and engine.name == "sqlite" and engine.url.database in (None, "", ":memory:"):
-        raise UserError(BAD_URL)
-    shown = engine.url.set(query={}).render_as_string() if engine else target
-    # COPY goes past SQLAlchemy, so its errors arrive unwrapped.
-    driver_error = engine.dialect.loaded_dbapi.Error if engine else sa.exc.DBAPIError
-    try:
-        if engine and engine.name != "sqlite":
-            _fill_database(engine, batches, shown)
-        elif engine or target.lower().endswith(SQLITE_ENDINGS):
-            with _staged(Path(str(engine.url.database) if engine else target)) as file:
-                url = sa.URL.create("sqlite", database=str(file))
-                _fill_database(sa.create_engine(url, poolclass=sa.NullPool), batches, shown)
-        else:
-            with _staged(Path(target)) as folder:
-                _fill_folder(folder, batches, parquet)
-    except OSError as error:
-        raise UserError(UNWRITABLE.format(target=shown, reason=error.strerror or error)) from None
-    except (sa.exc.DBAPIError, driver_error) as error:
-        reason = str(getattr(error, "orig", error)).partition("\n")[0]
-        raise UserError(UNWRITABLE.format(target=shown, reason=reason)) from None
-    return shown
+    if "://" in target or target.lower().endswith(SQLITE_ENDINGS):
+        if parquet:
+            raise UserError(PARQUET_NEEDS_FOLDER)
+        url = parse_url(target)
+        if url.get_backend_name() != "sqlite":
+            _fill_database(url, batches, shown_url(url))
+            return shown_url(url)
+        if url.database in (None, "", ":memory:"):
+            raise UserError(BAD_URL)
+        with _staged(Path(str(url.database))) as file:
+            _fill_database(sa.URL.create("sqlite", database=str(file)), batches, target)
+    else:
+        with _staged(Path(target)) as folder:
+            _fill_folder(folder, batches, parquet)
+    return target
 
 
 @contextmanager
@@ -81,16 +62,19 @@ def _staged(target: Path) -> Iterator[Path]:
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise UserError(OCCUPIED.format(target=target))
 
-    refuse_if_in_use()
-    if path == Path.cwd():  # it could not be swapped for the finished folder
-        raise UserError(CURRENT_FOLDER)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".simulating-", dir=path.parent) as staging:
-        yield Path(staging, "branch")
+    try:
         refuse_if_in_use()
-        if path.is_dir():
-            path.rmdir()
-        Path(staging, "branch").rename(path)
+        if path == Path.cwd():  # it could not be swapped for the finished folder
+            raise UserError(CURRENT_FOLDER)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".simulating-", dir=path.parent) as staging:
+            yield Path(staging, "branch")
+            refuse_if_in_use()
+            if path.is_dir():
+                path.rmdir()
+            Path(staging, "branch").rename(path)
+    except OSError as error:
+        raise UserError(UNWRITABLE.format(target=target, reason=error.strerror or error)) from None
 
 
 def _by_table(batches: Batches) -> Iterator[tuple[str, pa.Schema, Iterator[pa.Table]]]:
@@ -115,10 +99,21 @@ def _fill_folder(folder: Path, batches: Batches, parquet: bool) -> None:
                     writer.write_table(rows)
 
 
-def _fill_database(engine: sa.Engine, batches: Batches, shown: str) -> None:
-    inspector = sa.inspect(engine)
-    if inspector.get_table_names() or inspector.get_view_names():
-        raise UserError(OCCUPIED.format(target=shown))
+def _fill_database(url: sa.URL, batches: Batches, shown: str) -> None:
+    try:
+        engine = sa.create_engine(url, poolclass=sa.NullPool)
+    except (ImportError, sa.exc.NoSuchModuleError):
+        raise UserError(NO_DRIVER.format(name=url.drivername)) from None
+    try:
+        inspector = sa.inspect(engine)
+        if inspector.get_table_names() or inspector.get_view_names():
+            raise UserError(OCCUPIED.format(target=shown))
+        _create_tables(engine, batches)
+    except (sa.exc.SQLAlchemyError, engine.dialect.loaded_dbapi.Error) as error:
+        raise UserError(UNWRITABLE.format(target=shown, reason=reason_of(error, url))) from None
+
+
+def _create_tables(engine: sa.Engine, batches: Batches) -> None:
     created: list[sa.Table] = []
     try:
         with engine.begin() as connection:

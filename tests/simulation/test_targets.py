@@ -87,8 +87,8 @@ def test_the_command_says_what_it_wrote(antseg, tmp_path):
         (["b", "--activity", "nan"], "activity must be"),
         (["b.db", "--parquet"], "into a folder"),
         (["."], "current folder"),
-        (["sqlite://"], "URL cannot be used"),
-        (["nosuch://me:secret@/db"], "URL cannot be used"),
+        (["sqlite://"], "URL is not valid"),
+        (["nosuch://me:secret@/db"], "driver for nosuch is not installed"),
     ],
 )
 def test_bad_arguments_get_a_message(antseg, tmp_path, monkeypatch, arguments, message):
