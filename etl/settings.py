@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, Field, ValidationError, field_validator
 
 from etl.access import DashboardSettings
 from etl.files.atomic import replacing
@@ -18,6 +18,7 @@ from segmentation.text import Text, UserError
 
 FILE_NAME = "settings.toml"
 MAX_BYTES = 1_000_000
+UNSETTLED = "?"  # what `antseg init` writes where the user must decide
 MIN_MEMORY = 256 * 10**6
 
 TableName = Literal["khjbzl", "khzj", "tgk", "zjbd", "khqsfy", "wtsbk", "zydm", "zqbd", "hl"]
@@ -63,6 +64,13 @@ class Settings(Section):
     segments: SegmentSettings = SegmentSettings()
     calls: CallSettings = CallSettings()
     dashboard: DashboardSettings = DashboardSettings()
+
+    @field_validator("tables", "columns", "summaries", "order_kinds", "rates", mode="before")
+    @classmethod
+    def _settled(cls, section: object) -> object:
+        if not isinstance(section, dict):
+            return section
+        return {key: cls._settled(value) for key, value in section.items() if value != UNSETTLED}
 
     def locate(self, source: str) -> str:
         """The folder, file or URL that `source` names. In a URL, ${NAME} is taken from the environment."""

@@ -23,6 +23,21 @@ WINDOW = Text(
 
 
 @app.command()
+def init(source: Source, home: Home = DEFAULT_HOME) -> None:
+    """Inspect a source and write a commented settings file for it. What you have set already is kept.
+
+    Example: antseg init exports
+    """
+    from etl.ledger.inspection import inspect_source
+    from etl.ledger.template import summary, write_settings
+    from etl.settings import FILE_NAME, load_settings
+
+    findings = inspect_source(source, load_settings(home))
+    write_settings(home, source, findings, console.language())
+    console.say(*summary(findings, home / FILE_NAME))
+
+
+@app.command()
 def etl(
     source: Source,
     out: Out,
@@ -39,11 +54,13 @@ def etl(
     """
     from etl.files import check_output, write_table
     from etl.khxfzl import COLUMNS
-    from etl.ledger import open_source
+    from etl.ledger import check_apart, open_source
     from etl.settings import load_settings
 
+    settings = load_settings(home)
     check_output(out)
-    with open_source(source, load_settings(home)) as opened:
+    check_apart(source, out, settings)
+    with open_source(source, settings) as opened:
         khxfzl = opened.build(period)
     write_table(khxfzl.customers if details else khxfzl.customers[list(COLUMNS)], out)
     if khxfzl.window:

@@ -114,7 +114,7 @@ def _relationships(parts: dict[str, str]) -> str:
 
 
 def _sheet(table: pa.Table, money: list[bool]) -> Iterator[bytes | memoryview]:
-    header = "".join(_text_cells(pa.array(table.column_names, pa.string()), style=3).to_pylist())
+    header = "".join(text_cells(pa.array(table.column_names, pa.string()), style=3).to_pylist())
     yield (
         f'{_XML}<worksheet {_MAIN}><sheetViews><sheetView workbookViewId="0"><pane ySplit="1" '
         'topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><cols>'
@@ -125,7 +125,7 @@ def _sheet(table: pa.Table, money: list[bool]) -> Iterator[bytes | memoryview]:
         row = [
             _number_cells(column, is_money)
             if _is_number(column)
-            else _text_cells(cells.as_text(column), style=1)
+            else text_cells(cells.as_text(column), style=1)
             for column, is_money in zip(columns, money, strict=True)
         ]
         yield cells.byte_view(_joined("<row>", *row, "</row>")).data
@@ -138,11 +138,11 @@ def _number_cells(column: pa.Array, money: bool) -> pa.Array:
     # Excel keeps 15 digits of a number and has no infinity.
     beyond = pc.greater_equal(pc.abs(column.cast(pa.float64(), safe=False)), 1e15).fill_null(False)
     if pc.any(beyond).as_py():
-        written = pc.if_else(beyond, _text_cells(figures, style=1), written)
+        written = pc.if_else(beyond, text_cells(figures, style=1), written)
     return pc.if_else(pc.equal(figures, ""), "<c/>", written)
 
 
-def _text_cells(text: pa.Array, style: int) -> pa.Array:
+def text_cells(text: pa.Array, style: int) -> pa.Array:
     if np.isin(cells.byte_view(text), [*range(32), *b"&<>_\xef"]).any():
         text = pc.replace_substring_regex(text, r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]", "")
         text = pc.replace_substring_regex(text, "_(x[0-9A-Fa-f]{4}_)", r"_x005F_\1")
@@ -178,3 +178,6 @@ def _figures(column: pa.Array, money: bool) -> pa.Array:
         fen = pc.round(pc.multiply(column.cast(pa.float64()), 100)).cast(pa.int64())
         column = fen.view(pa.decimal64(18, 2))
     return cells.as_text(column)
+
+
+_text_cells = text_cells

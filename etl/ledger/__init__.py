@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from etl.ledger.sources import Source, open_source
+from etl.ledger.sources import Source, check_apart, open_source
 
 if TYPE_CHECKING:
     from etl.ledger.inspection import Findings, inspect_source
 
-__all__ = ["Findings", "Source", "inspect_source", "open_source"]
+__all__ = ["Findings", "Source", "check_apart", "inspect_source", "open_source"]
 
 
 def __getattr__(name: str) -> Any:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -37,13 +38,12 @@ CANNOT_CONNECT = Text(
     "Cannot connect to {name}: {reason}. Check the address, user, password and network.",
 )
 CONNECTION_LOST = Text(
-    "读取途中与 {name} 的连接中断：{reason}。没有写入任何内容，请在数据库恢复后重试。",
-    "The connection to {name} was lost while reading: {reason}. Nothing was written. "
-    "Try again when the database is back.",
+    "与 {name} 的连接中途断开：{reason}。这一步没有写入任何内容，请在数据库恢复后重试。",
+    "The connection to {name} was lost: {reason}. This step wrote nothing. Try again when the database is back.",
 )
 QUERY_FAILED = Text(
-    "无法读取 {name}：{reason}。没有写入任何内容。请确认该用户对各表有 SELECT 权限。",
-    "{name} could not be read: {reason}. Nothing was written. Check that the user may SELECT from the tables.",
+    "{name} 报错：{reason}。这一步没有写入任何内容。请检查该用户对各表的权限。",
+    "{name} reported an error: {reason}. This step wrote nothing. Check the user's rights on the tables.",
 )
 
 # What starts a transaction that cannot write and sees one state of the data.
@@ -100,51 +100,63 @@ def reason_of(error: BaseException, url: sa.URL) -> str:
 
 
 @contextmanager
-def connect(location: str, settings: Settings) -> Iterator[tuple[str, list[Entry], Server | None]]:
+def connect(location: str, read_only: bool = False) -> Iterator[sa.Connection]:
+    """A connection whose failures, then or later, are UserErrors without a password."""
     url = parse_url(location)
     name, options = shown_url(url), {}
-    backend = url.get_backend_name().replace("mariadb", "mysql")
-    if backend == "sqlite":
+    if url.get_backend_name() == "sqlite" and read_only:
         path = Path((url.database or "").removeprefix("file:")).expanduser()
-        if not path.is_file():  # SQLite would create it
+        if not path.is_file():
             raise UserError(NOT_FOUND.format(name=path))
-        file = f"file:{quote(path.resolve().as_posix())}"
-        url = url.set(database=file, query={"mode": "ro", "uri": "true"})
+        url = url.set(
+            database=f"file:{quote(path.resolve().as_posix())}", query={"mode": "ro", "uri": "true"}
+        )
     elif url.drivername.endswith(("psycopg", "psycopg2", "pymysql")) and "connect_timeout" not in url.query:
         options["connect_timeout"] = CONNECT_SECONDS
     try:
-        engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options)
-        connection = engine.connect()
+        connection = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options).connect()
     except (ImportError, sa.exc.NoSuchModuleError):
         raise UserError(NO_DRIVER.format(name=url.drivername)) from None
     except (sa.exc.SQLAlchemyError, TypeError, ValueError) as error:
         raise UserError(CANNOT_CONNECT.format(name=name, reason=reason_of(error, url))) from None
     try:
-        database = Database(connection.execution_options(no_parameters=True), name, backend, settings)
-        in_server = {"postgresql": PostgreSQL, "mysql": MySQL}.get(backend)
-        yield name, database.entries(), in_server(database) if in_server else None
+        with explained(connection, name):
+            yield connection
     finally:
         with suppress(sa.exc.SQLAlchemyError):
             connection.close()
 
 
-class Database:
-    def __init__(self, connection: sa.Connection, name: str, backend: str, settings: Settings) -> None:
-        self.connection, self.name, self.settings = connection, name, settings
-        with self.explained():
-            for command in BEGINNINGS.get(backend, []):
-                connection.exec_driver_sql(command)
-            self.inspector = sa.inspect(connection)
-        self.schema = settings.ledger.database_schema or self.inspector.default_schema_name
+@contextmanager
+def explained(connection: sa.Connection, name: str) -> Iterator[None]:
+    try:
+        yield
+    except (sa.exc.SQLAlchemyError, connection.dialect.loaded_dbapi.Error) as error:
+        lost = connection.invalidated or getattr(connection.connection.dbapi_connection, "closed", False)
+        reason = reason_of(error, connection.engine.url)
+        raise SourceFailed(
+            (CONNECTION_LOST if lost else QUERY_FAILED).format(name=name, reason=reason)
+        ) from None
 
-    @contextmanager
-    def explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sa.exc.SQLAlchemyError, self.connection.dialect.loaded_dbapi.Error) as error:
-            reason = reason_of(error, self.connection.engine.url)
-            message = CONNECTION_LOST if self.connection.invalidated else QUERY_FAILED
-            raise SourceFailed(message.format(name=self.name, reason=reason)) from None
+
+@contextmanager
+def open_database(location: str, settings: Settings) -> Iterator[tuple[str, list[Entry], Server | None]]:
+    with connect(location, read_only=True) as connection:
+        name, backend = shown_url(parse_url(location)), connection.dialect.name.replace("mariadb", "mysql")
+        connection.execution_options(no_parameters=True)  # a % or : in our SQL is not a placeholder
+        for command in BEGINNINGS.get(backend, []):
+            connection.exec_driver_sql(command)
+        database = Database(connection, name, settings)
+        in_server = {"postgresql": PostgreSQL, "mysql": MySQL}.get(backend)
+        yield name, database.entries(), in_server(database) if in_server else None
+
+
+class Database:
+    def __init__(self, connection: sa.Connection, name: str, settings: Settings) -> None:
+        self.connection, self.settings = connection, settings
+        self.explained = partial(explained, connection, name)
+        self.inspector = sa.inspect(connection)
+        self.schema = settings.ledger.database_schema or self.inspector.default_schema_name
 
     def entries(self) -> list[Entry]:
         with self.explained():

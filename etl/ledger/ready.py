@@ -71,22 +71,8 @@ class ReadyFile:
         journals: Sequence[str] | None = None,
     ) -> Khxfzl:
         """The file holds one window, whichever is asked for."""
-        name = self._path.name
         frame = read_table(self._path, frozenset(key for keys in HEADERS.values() for key in keys))
-        written = {header_key(header): header for header in frame.columns}
-        found = {c: written[key] for c, keys in HEADERS.items() for key in reversed(keys) if key in written}
-        if missing := [column for column in NEEDED if column not in found]:
-            headers = ", ".join(map(shown, frame.columns))
-            raise UserError(NO_COLUMNS.format(name=name, missing=", ".join(missing), headers=headers))
-        if frame.empty:
-            raise UserError(NO_CUSTOMERS.format(name=name))
-
-        problems = Problems()
-        reader = _Columns(frame, found, name, problems)
-        wanted = [*COLUMNS, *DETAILS, *(RECENT if found.keys() >= set(RECENT) else ())]
-        columns = {column: reader.read(column, self._settings) for column in wanted}
-        problems.stop_if_any()
-        customers = pa.table(columns).sort_by("khh").to_pandas()
+        customers = customers_of(frame, self._path.name, self._settings)
         check = Check(
             name="rows",
             title=Text("输入行", "Input rows"),
@@ -97,6 +83,31 @@ class ReadyFile:
             ),
         )
         return Khxfzl(customers, None, None, [check], self.name)
+
+
+def is_khxfzl(frame: pd.DataFrame) -> bool:
+    return _headers_of(frame).keys() >= set(NEEDED)
+
+
+def _headers_of(frame: pd.DataFrame) -> dict[str, str]:
+    written = {header_key(header): header for header in frame.columns}
+    return {c: written[key] for c, keys in HEADERS.items() for key in reversed(keys) if key in written}
+
+
+def customers_of(frame: pd.DataFrame, name: str, settings: Settings, sort: bool = True) -> pd.DataFrame:
+    """`Khxfzl.customers` from what `read_table` gave. Unless sorted, they keep the file's order."""
+    found = _headers_of(frame)
+    if missing := [column for column in NEEDED if column not in found]:
+        headers = ", ".join(map(shown, frame.columns))
+        raise UserError(NO_COLUMNS.format(name=name, missing=", ".join(missing), headers=headers))
+    if frame.empty:
+        raise UserError(NO_CUSTOMERS.format(name=name))
+    problems = Problems()
+    reader = _Columns(frame, found, name, problems)
+    wanted = [*COLUMNS, *DETAILS, *(RECENT if found.keys() >= set(RECENT) else ())]
+    customers = pa.table({column: reader.read(column, settings) for column in wanted})
+    problems.stop_if_any()
+    return (customers.sort_by("khh") if sort else customers).to_pandas()
 
 
 class _Columns:

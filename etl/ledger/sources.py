@@ -8,13 +8,17 @@ from typing import Protocol
 
 from etl.files.formats import NOT_FOUND, UNREADABLE
 from etl.khxfzl import Khxfzl
-from etl.ledger.catalog import Entry, check_column_keys, file_entries
+from etl.ledger.catalog import Entry, check_column_keys, file_entries, table_named
 from etl.settings import Settings
 from segmentation.text import Text, UserError
 
 SQLITE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 NO_SOURCE = Text(
     "请给出数据源：文件夹、工作簿或数据库地址。", "Give a source: a folder, a workbook or a database URL."
+)
+OVER_THE_SOURCE = Text(
+    "{out} 会覆盖数据源，或被当作其中的一张表。请换一个文件名。",
+    "{out} would replace the source, or be taken for one of its tables. Choose another name.",
 )
 
 
@@ -54,9 +58,9 @@ def open_source(source: str | Path, settings: Settings | None = None) -> Iterato
 
             name, entries, server = stack.enter_context(connect_to_spark(location, settings))
         elif "://" in location or location.lower().endswith(SQLITE_ENDINGS):
-            from etl.ledger.databases import connect
+            from etl.ledger.databases import open_database
 
-            name, entries, server = stack.enter_context(connect(location, settings))
+            name, entries, server = stack.enter_context(open_database(location, settings))
         else:
             path = Path(location).expanduser()
             name, entries, server = str(path), _entries_at(path, settings), None
@@ -69,6 +73,13 @@ def open_source(source: str | Path, settings: Settings | None = None) -> Iterato
         from etl.ledger.tables import Ledger
 
         yield stack.enter_context(closing(Ledger(name, entries, server, settings)))
+
+
+def check_apart(source: str | Path, out: Path, settings: Settings) -> None:
+    """Refuse an output that would replace the source, or pass for one of its tables."""
+    path, target = Path(settings.sources.get(str(source), source)).expanduser().resolve(), out.resolve()
+    if target == path or (target.parent == path and table_named(out.stem, settings, loosely=True)):
+        raise UserError(OVER_THE_SOURCE.format(out=out))
 
 
 def _entries_at(path: Path, settings: Settings) -> list[Entry]:

@@ -11,6 +11,7 @@ from etl.files.problems import shown
 from etl.ledger.plan import SURVEYED, Plan
 from etl.ledger.survey import Tally
 from etl.ledger.wordings import YUAN
+from etl.settings import UNSETTLED
 from segmentation.text import Text, same
 
 MOST_CODES = 500  # more than this, and the column is not one of codes
@@ -113,8 +114,10 @@ def unsettled_codes(plan: Plan) -> list[Text]:
                 heading.format(count=len(unknown), classes=classes, closing=closing),
                 same(f"[{section}]"),
             ]
-            blank = '"?"' if classes else "?"
-            lines += [same(f"{quoted(code.code)} = {blank}  # ") + code.note for code in unknown[:MOST_CODES]]
+            lines += [
+                same(f"{quoted(code.code)} = {quoted(UNSETTLED)}  # ") + code.note
+                for code in unknown[:MOST_CODES]
+            ]
     return lines
 
 
