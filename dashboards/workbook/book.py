@@ -63,10 +63,12 @@ def _filled(xml: bytes, sheet: Sheet | None) -> Iterator[bytes | memoryview]:
         yield xml
         return
     # Some readers believe the stated size of a sheet, and would stop before the listing.
-    size = f'<dimension ref="A1:{get_column_letter(max(sheet.widths))}{sheet.row - 1}"'
-    xml = re.sub(rb'<dimension ref="[^"]*"', size.encode(), xml, count=1)
+    extent = f"A1:{get_column_letter(max(sheet.widths))}{sheet.row - 1}"
+    xml = re.sub(rb'(?<=<dimension ref=")[^"]*', extent.encode(), xml, count=1)
     header = xml.index(b'<row r="%d"' % (sheet.listed.first_row - 1))
     end = xml.index(b"</row>", header) + len(b"</row>")
     yield xml[:end]
     yield from sheet.listed.xml()
-    yield xml[end:]
+    # Without this Excel flags every customer number as a number stored as text.
+    unflagged = f'<ignoredErrors><ignoredError sqref="{extent}" numberStoredAsText="1"/></ignoredErrors>'
+    yield xml[end:].replace(b"</worksheet>", f"{unflagged}</worksheet>".encode())

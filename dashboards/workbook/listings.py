@@ -25,7 +25,7 @@ CUTS = {
 }
 CALL_COLUMNS = ("khh", "khxm", "yyb", "khjl", "list", "reason", "action", "call_stake", "segment", "zczz2")
 OUTCOME_COLUMNS = (*CALL_COLUMNS[:4], "reason", "outcome", "call_stake", "zczz2", "assets_now", "segment_now")
-WRAPPED = ("list", "reason", "action", "outcome", "segment", "segment_now")
+WRAPPED = ("list", "reason", "action", "outcome")
 CUT_SHORT = Text(
     "共 {count:,} 位客户，此处只列出涉及佣金最高的 {most:,} 位。"
     "要看全部，请按营业部或客户经理生成报表，或加上 --customers。",
@@ -118,6 +118,8 @@ def _add_sheets(book: Book, name: Text, notes: list[Text], rows: pd.DataFrame) -
         key: Entry(CUSTOMER_COLUMNS[key].title, "prose" if key in WRAPPED else CUSTOMER_COLUMNS[key].kind)
         for key in rows
     }
+    if "assets_now" in rows:
+        headers["zczz2"] = Entry(Text("上期资产", "Assets then"), "money")
     for number, start in enumerate(range(0, max(len(rows), 1), SHEET_ROWS), 1):
         sheet = book.sheet(name + same(f" {number}" if start else ""), *notes)
         sheet.gap()

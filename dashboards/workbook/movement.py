@@ -76,14 +76,14 @@ def _matrix(sheet: Sheet, report: Report, corner: Text, grid: pd.DataFrame, kind
 
 
 def add_trend(book: Book, report: Report) -> charts.Block | None:
-    """Returns the cells of commission by month, for the summary's chart. One month makes no trend."""
+    """Returns the cells of assets by month, for the summary's chart. One month makes no trend."""
     if report.previous is None:
         return None
     sheet = book.sheet(
         Text("月度趋势", "Trend"),
         Text(
-            "客户数和资产为月末数；佣金是截至该月的整个统计区间的合计，不是当月数。",
-            "Customers and assets are at the month's end. Commission is that of the whole window up to it.",
+            "资产为月末数；客户数和佣金按截至该月的整个统计区间计算，不是当月数。",
+            "Assets are at the month's end. Customers and commission are those of the whole window up to it.",
         ),
         portrait=True,
     )
@@ -111,4 +111,4 @@ def add_trend(book: Book, report: Report) -> charts.Block | None:
         if measure != "customers":  # beside the largest segment's count, the others' would look flat
             sheet.chart(charts.lines(blocks[measure], book.lang), sheet.row, CHART_ROWS, 1, len(headers))
     sheet.worksheet.freeze_panes = "B1"
-    return blocks["commission"]
+    return blocks["assets"]

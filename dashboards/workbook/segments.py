@@ -74,4 +74,4 @@ def add_strategies(book: Book, report: Report) -> None:
         rows.append([name, *(Entry(text, "prose") for text in texts)])
     sheet.gap()
     sheet.table(headers, rows, frozen=1)
-    sheet.widths.update({1: 22, 2: 26, 3: 42, 4: 46, 5: 36})
+    sheet.widths.update({1: 25, 2: 26, 3: 42, 4: 54, 5: 38})

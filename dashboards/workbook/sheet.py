@@ -21,10 +21,11 @@ from dashboards.workbook.styles import LOOKS, Role, Style, count_lines, text_wid
 from segmentation.text import Language, Text
 
 PADDING = 3.0  # column widths are in characters, heights in points
-WIDEST = {"text": 48.0, "prose": 26.0}
-PAGE_WIDTH = {"portrait": 96, "landscape": 142}  # of A4, at full size
+WIDEST = 48  # past this, prose takes two lines or more
+WIDEST_HEADER = 20
+PAGE_WIDTH = {"portrait": 102, "landscape": 150}  # of A4, at full size
 PAGE_HEIGHT = {"portrait": 745, "landscape": 500}
-SMALLEST_PRINT = 0.55
+SMALLEST_PRINT = 0.55  # a sheet that would print smaller goes on to further pages across
 ROW_HEIGHT = 19
 FILTER_HEIGHT = 44  # so that the buttons, at the foot of a header, cover none of its words
 LINE_HEIGHT = 1.4  # of the font's size
@@ -152,7 +153,7 @@ class Sheet:
             if within is None:
                 self.span(row, 1, len(columns))
             room = ((widths[within] if within else whole) - PADDING) * 10 / size
-            height = count_lines(text, room) * size * LINE_HEIGHT + (5 if within else 2)
+            height = count_lines(text, room) * size * LINE_HEIGHT + (8 if within else 2)
             self._heights[row] = min(409, max(self._heights.get(row, 0), height))  # Excel's limit
         for row, height in self._heights.items():
             worksheet.row_dimensions[row].height = height
@@ -198,11 +199,13 @@ class Sheet:
                 written(value, "rate").en if style.kind in ("share", "rate") else f"{value:+,.{decimals}f}"
             )
             width = text_width(shown)
-        elif style.role == "header":  # it may take two lines, but no word is broken
-            longest_word = max(map(text_width, re.findall("[!-~]+", value)), default=0)
-            width = max(min(text_width(value), 9), longest_word + 1, text_width(value) / 2 + 1)
+        elif style.role == "header":  # English may take two lines, but no word is broken
+            words = map(text_width, value.split() if value.isascii() else [value])
+            width = min(max(*words, text_width(value) / 2, 0) + 1, WIDEST_HEADER)
+        elif style.kind == "prose" and text_width(value) > WIDEST:
+            width = min(text_width(value) / 2 + 2, WIDEST)
         else:
-            width = min(text_width(value), WIDEST.get(style.kind, WIDEST["text"]))
+            width = min(text_width(value), WIDEST)
         self.widths[column] = max(self.widths[column], width + PADDING)
 
     def _styled(self, cell: Cell, style: Style) -> Cell:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from etl.files.cells import byte_view
-from etl.files.writing import _text_cells as text_cells
+from etl.files.writing import text_cells
 
 CHUNK_ROWS = 20_000
 

@@ -42,7 +42,7 @@ LOOKS: dict[Role, Look] = {
     "heading": Look(11, bold=True, ink=theme.ACCENT),
     "note": Look(9, ink=theme.MUTED),
     "plain": Look(),
-    "header": Look(bold=True, ink=WHITE, fill=theme.ACCENT),
+    "header": Look(bold=True, ink=WHITE, fill=theme.INK),
     "body": Look(ruled=True),
     "marked": Look(fill=theme.PAPER, ruled=True),
     "total": Look(bold=True, fill=theme.PAPER, ruled=True),

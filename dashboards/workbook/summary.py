@@ -14,6 +14,10 @@ from segmentation.text import Text, joined, same, yuan
 
 NAME = Text("摘要", "Summary")
 CHANGE = Text("环比", "Change")
+UNEQUAL_WINDOWS = Text(
+    "两个月的统计区间长度不同，佣金的环比不能直接比较。",
+    "The two months' windows differ in length, so the change in commission is not like for like.",
+)
 
 
 def fill(sheet: Sheet, report: Report, shares: charts.Block, trend: charts.Block | None) -> None:
@@ -27,7 +31,7 @@ def fill(sheet: Sheet, report: Report, shares: charts.Block, trend: charts.Block
     )
     sheet.chart(charts.share_bars(shares, sheet.lang), sheet.row, 8 if trend else 12, 1, columns)
     if trend:
-        sheet.heading(Text("截至各月的区间佣金", "Commission over the window to each month"))
+        sheet.heading(Text("各月末资产", "Assets at each month's end"))
         chart = charts.stacked_columns(trend, sheet.lang)
         if trend.segments == shares.segments:
             chart.legend = None  # the one just above serves both
@@ -98,6 +102,8 @@ def _points(report: Report) -> list[Text]:
         for key, title in LISTS.items()
         if totals.loc[key, "customers"]
     ]
+    if report.previous and report.previous.years != report.run.years:
+        points.append(UNEQUAL_WINDOWS)
     if findings := [check.title for check in report.checks if check.status != "ok"]:
         points.append(
             Text("对账有待核实：{titles}。", "The reconciliation needs attention: {titles}.").format(

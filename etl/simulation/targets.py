@@ -12,7 +12,7 @@ import pyarrow.csv
 import pyarrow.parquet
 import sqlalchemy as sa
 
-from etl.ledger.databases import BAD_URL, NO_DRIVER, parse_url, reason_of, shown_url
+from etl.ledger.databases import BAD_URL, connect, parse_url, reason_of, shown_url
 from etl.simulation.tables import Batches
 from segmentation.text import Text, UserError
 
@@ -41,12 +41,12 @@ def write_tables(target: str, batches: Batches, parquet: bool) -> str:
             raise UserError(PARQUET_NEEDS_FOLDER)
         url = parse_url(target)
         if url.get_backend_name() != "sqlite":
-            _fill_database(url, batches, shown_url(url))
+            _fill_database(target, batches, shown_url(url))
             return shown_url(url)
         if url.database in (None, "", ":memory:"):
             raise UserError(BAD_URL)
         with _staged(Path(str(url.database))) as file:
-            _fill_database(sa.URL.create("sqlite", database=str(file)), batches, target)
+            _fill_database(str(file), batches, target)
     else:
         with _staged(Path(target)) as folder:
             _fill_folder(folder, batches, parquet)
@@ -99,35 +99,36 @@ def _fill_folder(folder: Path, batches: Batches, parquet: bool) -> None:
                     writer.write_table(rows)
 
 
-def _fill_database(url: sa.URL, batches: Batches, shown: str) -> None:
-    try:
-        engine = sa.create_engine(url, poolclass=sa.NullPool)
-    except (ImportError, sa.exc.NoSuchModuleError):
-        raise UserError(NO_DRIVER.format(name=url.drivername)) from None
-    try:
-        inspector = sa.inspect(engine)
+def _fill_database(location: str, batches: Batches, shown: str) -> None:
+    with connect(location) as connection:
+        inspector = sa.inspect(connection)
         if inspector.get_table_names() or inspector.get_view_names():
             raise UserError(OCCUPIED.format(target=shown))
-        _create_tables(engine, batches)
-    except (sa.exc.SQLAlchemyError, engine.dialect.loaded_dbapi.Error) as error:
-        raise UserError(UNWRITABLE.format(target=shown, reason=reason_of(error, url))) from None
+        try:
+            _create_tables(connection, batches)
+        except (sa.exc.SQLAlchemyError, connection.dialect.loaded_dbapi.Error) as error:
+            reason = reason_of(error, connection.engine.url)
+            raise UserError(UNWRITABLE.format(target=shown, reason=reason)) from None
 
 
-def _create_tables(engine: sa.Engine, batches: Batches) -> None:
+def _create_tables(connection: sa.Connection, batches: Batches) -> None:
     created: list[sa.Table] = []
     try:
-        with engine.begin() as connection:
-            for name, schema, pieces in _by_table(batches):
-                columns = (sa.Column(field.name, _sql_type(field.type)) for field in schema)
-                table = sa.Table(name, sa.MetaData(), *columns, mysql_charset="utf8mb4")
-                table.create(connection)
-                created.append(table)
-                for rows in pieces:
-                    _insert(connection, name, rows)
+        for name, schema, pieces in _by_table(batches):
+            columns = (sa.Column(field.name, _sql_type(field.type)) for field in schema)
+            table = sa.Table(
+                name, sa.MetaData(), *columns, mysql_charset="utf8mb4", mariadb_charset="utf8mb4"
+            )
+            table.create(connection)
+            created.append(table)
+            for rows in pieces:
+                _insert(connection, name, rows)
+        connection.commit()
     except BaseException:
-        # MySQL and Oracle commit at each CREATE TABLE, so the rollback has not removed these.
+        connection.invalidate()  # it may have stopped in the middle of a statement
+        # MySQL and Oracle commit at each CREATE TABLE, so closing has not removed these.
         for table in created:
-            table.drop(engine, checkfirst=True)
+            table.drop(connection.engine, checkfirst=True)
         raise
 
 

@@ -3,9 +3,13 @@ from contextlib import closing
 
 import pandas as pd
 import pytest
+import sqlalchemy as sa
 
+from etl.ledger import open_source
+from etl.settings import Settings
 from etl.simulation import simulate_branch, tables
 from segmentation.text import UserError
+from tests.servers import PASSWORD, mariadb, postgresql  # noqa: F401
 
 SMALL = {"customers": 150, "months": 2}
 
@@ -70,6 +74,34 @@ def test_an_interrupted_simulation_leaves_nothing(tmp_path, name):
     with pytest.raises(KeyboardInterrupt):
         simulate_branch(tmp_path / name, progress=stop_in_december, **SMALL)
     assert contents(tmp_path) == {}
+
+
+@pytest.fixture(params=["postgresql", "mariadb"])
+def server(request):
+    return request.getfixturevalue(request.param)
+
+
+def khxfzl(source):
+    with open_source(str(source), Settings()) as opened:
+        return opened.build(None).customers
+
+
+def test_a_server_gets_all_tables_or_none_and_only_once(server, tmp_path):
+    url = server.new_database()
+    with pytest.raises(KeyboardInterrupt):
+        simulate_branch(url, progress=stop_in_december, **SMALL)
+    assert sa.inspect(sa.create_engine(url, poolclass=sa.NullPool)).get_table_names() == []
+    simulate_branch(url, **SMALL)
+    with pytest.raises(UserError, match="already in use"):
+        simulate_branch(url, seed=1, **SMALL)
+    simulate_branch(tmp_path, **SMALL)
+    pd.testing.assert_frame_equal(khxfzl(url), khxfzl(tmp_path))
+
+
+def test_a_user_who_may_not_write_is_told_so_without_the_password(postgresql):  # noqa: F811
+    with pytest.raises(UserError, match=r"Cannot write to .*permission denied") as refusal:
+        simulate_branch(postgresql.reader(postgresql.new_database()), **SMALL)
+    assert PASSWORD not in str(refusal.value)
 
 
 def test_the_command_says_what_it_wrote(antseg, tmp_path):
