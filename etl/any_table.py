@@ -1,27 +1,30 @@
 """Any table in a file, read for `antseg cluster` and `antseg compare`, and written back with its segments."""
 
 from contextlib import suppress
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 import pandas as pd
 
 from etl.files import check_output, numeric_columns, parse_numbers, read_table, write_table
-from etl.files.sheet import header_key
-from segmentation.methods import METHODS
-from segmentation.methods.catalogue import DEFAULT
+from etl.ledger.ready import customers_of, is_khxfzl
+from etl.settings import Settings
 from segmentation.model import prepare
 from segmentation.scaling import table_weights
 from segmentation.settings import SegmentSettings
-from segmentation.tables import Request, Table, as_categories, choose_columns, prepare_table, quantities
+from segmentation.tables import (
+    Request,
+    Table,
+    as_categories,
+    choose_columns,
+    prepare_table,
+    quantities,
+    takes_categories,
+)
 from segmentation.text import Text, UserError
 
 # How R, pandas, databases and Excel write a missing number. A dash is not among them: in accounts it is 0.
 MISSING = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", r"\N"]
-KHXFZL_NUMBERS = ["zczz1", "zczz2", "jycs", "jjgx", "cqcs", "cqce", "ndyk"]
-KHXFZL_HEADERS = {name: name for name in (*KHXFZL_NUMBERS, "zqce", "khzl", "jyfs")} | {"jygx": "jjgx"}
-
 KHXFZL_TITLES = {
     "zczz2": Text("期末资产", "closing assets"),
     "jycs": Text("交易次数", "trades"),
@@ -50,9 +53,8 @@ def open_table(path: Path, request: Request, settings: SegmentSettings) -> tuple
     cells = read_table(path)
     request = request.matched(list(cells), path.name)
     frame, numeric = _without_missing_marks(cells)
-    spelling = {KHXFZL_HEADERS.get(header_key(header)): header for header in frame}
-    if not request.columns and all(name in spelling for name in KHXFZL_NUMBERS):
-        return cells, _khxfzl(frame, spelling, request, settings, path.name)
+    if not request.columns and is_khxfzl(frame):
+        return cells, _khxfzl(frame, request, settings, path.name)
 
     choice = choose_columns(frame, numeric, request, settings, path.name)
     parsed = parse_numbers(frame, list(dict.fromkeys([*choice.numbers, *request.value])), path.name, True)
@@ -97,23 +99,18 @@ def _without_missing_marks(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]
     return frame, numeric
 
 
-def _khxfzl(
-    frame: pd.DataFrame, spelling: dict, request: Request, settings: SegmentSettings, table: str
-) -> Table:
+def _khxfzl(frame: pd.DataFrame, request: Request, settings: SegmentSettings, table: str) -> Table:
     """Prepared as `antseg run` prepares it, so that both give the same segments."""
-    names = {spelling[name]: name for name in (*KHXFZL_NUMBERS, "zqce") if name in spelling}
-    words = settings.metric == "mixed" or METHODS[settings.method].categorical
-    kinds = [
-        spelling[n] for n in ("khzl", "jyfs") if words and n in spelling and frame[spelling[n]].ne("").any()
-    ]
-    request = replace(request, columns=list(names)[1:7], categories=[*kinds, *request.categories])
-    choice = choose_columns(
-        frame, request.columns, request, settings.model_copy(update={"method": DEFAULT}), table
+    customers = customers_of(frame, table, Settings(), sort=False).set_axis(frame.index)
+    _, X, weights = prepare(customers, settings, years=1.0)
+    value = customers[["jjgx", "zczz2"]]
+    if request.value:
+        value = parse_numbers(frame, request.value, table)
+        weights = table_weights(value)
+    words = {name: frame[name] for name in request.declared}
+    if takes_categories(settings):
+        words = {name: customers[name] for name in ("khzl", "jyfs") if customers[name].ne("").any()} | words
+    categories = as_categories(pd.DataFrame(words), request, table)
+    return Table(
+        X, weights, customers[list(KHXFZL_TITLES)[:6]], categories, value, [IS_KHXFZL], KHXFZL_TITLES
     )
-    parsed = parse_numbers(frame, list(dict.fromkeys([*names, *request.value])), table)
-    _, X, weights = prepare(parsed.rename(columns=names), settings, years=1.0)
-    value = parsed[list(request.value) or [spelling["jjgx"], spelling["zczz2"]]]
-    categories = as_categories(frame[choice.categories], request, table)
-    weights = table_weights(value) if request.value else weights
-    titles = {spelling[name]: title for name, title in KHXFZL_TITLES.items() if name in spelling}
-    return Table(X, weights, parsed[request.columns], categories, value, [IS_KHXFZL], titles)

@@ -102,6 +102,11 @@ class Request:
     flags: Mapping[str, str] = field(default_factory=dict)  # the rare value that alone makes rows alike
     labels: str | None = None
 
+    @property
+    def declared(self) -> list[str]:
+        """The columns that the user called categories of some kind."""
+        return list(dict.fromkeys([*self.categories, *self.ordinals, *self.flags]))
+
     def matched(self, headers: Sequence[str], table: str) -> "Request":
         """With every name spelt as the table spells it."""
         spelling = {header.casefold(): header for header in headers}
@@ -147,6 +152,11 @@ class Table:
         return self.titles.get(column) or same(column)
 
 
+def takes_categories(settings: SegmentSettings) -> bool:
+    """Such a fit can also pass over empty cells."""
+    return settings.metric == "mixed" or METHODS[settings.method].categorical
+
+
 def choose_columns(
     frame: pd.DataFrame, numeric: Sequence[str], request: Request, settings: SegmentSettings, table: str
 ) -> Choice:
@@ -154,7 +164,7 @@ def choose_columns(
     if frame.empty:
         raise UserError(NO_ROWS.format(table=table))
     categorical = METHODS[settings.method].categorical
-    declared = list(dict.fromkeys([*request.categories, *request.ordinals, *request.flags]))
+    declared = request.declared
     if request.labels in (*request.columns, *request.value, *declared):
         raise UserError(LABEL_USED.format(column=request.labels))
     for name in (*request.columns, *request.value, *declared):
@@ -174,11 +184,11 @@ def choose_columns(
     if request.labels:
         kinds[request.labels] = LABEL
     # A table of ratings or of yes-or-no answers has nothing but few whole numbers.
-    if list(kinds.values()).count(AMOUNTS) < 2 and not categorical and settings.metric != "mixed":
+    if list(kinds.values()).count(AMOUNTS) < 2 and not takes_categories(settings):
         kinds = {n: AMOUNTS if k == CODES and not _named(CODE_HEADER, n) else k for n, k in kinds.items()}
     numbers = [name for name, kind in kinds.items() if kind == AMOUNTS and not categorical]
     categories = declared
-    if categorical or settings.metric == "mixed":
+    if takes_categories(settings):
         fit = (WORDS, CODES, AMOUNTS) if categorical else (WORDS, CODES)
         categories = [
             *(n for n, kind in kinds.items() if kind in fit and _has_few_levels(frame[n])),
@@ -234,7 +244,7 @@ def prepare_table(
         weights = table_weights(_filled(value))
         notes.append(WEIGHED.format(columns=joined(map(same, value))))
 
-    skips = settings.metric == "mixed" or METHODS[settings.method].categorical
+    skips = takes_categories(settings)
     if skips:
         X[numbers.isna().to_numpy(bool)] = np.nan
     gaps = (

@@ -66,6 +66,6 @@ def merge_by_ward(squared: np.ndarray, sizes: np.ndarray, n_clusters: int) -> np
     return groups.labels()
 
 
-def check_count(n_clusters: int, rows: int) -> None:
+def check_n_clusters(n_clusters: int, rows: int) -> None:
     if not 1 <= n_clusters <= rows:
         raise ValueError(f"n_clusters={n_clusters} must be between 1 and n_samples={rows}")

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
-from segmentation.cluster.agglomeration import check_count
+from segmentation.cluster.agglomeration import check_n_clusters
 from segmentation.cluster.items import item_matrix
 
 
@@ -47,7 +47,7 @@ class COBWEB(ClusterMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: None = None) -> "COBWEB":
         items = item_matrix(validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan"))
-        check_count(self.n_clusters or 1, len(items))
+        check_n_clusters(self.n_clusters or 1, len(items))
         if self.n_init < 1:
             raise ValueError(f"n_init must be at least 1, got {self.n_init}")
         rng = check_random_state(self.random_state)

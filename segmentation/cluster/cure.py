@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from segmentation.cluster.agglomeration import Agglomeration, check_count
+from segmentation.cluster.agglomeration import Agglomeration, check_n_clusters
 from segmentation.cluster.measures import Measure
 
 
@@ -37,7 +37,7 @@ class CURE(ClusterMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: None = None) -> "CURE":
         X, measure = np.asarray(validate_data(self, X, dtype=np.float64)), self.measure or Measure()
-        check_count(self.n_clusters, len(X))
+        check_n_clusters(self.n_clusters, len(X))
         if self.n_representatives < 1:
             raise ValueError(f"n_representatives must be at least 1, got {self.n_representatives}")
         if not (0 <= self.shrink <= 1 and 0 <= self.outlier_share <= 1):

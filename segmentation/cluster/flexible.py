@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import validate_data
 
-from segmentation.cluster.agglomeration import Agglomeration, check_count
+from segmentation.cluster.agglomeration import Agglomeration, check_n_clusters
 from segmentation.cluster.measures import Measure
 
 
@@ -38,7 +38,7 @@ class FlexibleLinkage(ClusterMixin, BaseEstimator):
         measure = self.measure or Measure()
         gaps = "allow-nan" if measure.name == "mixed" else True
         X = np.asarray(validate_data(self, X, dtype=np.float64, ensure_all_finite=gaps))
-        check_count(self.n_clusters, len(X))
+        check_n_clusters(self.n_clusters, len(X))
         if not -1 <= self.beta < 1:
             raise ValueError(f"beta must be at least -1 and below 1, got {self.beta}")
         if self.mean not in ("equal", "by-size"):

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import kmeans_plusplus
 from sklearn.utils import check_random_state
 
-from segmentation.cluster.agglomeration import check_count
+from segmentation.cluster.agglomeration import check_n_clusters
 from segmentation.cluster.base import Clusterer
 
 SETTLED = 1e-7  # stop when a step gains less than this share of the objective
@@ -38,7 +38,7 @@ class FuzzyCMeans(Clusterer):
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> "FuzzyCMeans":
         rows, rng = self._read(X, sample_weight), check_random_state(self.random_state)
         points, weights = rows.points, rows.weights
-        check_count(self.n_clusters, len(points))
+        check_n_clusters(self.n_clusters, len(points))
         m = min(2, 1 + 2 / points.shape[1]) if self.m is None else self.m
         if not (1 < m <= 10 and self.n_init >= 1 and self.max_iter >= 1):
             raise ValueError("m must be above 1 and at most 10, and n_init and max_iter at least 1")

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import validate_data
 
-from segmentation.cluster.agglomeration import Agglomeration, check_count
+from segmentation.cluster.agglomeration import Agglomeration, check_n_clusters
 from segmentation.cluster.items import item_matrix
 
 HIGHEST_THETA = 0.99  # at 1 the expected number of links is zero
@@ -19,13 +19,18 @@ class ROCK(ClusterMixin, BaseEstimator):
     neighbour that they share. By default half of the rows get √n / 2 neighbours or more, and if that
     leaves many outliers they are clustered in turn, with a theta of their own (our addition; see `thetas_`).
 
-    Clusters under `min_cluster_share` of the rows are outliers, labelled -1. Merging ends at `n_clusters`
-    others, or sooner if no links are left. Without `n_clusters` it ends when every two clusters have fewer
-    links than chance would give them (our addition). Memory grows with the square of the rows.
+    Clusters under `min_cluster_share` of the rows are outliers, labelled -1; by default, those under 1% or
+    smaller than that neighbourhood. Merging ends at `n_clusters` others, or sooner if no links are left.
+    Without `n_clusters` it ends when every two clusters have fewer links than chance would give them (our
+    addition). Memory grows with the square of the rows.
     """
 
     def __init__(
-        self, n_clusters: int | None = None, *, theta: float | None = None, min_cluster_share: float = 0.01
+        self,
+        n_clusters: int | None = None,
+        *,
+        theta: float | None = None,
+        min_cluster_share: float | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.theta = theta
@@ -33,13 +38,15 @@ class ROCK(ClusterMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: None = None) -> "ROCK":
         items = item_matrix(validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan"))
-        check_count(self.n_clusters or 1, len(items))
+        check_n_clusters(self.n_clusters or 1, len(items))
         if self.theta is not None and not 0 < self.theta <= HIGHEST_THETA:
             raise ValueError(f"theta must be above 0 and at most {HIGHEST_THETA}, got {self.theta}")
-        if not 0 <= self.min_cluster_share < 1:
+        if self.min_cluster_share is not None and not 0 <= self.min_cluster_share < 1:
             raise ValueError(f"min_cluster_share must be from 0 to below 1, got {self.min_cluster_share}")
 
-        similarity, smallest = jaccard(items), max(2, self.min_cluster_share * len(items))
+        usual = max(0.01, 0.5 / np.sqrt(len(items)))
+        share = usual if self.min_cluster_share is None else self.min_cluster_share
+        similarity, smallest = jaccard(items), max(2, share * len(items))
         self.labels_, self.thetas_ = np.full(len(items), -1), []
         while len(left := np.flatnonzero(self.labels_ < 0)) > LEFT_OVER * len(items):
             among, found = similarity[np.ix_(left, left)], self.labels_.max() + 1
@@ -47,9 +54,12 @@ class ROCK(ClusterMixin, BaseEstimator):
             theta = self.theta or float(np.clip(np.median(reach), 0.01, HIGHEST_THETA))
             wanted = self.n_clusters and self.n_clusters - found
             labels = _merge(count_links(among >= theta), theta, wanted, smallest)
-            self.labels_[left] = np.where(labels >= 0, labels + found, -1)
+            for members in (left[labels == label] for label in range(labels.max() + 1)):
+                if not _is_fringe(members, similarity, self.labels_, found):
+                    self.labels_[members] = self.labels_.max() + 1
             self.thetas_.append(theta)
-            if self.theta or labels.max() < 0 or (wanted and labels.max() + 1 >= wanted):
+            added = self.labels_.max() + 1 - found
+            if self.theta or not added or (wanted and added >= wanted):
                 break
         return self
 
@@ -75,6 +85,14 @@ def _merge(links: np.ndarray, theta: float, n_clusters: int | None, smallest: fl
             kept, most = clusters.labels(), large
     is_large = np.bincount(kept) >= smallest
     return np.where(is_large, np.cumsum(is_large) - 1, -1)[kept]
+
+
+def _is_fringe(members: np.ndarray, similarity: np.ndarray, labels: np.ndarray, earlier: int) -> bool:
+    """Whether nearly every one of these rows is more like the same earlier cluster than like its fellows."""
+    to_rows = similarity[members]
+    to_fellows = (to_rows[:, members].sum(axis=1) - similarity[members, members]) / (len(members) - 1)
+    drawn = (to_rows[:, labels == label].mean(axis=1) > to_fellows for label in range(earlier))
+    return any(rows.mean() >= 1 - LEFT_OVER for rows in drawn)
 
 
 def jaccard(items: np.ndarray) -> np.ndarray:

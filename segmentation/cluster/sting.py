@@ -23,9 +23,8 @@ class STING(ClusterMixin, BaseEstimator):
     Each layer halves the cells of the one above. The query goes down from the root and opens only cells
     that hold enough rows; the counts are exact, so no confidence interval is needed. Two things are our
     additions: without `cell_size` a range of sizes is tried, and the number of regions that most of them
-    give is taken; and more than three columns are reduced to three principal axes.
-    Rows outside the regions, and regions under
-    `min_cluster_share` of the rows, are labelled -1.
+    give is taken; and more than three columns are reduced to three principal axes. Rows outside the
+    regions, and regions under `min_cluster_share` of the rows, are labelled -1.
     """
 
     def __init__(

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Any
@@ -41,6 +41,12 @@ class Method:
     def installed(self) -> bool:
         return not self.needs or find_spec(self.needs) is not None
 
+    def under(self, metric: str) -> "Method":
+        """Condensing takes means. So ants that accept any metric get, instead, a sample's dissimilarities."""
+        if metric == "euclidean" or self.max_rows or self.metrics != measures.NAMES:
+            return self
+        return replace(self, fixed={"metric": "precomputed"}, prototypes=(), max_rows=1000, repeats=False)
+
     def load(self) -> Callable[..., Any]:
         return resolve_name(f"segmentation.{self.target}")
 
@@ -72,7 +78,6 @@ def _by_density(zh: str, en: str, target: str, **traits: Any) -> Method:
 
 
 _WITH_MEANS = ("euclidean", "mahalanobis")  # the linkages that reason about centres need such a space
-_ANT_METRICS = ("euclidean", "manhattan", "cosine")
 _FLEXIBLE = "cluster.flexible:FlexibleLinkage"
 
 METHODS: dict[str, Method] = {
@@ -96,7 +101,7 @@ METHODS: dict[str, Method] = {
     ),
     "lf": _ants("LF 蚁群聚类", "Lumer and Faieta's ants", "cluster.lf:LumerFaieta"),
     "csi": _ants(
-        "CSI 群体智能聚类", "CSI: swarm clustering on a plane", "cluster.csi:CSI", metrics=_ANT_METRICS
+        "CSI 群体智能聚类", "CSI: swarm clustering on a plane", "cluster.csi:CSI", metrics=measures.NAMES
     ),
     "csim": _ants(
         "CSIM：先 CSI，后 k 均值",
@@ -109,7 +114,7 @@ METHODS: dict[str, Method] = {
         "AntClust 蚂蚁化学识别聚类",
         "AntClust: nests by odour",
         "cluster.antclust:AntClust",
-        metrics=_ANT_METRICS,
+        metrics=measures.NAMES,
     ),
     "km-antclust": _ants(
         "KM-AntClust：带中心的 AntClust", "KM-AntClust: nests with centres", "cluster.km_antclust:KMAntClust"

@@ -51,7 +51,7 @@ def cluster_rows(
     of "auto" for a method that has to be told the number of segments.
     """
     parameters = check_settings(settings)
-    method, X = METHODS[settings.method], np.asarray(X, dtype=float)
+    method, X = METHODS[settings.method].under(settings.metric), np.asarray(X, dtype=float)
     columns = [] if categories is None else [Category.of(column) for _, column in categories.items()]
     check_columns(settings, X.shape[1], [column.name for column in columns])
     notes = []
@@ -122,7 +122,7 @@ def _task(
     measure = Measure.fit(metric, rows, kinds if metric == "mixed" else (), p)
     if settings.attribute_weights and (measure.span or measure.whitening):
         notes.append(wording.RESCALED.format(metric=metric))
-    search = (search[0], min(search[1], distinct))
+    search = (search[0], max(search[0], min(search[1], distinct)))
     return Task(rows, weights, segments, search, measure, settings.seed, settings.preset == "thesis")
 
 
@@ -189,8 +189,11 @@ def _fit_estimator(method: Method, arguments: dict[str, Any], task: Task) -> Fou
         "measure": task.measure,
     }
     accepted = inspect.signature(estimator).parameters
-    model = estimator(**{k: v for k, v in managed.items() if k in accepted and v is not None}, **arguments)
-    model.fit(task.points, **({} if task.weights is None else {"sample_weight": task.weights}))
+    arguments = {key: v for key, v in managed.items() if key in accepted and v is not None} | arguments
+    data = task.dissimilarities() if arguments.get("metric") == "precomputed" else task.points
+    model = estimator(**arguments).fit(
+        data, **({} if task.weights is None else {"sample_weight": task.weights})
+    )
 
     points, *labels = [getattr(model, name) for name in method.prototypes] or [task.points, model.labels_]
     found = Found(points, labels[0]) if labels else Found.centres(points)
