@@ -1,6 +1,6 @@
 """The peer: khxfzl as an analyst would make it with plain pandas, with no checks.
 
-python -m benchmarks.ledger_peer FOLDER_OR_URL OUT.csv
+python -m benchmarks.ledger_peer FOLDER_OR_URL OUT.csv [--tuned]
 """
 
 import sys
@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 TRANSFERS = ["银行转存", "银行转取", "现金存入", "支票取出", "现金取出", "支票存入"]
+IDENTIFIERS = ["khh", "zjzh", "zqdm", "zydm", "lsh", "czlsh", "wth"]
 NEEDED = {
     "khjbzl": ["khh", "khzl", "khrq", "xhrq"],
     "khzj": ["khh", "bz", "zjye", "fz"],
@@ -23,34 +24,49 @@ NEEDED = {
 }
 
 
-def pandas_khxfzl(source: str | Path, encoding: str = "utf-8") -> pd.DataFrame:
-    """From the first snapshot to the last, in a folder of CSV files or a database. It reads only what it needs."""
+def pandas_khxfzl(source: str | Path, encoding: str = "utf-8", tuned: bool = False) -> pd.DataFrame:
+    """From the first snapshot to the last, in a folder of CSV files or a database.
+
+    The plain script reads whole tables, with identifiers and codes as text. The `tuned` one reads only
+    the columns that it needs, and lets pandas take codes and serial numbers for numbers.
+    """
+
+    def dates(name: str) -> list[str]:
+        return [column for column in needed(name) if column.endswith("rq")]
+
+    def needed(name: str) -> list[str]:
+        return NEEDED[name.rstrip("0123456789")]
+
     if "://" in str(source):
         import sqlalchemy as sa
 
         engine = sa.create_engine(str(source))
 
-        def from_database(name: str, columns: list[str]) -> pd.DataFrame:
-            dates = [column for column in columns if column.endswith("rq")]
-            return pd.read_sql(f"SELECT {', '.join(columns)} FROM {name}", engine, parse_dates=dates)
+        def from_database(name: str) -> pd.DataFrame:
+            columns = ", ".join(needed(name)) if tuned else "*"
+            return pd.read_sql(f"SELECT {columns} FROM {name}", engine, parse_dates=dates(name))
 
         return khxfzl_of(sa.inspect(engine).get_table_names(), from_database)
 
-    def from_file(name: str, columns: list[str]) -> pd.DataFrame:
-        dates = [column for column in columns if column.endswith("rq")]
-        path = Path(source, f"{name}.csv")
-        return pd.read_csv(path, usecols=columns, dtype={"khh": str}, parse_dates=dates, encoding=encoding)
+    def from_file(name: str) -> pd.DataFrame:
+        return pd.read_csv(
+            Path(source, f"{name}.csv"),
+            usecols=needed(name) if tuned else None,
+            dtype=dict.fromkeys(["khh"] if tuned else IDENTIFIERS, str),
+            parse_dates=dates(name),
+            encoding=encoding,
+        )
 
     return khxfzl_of([path.stem for path in Path(source).glob("*.csv")], from_file)
 
 
-def khxfzl_of(names: list[str], read: Callable[[str, list[str]], pd.DataFrame]) -> pd.DataFrame:
+def khxfzl_of(names: list[str], read: Callable[[str], pd.DataFrame]) -> pd.DataFrame:
     days = sorted(name[4:] for name in names if name.startswith("khzj"))
     opening, closing = pd.Timestamp(days[0]), pd.Timestamp(days[-1])
-    rates = {"RMB": 1.0, **read("hl", NEEDED["hl"]).set_index("bz")["hl"].astype(float)}
+    rates = {"RMB": 1.0, **read("hl").set_index("bz")["hl"].astype(float)}
 
     def journal(table: str) -> pd.DataFrame:
-        pieces = [read(name, NEEDED[table]) for name in sorted(names) if name.startswith(table)]
+        pieces = [read(name) for name in sorted(names) if name.startswith(table)]
         rows = pd.concat([piece for piece in pieces if len(piece)] or pieces, ignore_index=True)
         return rows[(rows["rq"] > opening) & (rows["rq"] <= closing)]
 
@@ -58,10 +74,10 @@ def khxfzl_of(names: list[str], read: Callable[[str, list[str]], pd.DataFrame]) 
         return (amounts * rows["bz"].map(rates)).groupby(rows["khh"]).sum()
 
     def assets(day: str) -> pd.Series:
-        cash, held = read(f"khzj{day}", NEEDED["khzj"]), read(f"tgk{day}", NEEDED["tgk"])
+        cash, held = read(f"khzj{day}"), read(f"tgk{day}")
         return yuan(cash, cash["zjye"] - cash["fz"]).add(yuan(held, held["zqsl"] * held["zxj"]), fill_value=0)
 
-    codes, cash = read("zydm", NEEDED["zydm"]), journal("zjbd")
+    codes, cash = read("zydm"), journal("zjbd")
     cash = cash[cash["zydm"].isin(codes.loc[codes["zymc"].isin(TRANSFERS), "zydm"])]
     reversal = cash["czlsh"].notna() & (cash["czlsh"] != "")
     cash = cash[~reversal & ~cash["lsh"].isin(cash.loc[reversal, "czlsh"])]
@@ -83,7 +99,7 @@ def khxfzl_of(names: list[str], read: Callable[[str, list[str]], pd.DataFrame]) 
             "zqce": yuan(moved, moved["sz"]),
         }
     )
-    listed = read("khjbzl", NEEDED["khjbzl"]).set_index("khh")
+    listed = read("khjbzl").set_index("khh")
     was_open = (listed["khrq"] <= closing) & ~(listed["xhrq"] <= opening)
     table = table.reindex(table.index.union(listed.index[was_open])).astype(float).fillna(0).round(2)
     table["ndyk"] = (table["zczz2"] - table["zczz1"] - table["cqce"] - table.pop("zqce")).round(2)
@@ -94,4 +110,4 @@ def khxfzl_of(names: list[str], read: Callable[[str, list[str]], pd.DataFrame]) 
 
 
 if __name__ == "__main__":
-    pandas_khxfzl(sys.argv[1], *sys.argv[3:]).to_csv(sys.argv[2], index=False)
+    pandas_khxfzl(sys.argv[1], tuned="--tuned" in sys.argv).to_csv(sys.argv[2], index=False)

@@ -19,12 +19,13 @@ from segmentation.text import Text, UserError
 FILE_NAME = "settings.toml"
 MAX_BYTES = 1_000_000
 UNSETTLED = "?"  # what `antseg init` writes where the user must decide
+MOST_YUAN_A_UNIT = 50  # no currency is dearer, but banks quote rates for a hundred units
 MIN_MEMORY = 256 * 10**6
 
 TableName = Literal["khjbzl", "khzj", "tgk", "zjbd", "khqsfy", "wtsbk", "zydm", "zqbd", "hl"]
 SummaryClass = Literal["deposit", "withdrawal", "transfer", "trade", "other"]
 OrderClass = Literal["trade", "other"]
-Rate = Annotated[Decimal, Field(ge=Decimal("0.00000001"), lt=1_000_000)]
+Rate = Annotated[Decimal, Field(ge=Decimal("0.00000001"), lt=MOST_YUAN_A_UNIT)]
 
 
 def bytes_of(memory: str) -> int:

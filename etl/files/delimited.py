@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 import charset_normalizer
 import numpy as np
@@ -20,7 +21,7 @@ from etl.files.problems import EXAMPLES, Problems, row_number, shown
 from etl.files.sheet import HEAD_ROWS, NOT_DATA, TOO_WIDE, Batch, Sheet, find_header
 from segmentation.text import Text, UserError
 
-BLOCK_BYTES = 6 * 2**20
+BLOCK_BYTES = 3 * 2**20
 HEAD_CHARACTERS = 2**18
 SEPARATORS = ",\t;|"
 
@@ -141,8 +142,16 @@ class _Body:
             above = sum(len(text.readline()) for _ in range(self.lines_above))
             if not recode:
                 text.buffer.seek(above)
+
+            def read() -> bytes:
+                return (
+                    (text.read(BLOCK_BYTES // 2) + text.readline(2**20)).encode()
+                    if recode
+                    else _lines(text.buffer)
+                )
+
             rest = b""
-            while more := text.read(BLOCK_BYTES // 2).encode() if recode else text.buffer.read(BLOCK_BYTES):
+            while more := read():
                 block = rest + more
                 end = self._last_row_end(block)
                 if not end and len(block) > 2 * BLOCK_BYTES:
@@ -218,6 +227,15 @@ class _Body:
             pa.array([row[at].encode("latin_1") if at < len(row) else b"" for row in rows], pa.binary())
             for at in positions
         ]
+
+
+def _lines(file: BinaryIO) -> bytes:
+    """A block that ends with a line where it can, so that it need not be copied to cut it there."""
+    start = file.tell()
+    file.seek(start + BLOCK_BYTES)
+    length = BLOCK_BYTES + len(file.readline(2**16))
+    file.seek(start)
+    return file.read(length)
 
 
 def _decoded(column: pa.Array, encoding: str) -> pa.Array:

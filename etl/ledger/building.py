@@ -105,10 +105,8 @@ class Sums:
         return int(self.local.query(f"SELECT COUNT(*) FROM ({self.plan.relations['khjbzl']})")[0][0].as_py())
 
     def customers(self) -> pa.Table:
-        types = dict.fromkeys(MONEY, "DOUBLE") | dict.fromkeys(COUNTS, "BIGINT")
-        columns = [
-            f"CAST({c} AS {types[c]}) AS {c}" if c in types else c for c in (*COLUMNS, *DETAILS, *RECENT)
-        ]
+        casts = dict.fromkeys(MONEY, "::DECIMAL(18, 2)::DOUBLE") | dict.fromkeys(COUNTS, "::BIGINT")
+        columns = [f"{name}{casts.get(name, '')} AS {name}" for name in (*COLUMNS, *DETAILS, *RECENT)]
         return self.local.query(f"SELECT {', '.join(columns)} FROM khxfzl ORDER BY khh")
 
 

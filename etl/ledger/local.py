@@ -11,13 +11,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from etl.files.problems import SourceFailed
 from etl.ledger.catalog import Piece
 from etl.ledger.parsing import parsed_batches
 from etl.ledger.queries import Dialect
-from etl.ledger.schema import COLUMNS, DECIMALS
+from etl.ledger.schema import COLUMNS, SCALES
+from etl.ledger.spool import Extent, Rows, Spool
 from etl.ledger.wordings import Wordings
 from etl.settings import Settings, bytes_of
 from segmentation.text import Text
@@ -28,6 +31,7 @@ DUCKDB = Dialect(
     inline="NOT MATERIALIZED ",
 )
 BYTES_A_THREAD = 400 * 10**6
+SERIALS = [name for name, column in COLUMNS.items() if column.kind == "serial"]
 SPILL_PREFIX = "antseg-spill-"
 
 OUT_OF_MEMORY = Text(
@@ -55,20 +59,24 @@ class Local:
                 "preserve_insertion_order": False,
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
+                # It cannot know a spool's size, so it keeps to the SQL, which has the small side on the right.
+                "disabled_optimizers": "join_order,build_side_probe_side,common_subplan",
                 "python_enable_replacements": False,
             }
         )
         self._database.execute("SET enable_progress_bar = false")
-        self._stores: dict[Piece, str] = {}
-        self._lock = threading.Lock()
+        self._spool = Spool()
+        self._loaded: dict[Piece, tuple[pa.Schema | None, list[Extent]]] = {}
+        self._names: dict[tuple[Piece, ...], str] = {}
 
     def close(self) -> None:
         self._database.close()
+        self._spool.close()
         self._spill.cleanup()
 
     def load(self, pieces: Sequence[Piece], wordings: Wordings) -> None:
         """Read the pieces that have not been read. What is wrong with one goes into its `problems`."""
-        new = [piece for piece in pieces if piece not in self._stores]
+        new = [piece for piece in pieces if piece not in self._loaded]
         stop = threading.Event()
         with self._explained():
             if any(piece.entry.shares_connection for piece in new):
@@ -80,37 +88,35 @@ class Local:
                     list(pool.map(lambda piece: self._load(piece, wordings, stop), new))
                 finally:
                     stop.set()  # Ctrl-C does not wait for the rest of a file
+        pa.default_memory_pool().release_unused()
 
     def _load(self, piece: Piece, wordings: Wordings, stop: threading.Event) -> None:
-        # Pieces with the same columns share a table, so a year of daily files is still one scan.
-        columns = sorted(piece.positions)
-        store = "_".join(["rows", piece.table, *columns, "dated" if piece.day else "undated"])
-        typed = [f"CAST({piece.number} AS INTEGER) AS piece", "CAST(place AS UINTEGER) AS place"]
-        typed += [f"{_stored(column)} AS {column}" for column in columns]
-        typed += [f"{DUCKDB.literal(piece.day)} AS rq"] if piece.day else []
-        select = f"SELECT {', '.join(typed)} FROM"
-        with self._database.cursor() as cursor:
-            with self._lock:
-                nothing = ", ".join(f"CAST(NULL AS VARCHAR) AS {column}" for column in ["place", *columns])
-                cursor.execute(f"CREATE TABLE IF NOT EXISTS {store} AS {select} (SELECT {nothing}) LIMIT 0")
-            with piece.problems.gathering():
-                for batch in parsed_batches(piece, self.settings, wordings):
-                    if stop.is_set():
-                        return
-                    cursor.register("batch", batch)
-                    cursor.execute(f"INSERT INTO {store} {select} batch")
-        self._stores[piece] = store
+        schema, extents = None, []
+        with piece.problems.gathering():
+            for batch in parsed_batches(piece, self.settings, wordings):
+                if stop.is_set():
+                    return
+                stored = _stored(batch, piece)
+                schema = stored.schema
+                extents.append(self._spool.write(stored))
+        self._loaded[piece] = schema, extents
 
     def sources(self, pieces: Sequence[Piece]) -> Iterator[tuple[dict[str, str], str]]:
         """For each group of like pieces: the SQL of each column that they have, and their FROM clause."""
-        groups: dict[str, list[Piece]] = {}
+        groups: dict[pa.Schema, list[Piece]] = {}
         for piece in pieces:
-            groups.setdefault(self._stores[piece], []).append(piece)
-        for store, group in groups.items():
-            names = ["piece", "place", *group[0].positions, *(["rq"] if group[0].day else [])]
-            whole = len(group) == list(self._stores.values()).count(store)
-            numbers = DUCKDB.literal([piece.number for piece in group])
-            yield {name: name for name in names}, store if whole else f"{store} WHERE piece IN {numbers}"
+            if schema := self._loaded[piece][0]:
+                groups.setdefault(schema, []).append(piece)
+        for schema, group in groups.items():
+            if tuple(group) not in self._names:
+                name = self._names[tuple(group)] = f"rows_{len(self._names)}"
+                extents = [extent for piece in group for extent in self._loaded[piece][1]]
+                self._database.register(name, Rows(self._spool, schema, extents))
+            # A serial is compared only within one customer's rows, where 64 bits are plenty.
+            columns = {
+                c: f"CASE WHEN {c} <> '' THEN HASH({c}) END" if c in SERIALS else c for c in schema.names
+            }
+            yield columns, self._names[tuple(group)]
 
     def query(self, sql: str) -> pa.Table:
         with self._explained():
@@ -128,7 +134,7 @@ class Local:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (duckdb.OutOfMemoryException, duckdb.IOException, MemoryError):
+        except (duckdb.OutOfMemoryException, duckdb.IOException, MemoryError, OSError):
             folder = Path(self._spill.name).parent
             raise SourceFailed(OUT_OF_MEMORY.format(memory=self.settings.memory, folder=folder)) from None
         except RuntimeError as error:
@@ -137,11 +143,18 @@ class Local:
             raise
 
 
-def _stored(column: str) -> str:
-    kind = COLUMNS[column].kind
-    if kind == "serial":  # compared only within one customer's rows, where 64 bits are plenty
-        return f"CASE WHEN {column} <> '' THEN HASH({column}) END"
-    return f"CAST({column} AS {(DECIMALS | {'date': 'DATE', 'flag': 'BOOLEAN'}).get(kind, 'VARCHAR')})"
+def _stored(batch: pa.Table, piece: Piece) -> pa.Table:
+    """With amounts as exact decimals, and the piece's number and day on every row."""
+    columns = {name: batch[name].chunk(0) for name in batch.column_names}
+    for name, column in columns.items():
+        if pa.types.is_floating(column.type):
+            scale = SCALES[COLUMNS[name].kind]
+            whole = pc.round(pc.multiply(column, 10.0**scale), round_mode="half_towards_infinity")
+            columns[name] = whole.cast(pa.int64(), safe=False).view(pa.decimal64(18, scale))
+    columns["piece"] = pa.array(np.full(len(batch), piece.number, np.int32))
+    if piece.day:
+        columns["rq"] = pa.repeat(piece.day, len(batch))
+    return pa.table(columns)
 
 
 def _sweep_spills() -> None:

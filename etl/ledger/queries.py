@@ -30,7 +30,7 @@ class Dialect:
         if isinstance(value, date):
             return f"DATE '{value.isoformat()}'"
         if isinstance(value, Decimal):
-            return f"CAST({value:.8f} AS DECIMAL(14, 8))"
+            return f"CAST({value:.8f} AS DECIMAL(10, 8))"
         if isinstance(value, Collection):
             return f"({', '.join(map(self.literal, sorted(value))) or 'NULL'})"
         assert isinstance(value, int)

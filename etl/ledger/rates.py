@@ -6,9 +6,8 @@ from decimal import Decimal
 from etl.ledger.parsing import place_of
 from etl.ledger.survey import Reading
 from etl.ledger.wordings import YUAN
+from etl.settings import MOST_YUAN_A_UNIT
 from segmentation.text import Text
-
-MOST_YUAN_A_UNIT = 50  # no currency is dearer, but banks quote rates for a hundred units
 
 NOT_A_RATE = Text(
     "不是 1 单位外币折合的人民币元数。请改正；按 100 外币报的牌价要除以 100。",
@@ -39,7 +38,7 @@ def rates_of(reading: Reading, wanted: set[str]) -> dict[str, Decimal]:
                 continue
             rate = Decimal(f"{row['hl']:.8f}")
             advice = NOT_A_RATE if not 0 < rate < MOST_YUAN_A_UNIT else None
-            if rates.setdefault(name, rate) != rate or advice:
+            if rates.setdefault(name, Decimal(1) if advice else rate) != rate or advice:
                 found = [(place_of(row["place"], None), row["hl"])]
                 piece.problems.add_cells(
                     piece.sheet.name, piece.header("hl"), advice or RIVAL_RATE, list(found), 1

@@ -113,7 +113,8 @@ SEEN = {table: spec.columns for table, spec in TABLES.items()} | {
 }
 NEVER_EMPTY = ("khh", "rq", "zjye", "fsje", "yj", "cjsl", "sz", "hl")
 LARGEST = {"amount": 10**12, "price": 10**9}  # below these a float holds every digit that counts
-DECIMALS = {"amount": "DECIMAL(18, 4)", "price": "DECIMAL(18, 8)"}
+SCALES = {"amount": 4, "price": 8}
+DECIMALS = {kind: f"DECIMAL(18, {scale})" for kind, scale in SCALES.items()}
 
 
 def usual_headers(column: str) -> list[str]:

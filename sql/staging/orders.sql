@@ -2,8 +2,8 @@
 SELECT
     khh, rq,
     MIN(channel) AS channel,
-    CASE WHEN wth IS NULL THEN SUM(filled) ELSE MAX(filled) END AS trades,
-    SUM(filled) AS filled_rows
+    filled * CASE WHEN wth IS NULL THEN COUNT(*) ELSE 1 END AS trades,
+    filled * COUNT(*) AS filled_rows
 FROM (
     SELECT
         khh, rq, wth, channel,

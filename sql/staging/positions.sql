@@ -1,10 +1,10 @@
 -- One row per row of the holdings snapshots, with its market value in its own currency.
 SELECT
     piece, khh, rq, bz, unreadable,
-    CAST(CASE
-        WHEN zxsz IS NOT NULL THEN zxsz
+    CASE
+        WHEN zxsz IS NOT NULL THEN CAST(zxsz AS DECIMAL(26, 12))
         WHEN zqsl = 0 THEN 0
-        ELSE CAST(CAST(zqsl AS DECIMAL(19, 4)) * zxj AS DECIMAL(22, 6))
-    END AS DECIMAL(22, 6)) AS market_value,
+        ELSE CAST(CAST(zqsl AS DECIMAL(19, 4)) * zxj AS DECIMAL(26, 12))
+    END AS market_value,
     CASE WHEN COALESCE(zxsz, zxj) = 0 AND zqsl <> 0 THEN 1 ELSE 0 END AS priced_at_zero
 FROM tgk

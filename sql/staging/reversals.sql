@@ -1,6 +1,12 @@
 -- One row per reversal in the window. It takes the class of the row that it reverses, and the
 -- opposite sign, whatever its own code and sign are.
-WITH numbered AS (
+WITH originals AS (
+    SELECT khh, rq, lsh, zydm, fsje, czlsh
+    FROM zjbd
+    WHERE lsh IN (SELECT czlsh FROM zjbd WHERE czlsh IS NOT NULL) AND (czlsh IS NULL OR czlsh <> lsh)
+),
+
+numbered AS (
     SELECT khh, rq, zjzh, bz, zydm, fsje, czlsh, ROW_NUMBER() OVER (ORDER BY khh) AS reversal
     FROM zjbd
     WHERE czlsh IS NOT NULL AND rq > :opening AND rq <= :closing
@@ -17,8 +23,7 @@ candidates AS (
             PARTITION BY r.reversal ORDER BY o.rq DESC, ABS(ABS(o.fsje) - ABS(r.fsje)), o.zydm, o.fsje
         ) AS choice
     FROM numbered AS r
-    LEFT JOIN (SELECT * FROM zjbd WHERE czlsh IS NULL OR czlsh <> lsh) AS o
-        ON o.khh = r.khh AND o.lsh = r.czlsh AND o.rq <= r.rq
+    LEFT JOIN originals AS o ON o.khh = r.khh AND o.lsh = r.czlsh AND o.rq <= r.rq
 )
 
 SELECT
