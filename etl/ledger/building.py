@@ -12,7 +12,7 @@ from etl.ledger.survey import Reading
 from etl.ledger.unsettled import doubtful_columns, unsettled_codes
 from segmentation.text import Text, UserError
 
-MARTS = ("cash", "holdings", "commissions", "trading", "securities_moved")
+MARTS = ("trading", "cash_agreement", "cash", "transfers", "holdings", "commissions", "securities_moved")
 MONEY = ("zczz1", "zczz2", "jjgx", "cqce", "ndyk", "zqce", "recent_cqce", "recent_zqce")
 COUNTS = ("jycs", "cqcs", "recent_jycs")
 
@@ -98,8 +98,8 @@ class Sums:
             )
         self.local.keep("khxfzl", _sql_here(plan, "khxfzl"))
 
-    def ask(self, model: str, **names: str) -> list[dict]:
-        return self.local.query(_sql_here(self.plan, model, "khxfzl", **names)).to_pylist()
+    def ask(self, model: str) -> list[dict]:
+        return self.local.query(_sql_here(self.plan, model, "khxfzl")).to_pylist()
 
     def listed_rows(self) -> int:
         return int(self.local.query(f"SELECT COUNT(*) FROM ({self.plan.relations['khjbzl']})")[0][0].as_py())
@@ -110,12 +110,10 @@ class Sums:
         return self.local.query(f"SELECT {', '.join(columns)} FROM khxfzl ORDER BY khh")
 
 
-def _sql_here(plan: Plan, model: str, *tables: str, **names: str) -> str:
+def _sql_here(plan: Plan, model: str, *tables: str) -> str:
     channels = DUCKDB.rows(["channel", "jyfs"], list(enumerate(plan.channel_names)), (0, ""))
     relations = {"khjbzl": plan.relations["khjbzl"], "channel_names": channels}
-    return statement(
-        model, DUCKDB, dict.fromkeys([*MARTS, "customer_list", *tables]) | relations, plan.values, **names
-    )
+    return statement(model, DUCKDB, relations, plan.values, [*MARTS, "customer_list", *tables])
 
 
 def input_problems(plan: Plan, problems: Problems) -> None:

@@ -238,7 +238,6 @@ class PostgreSQL(_InDatabase):
     dialect = Dialect(
         text=lambda text: "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'",
         no_serial="CAST(NULL AS TEXT)",
-        inline="NOT MATERIALIZED ",
     )
     quote_mark = '"'
     as_text = '(TRIM(CAST({} AS TEXT)) COLLATE "C")'

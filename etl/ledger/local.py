@@ -28,7 +28,6 @@ from segmentation.text import Text
 DUCKDB = Dialect(
     text=lambda text: "'" + text.replace("'", "''").replace("\0", "' || CHR(0) || '") + "'",
     no_serial="CAST(NULL AS UBIGINT)",
-    inline="NOT MATERIALIZED ",
 )
 BYTES_A_THREAD = 400 * 10**6
 SERIALS = [name for name, column in COLUMNS.items() if column.kind == "serial"]

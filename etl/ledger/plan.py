@@ -13,7 +13,7 @@ from etl.files import cells
 from etl.files.problems import EXAMPLES, Problems
 from etl.khxfzl import RECENT_DAYS
 from etl.ledger.parsing import place_of
-from etl.ledger.queries import filled, statement
+from etl.ledger.queries import statement
 from etl.ledger.rates import rates_of
 from etl.ledger.schema import JOURNALS, SEEN, SNAPSHOTS
 from etl.ledger.survey import Reading, Tally
@@ -107,16 +107,16 @@ class Plan:
         pieces = self.reading.usable(table)
         same = [c for c in SEEN[table] if c in ("rq", "fsje") or all(c in p.positions for p in pieces)]
         others = [column for column in SEEN[table] if column not in same]
-        query = filled(
+        return statement(
             "once_each",
             self.dialect,
+            {table: relation},
             {"days": days},
-            table="overlapping",
+            table=table,
             same=", ".join(same),
             others="".join(f", {column}" for column in others),
             any_of_others="".join(f", MAX({column})" for column in others),
         )
-        return f"WITH overlapping AS {self.dialect.inline}({relation})\n{query}"
 
     @cached_property
     def summaries(self) -> dict[str, str | None]:

@@ -1,6 +1,6 @@
 """The SQL files, put together into one statement for one engine.
 
-A file's name is its relation's name. A query gets, as CTEs, the files and source tables that it reads,
+A file's name is its relation's name. A query gets, as subqueries, the files and source tables that it reads,
 so it needs no right but SELECT. :name is a value, and {name} is one of our own table or column names.
 """
 
@@ -22,7 +22,6 @@ class Dialect:
 
     text: Callable[[str], str]  # a literal that no content can break out of
     no_serial: str
-    inline: str = ""  # keeps a CTE that is read twice from being copied whole
 
     def literal(self, value: object) -> str:
         if isinstance(value, str):
@@ -58,34 +57,25 @@ def models() -> dict[str, str]:
     }
 
 
-def filled(model: str, dialect: Dialect, values: Mapping[str, object], **names: str) -> str:
-    text = re.sub(r"\{([a-z_]+)\}", lambda found: names[found[1]], models()[model])
-    return re.sub(r":([a-z_]+)", lambda found: dialect.literal(values[found[1]]), text)
-
-
 def statement(
     model: str,
     dialect: Dialect,
-    relations: Mapping[str, str | None],
+    relations: Mapping[str, str],
     values: Mapping[str, object],
+    tables: Collection[str] = (),
     **names: str,
 ) -> str:
-    """`relations` holds the SQL of source tables and lookups, or None for what is a table already."""
-    ctes: dict[str, str] = {}
+    """`relations` holds the SQL of source tables and lookups; `tables` names the models that are kept already."""
 
-    def gather(name: str) -> None:
-        for read in re.findall(r"(?:FROM|JOIN) \{?(\w+)", models()[name]):
-            read = names.get(read, read)
-            if read in relations:
-                if sql := relations[read]:
-                    ctes.setdefault(read, sql)
-            elif read in models() and read not in ctes:
-                gather(read)
-                ctes[read] = filled(read, dialect, values)
+    def filled(found: re.Match[str]) -> str:
+        keyword, name, value = found.groups()
+        if value:
+            return dialect.literal(values[value])
+        if name in tables or (name not in relations and name not in models()):
+            return found[0]
+        inner = relations.get(name) or statement(name, dialect, relations, values, tables)
+        return f"{keyword} (\n{inner}\n) AS {name}"
 
-    gather(model)
-    query = filled(model, dialect, values, **names)
-    if not ctes:
-        return query
-    prelude = "WITH " + ",\n".join(f"{name} AS {dialect.inline}(\n{sql}\n)" for name, sql in ctes.items())
-    return f"{prelude},\n{query[5:]}" if query.startswith("WITH ") else f"{prelude}\n{query}"
+    text = re.sub(r"\{([a-z_]+)\}", lambda found: names[found[1]], models()[model])
+    # In one pass, so that nothing in a value or a source's name is ever taken for our own SQL.
+    return re.sub(r"(FROM|JOIN) (\w+)|:([a-z_]+)", filled, text)

@@ -139,7 +139,7 @@ def totals_check(plan: Plan, totals: dict[str, Any]) -> Check:
                 "zczz2",
             ),
             (COMMISSION, yuan(plan.tallies["khqsfy"]), total("commission"), "jjgx"),
-            (NET_DEPOSITS, yuan(transfers) + total("reversed_amount"), total("transferred"), "cqce"),
+            (NET_DEPOSITS, yuan(transfers) + total("reversing_amount"), total("transferred"), "cqce"),
             (
                 Text("证券净转入", "Securities moved in, net"),
                 yuan(plan.tallies["zqbd"]),

@@ -2,5 +2,5 @@
 SELECT khh, zjzh, currency, opening_cash, moved, closing_cash, difference
 FROM accounts
 WHERE ABS(difference) >= 0.005
-ORDER BY ABS(difference) * rate DESC, khh, zjzh, currency
+ORDER BY ABS(difference) DESC, khh, zjzh, currency
 LIMIT :most

@@ -1,13 +1,9 @@
 -- One row: the customers' totals before rounding, and khxfzl's own.
 SELECT *
 FROM
-    (
-        SELECT
-            SUM(opening_cash) AS opening_cash, SUM(closing_cash) AS closing_cash, SUM(cqce) AS transferred,
-            SUM(reversed_amount) AS reversed_amount, SUM(transfers_undone) AS transfers_undone,
-            SUM(cqcs) AS transfers, SUM(accounts) AS accounts, SUM(broken_accounts) AS broken_accounts
-        FROM cash
-    ) AS cash_totals,
+    (SELECT SUM(opening_cash) AS opening_cash, SUM(closing_cash) AS closing_cash FROM cash) AS kept,
+    (SELECT SUM(cqce) AS transferred, SUM(reversing_amount) AS reversing_amount FROM transfers) AS paid,
+    (SELECT SUM(accounts) AS accounts, SUM(broken_accounts) AS broken_accounts FROM cash_agreement) AS agreed,
     (SELECT SUM(opening_value) AS opening_value, SUM(closing_value) AS closing_value FROM holdings) AS held,
     (SELECT SUM(jjgx) AS commission FROM commissions) AS fees,
     (SELECT SUM(filled_rows) AS filled_rows FROM trading) AS filled,

@@ -1,5 +1,5 @@
 -- Deposits below zero and withdrawals above it that undo no row of the same customer, day and size.
-WITH transfers AS (
+WITH movements AS (
     SELECT
         piece, place, khh, rq, bz, zydm, fsje,
         CASE WHEN zydm IN :deposits AND fsje < 0 OR zydm IN :withdrawals AND fsje > 0 THEN 1 ELSE 0 END AS wrong
@@ -8,8 +8,8 @@ WITH transfers AS (
 ),
 
 paired AS (
-    SELECT transfers.*, SUM(2 * wrong - 1) OVER (PARTITION BY khh, rq, bz, zydm, ABS(fsje)) AS unpaired
-    FROM transfers
+    SELECT movements.*, SUM(2 * wrong - 1) OVER (PARTITION BY khh, rq, bz, zydm, ABS(fsje)) AS unpaired
+    FROM movements
 )
 
 SELECT piece, place, khh, rq, fsje AS shown, COUNT(*) OVER (PARTITION BY piece) AS row_count

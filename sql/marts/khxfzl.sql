@@ -3,7 +3,7 @@
 WITH everyone AS (
     SELECT khh FROM customer_list
     WHERE (khrq IS NULL OR khrq <= :closing) AND (xhrq IS NULL OR xhrq > :opening)
-    UNION SELECT khh FROM cash
+    UNION SELECT khh FROM cash_agreement
     UNION SELECT khh FROM holdings
     UNION SELECT khh FROM commissions
     UNION SELECT khh FROM trading
@@ -31,12 +31,12 @@ rounded AS (
         COALESCE(ROUND(NULLIF(recent_cqce, 0), 2), 0) AS recent_cqce,
         COALESCE(ROUND(NULLIF(recent_zqce, 0), 2), 0) AS recent_zqce,
         customer_list.khh IS NOT NULL AS listed,
-        COALESCE(balances, 0) > 0 AS has_balance,
-        COALESCE(opening_positions <> closing_positions AND securities_moved.khh IS NULL, FALSE)
-            AS holdings_changed
+        cash.khh IS NOT NULL AS has_balance,
+        COALESCE(positions_gained <> 0 AND securities_moved.khh IS NULL, FALSE) AS holdings_changed
     FROM everyone
     LEFT JOIN customer_list ON customer_list.khh = everyone.khh
     LEFT JOIN cash ON cash.khh = everyone.khh
+    LEFT JOIN transfers ON transfers.khh = everyone.khh
     LEFT JOIN holdings ON holdings.khh = everyone.khh
     LEFT JOIN commissions ON commissions.khh = everyone.khh
     LEFT JOIN trading ON trading.khh = everyone.khh

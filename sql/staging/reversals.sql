@@ -27,18 +27,7 @@ candidates AS (
 )
 
 SELECT
-    khh, zjzh, bz, amount,
-    CASE WHEN zydm IN :transfers THEN amount ELSE 0 END AS transferred,
-    -- Undoing an older deposit of this window is not a recent withdrawal.
-    CASE
-        WHEN original_rq > :opening AND original_rq <= :recent THEN 0
-        WHEN zydm IN :transfers AND rq > :recent THEN amount
-        ELSE 0
-    END AS recently_transferred,
-    CASE
-        WHEN zydm IN :transfers AND original_rq > :opening
-            AND ROW_NUMBER() OVER (PARTITION BY khh, czlsh, original_rq, zydm ORDER BY rq) = 1
-        THEN 1 ELSE 0
-    END AS transfers_undone
+    khh, rq, zjzh, bz, zydm, amount, original_rq,
+    ROW_NUMBER() OVER (PARTITION BY khh, czlsh, original_rq, zydm ORDER BY rq) AS attempt
 FROM candidates
 WHERE choice = 1
