@@ -19,13 +19,13 @@ def write_workbook(
 ) -> None:
     """`customers` adds the full customer list and lifts the limit on call lists; `names` unmasks names."""
     book = Book(TITLE, scope(report), lang)
-    front = book.sheet(summary.NAME, title=TITLE, portrait=True, one_page=True)
+    front = book.sheet(summary.NAME, title=TITLE, one_page=True)
     with ThreadPoolExecutor(1) as second_core:
         # Matching two months' customers is the one slow figure of a large book, so it runs beside the rest.
         flows = second_core.submit(report.movement)
         shares = segments.add_table(book, report)
         segments.add_strategies(book, report)
-        moves = book.sheet(movement.NAME, portrait=True)
+        moves = book.sheet(movement.NAME)
         trend = movement.add_trend(book, report)
         listings.add_cuts(book, report)
         listings.add_calls(book, report, names, whole=customers)

@@ -23,18 +23,11 @@ class Book:
         self._workbook.remove(self._workbook.active)
         self._workbook.properties.title, self._workbook.properties.creator = title(lang), "antseg"
 
-    def sheet(
-        self,
-        name: Text,
-        *notes: Text,
-        title: Text | None = None,
-        portrait: bool = False,
-        one_page: bool = False,
-    ) -> Sheet:
+    def sheet(self, name: Text, *notes: Text, title: Text | None = None, one_page: bool = False) -> Sheet:
         """A new sheet that says what it is, and of which month and customers: it may be printed alone."""
         worksheet = self._workbook.create_sheet(name(self.lang))
         worksheet.sheet_view.showGridLines = False
-        sheet = Sheet(worksheet, self.lang, portrait, one_page)
+        sheet = Sheet(worksheet, self.lang, one_page)
         sheet.paragraph(title or name, "title")
         for note in (self._scope, *notes):
             sheet.paragraph(note)

@@ -94,4 +94,4 @@ def _stroke(colour: str, points: float = 0.75) -> GraphicalProperties:
 def _lettering(lang: Language, colour: str, bold: bool = False) -> RichText:
     font = Font(FONTS[lang])
     letters = CharacterProperties(sz=900, b=bold, solidFill=rgb(colour), latin=font, ea=font)
-    return RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=letters), endParaRPr=letters)])
+    return RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=letters), r=[], endParaRPr=letters)])

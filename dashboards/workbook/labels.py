@@ -35,4 +35,4 @@ def segment_entry(report: Report, number: int) -> Entry:
     if number == WHOLE_BOOK:
         return Entry(WHOLE_BOOK_NAME)
     name = report.segments[number].name if number in report.segments else report.names[number]
-    return Entry(same(f"{number} ") + name, colour=theme.colour(number))
+    return Entry(same(f"{number} ") + name, "prose", theme.colour(number))

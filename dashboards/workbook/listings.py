@@ -64,7 +64,6 @@ def add_calls(book: Book, report: Report, names: bool, whole: bool) -> None:
             "不含已销户和要求勿扰的客户。",
             "Closed accounts and customers marked do-not-contact are never listed.",
         ),
-        portrait=True,
     )
     lists = {**LISTS, "all": TOTAL}
     columns = [SEGMENT_COLUMNS["customers"], SEGMENT_COLUMNS["assets"], CUSTOMER_COLUMNS["call_stake"]]

@@ -85,7 +85,6 @@ def add_trend(book: Book, report: Report) -> charts.Block | None:
             "资产为月末数；客户数和佣金按截至该月的整个统计区间计算，不是当月数。",
             "Assets are at the month's end. Customers and commission are those of the whole window up to it.",
         ),
-        portrait=True,
     )
     numbers = sorted(set(report.trend["segment"]) - {WHOLE_BOOK})
     headers: Row = [

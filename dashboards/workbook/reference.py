@@ -101,11 +101,12 @@ LIST_RULES = {
 
 
 def add_reconciliation(book: Book, report: Report) -> None:
-    sheet = book.sheet(Text("对账", "Reconciliation"), portrait=True)
-    if not report.checks:
+    sheet = book.sheet(Text("对账", "Reconciliation"))
+    if report.filters.active or report.run.window is None:
         sheet.paragraph(WITHHELD if report.filters.active else NO_LEDGERS)
-    for check in report.checks:
-        sheet.heading(check.title + Text("：", ": ") + STATUS[check.status])
+    for check in sorted(report.checks, key=lambda check: check.status == "ok"):
+        title = check.title + Text("：", ": ") + STATUS[check.status]
+        sheet.heading(title, "heading" if check.status == "ok" else "alert")
         sheet.paragraph(check.summary, "plain")
         if check.rows:
             sheet.table(check.columns, [list(map(_figure, row)) for row in check.rows])
@@ -114,13 +115,13 @@ def add_reconciliation(book: Book, report: Report) -> None:
 
 
 def _figure(value: Text | str | int | float | None) -> Entry:
-    return Entry(
-        value, "text" if isinstance(value, Text | str) else "count" if isinstance(value, int) else "money"
-    )
+    if isinstance(value, Text | str):
+        return Entry(value, "prose")
+    return Entry(value, "count" if isinstance(value, int) else "money")
 
 
 def add_definitions(book: Book, report: Report) -> None:
-    sheet, run = book.sheet(Text("口径说明", "Definitions"), portrait=True), report.run
+    sheet, run = book.sheet(Text("口径说明", "Definitions")), report.run
     settings = run.month.call_settings
     when = (
         Text(f"最近 {RECENT_DAYS} 天", f"in the last {RECENT_DAYS} days")

@@ -24,7 +24,7 @@ ACCURACY = Text(
 
 def add_table(book: Book, report: Report) -> Block:
     """A column for each segment. Returns the cells of the shares, for the summary's chart."""
-    sheet = book.sheet(Text("客群总表", "Segments"), notes.coverage(report.run), portrait=True)
+    sheet = book.sheet(Text("客群总表", "Segments"), notes.coverage(report.run))
     numbers = list(report.table.index)
 
     def section(title: Text) -> None:
@@ -70,8 +70,8 @@ def add_strategies(book: Book, report: Report) -> None:
             lines = [rule.text, accuracy] if rule.conditions else [rule.text]
         traits = joined((same("• ") + trait for trait in report.traits(number)), same("\n"))
         texts = identity.behaviour, identity.strategy, traits, joined(lines, same("\n"))
-        name = segment_entry(report, number)._replace(kind="prose", role="total")
+        name = segment_entry(report, number)._replace(role="total")
         rows.append([name, *(Entry(text, "prose") for text in texts)])
     sheet.gap()
     sheet.table(headers, rows, frozen=1)
-    sheet.widths.update({1: 25, 2: 26, 3: 42, 4: 54, 5: 38})
+    sheet.widths.update({1: 25, 2: 26, 3: 42, 4: 42 if book.lang == "zh" else 54, 5: 38})

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -23,8 +24,10 @@ from segmentation.text import Language, Text
 PADDING = 3.0  # column widths are in characters, heights in points
 WIDEST = 48  # past this, prose takes two lines or more
 WIDEST_HEADER = 20
-PAGE_WIDTH = {"portrait": 102, "landscape": 150}  # of A4, at full size
+PAGE_WIDTH = {"portrait": 96, "landscape": 141}  # of A4, at full size
 PAGE_HEIGHT = {"portrait": 745, "landscape": 500}
+NARROWEST_SHEET = 102
+WIDEST_UPRIGHT = {"list": 110, "tables": 165}  # wider sheets print sideways
 SMALLEST_PRINT = 0.55  # a sheet that would print smaller goes on to further pages across
 ROW_HEIGHT = 19
 FILTER_HEIGHT = 44  # so that the buttons, at the foot of a header, cover none of its words
@@ -45,12 +48,11 @@ Row = Sequence[Entry | Text | str]
 
 
 class Sheet:
-    def __init__(self, worksheet: Worksheet, lang: Language, portrait: bool, one_page: bool) -> None:
+    def __init__(self, worksheet: Worksheet, lang: Language, one_page: bool) -> None:
         self.worksheet, self.lang = worksheet, lang
         self.row = 1  # the next free one
         self.widths: dict[int, float] = defaultdict(float)
         self.listed: Listing | None = None
-        self._orientation = "portrait" if portrait else "landscape"
         self._one_page = one_page
         self._wrapped: list[tuple[int, int | None, str, float]] = []  # row, column (None: all), text, size
         self._heights: dict[int, float] = {}
@@ -63,10 +65,10 @@ class Sheet:
         self._wrapped.append((self.row, None, words, LOOKS[role].size))
         self.row += 1
 
-    def heading(self, text: Text) -> None:
+    def heading(self, text: Text, role: Role = "heading") -> None:
         self.gap()
         self._headings.append(self.row)
-        self.paragraph(text, "heading")
+        self.paragraph(text, role)
 
     def gap(self) -> None:
         self._heights[self.row] = 9
@@ -144,7 +146,7 @@ class Sheet:
         worksheet, widths = self.worksheet, self.widths
         columns = range(1, max(widths, default=1) + 1)
         widths[1] = max(widths[1], 12)
-        stretch = max(1, PAGE_WIDTH["portrait"] / sum(widths[column] for column in columns))
+        stretch = max(1, NARROWEST_SHEET / sum(widths[column] for column in columns))
         for column in columns:
             widths[column] *= stretch
             worksheet.column_dimensions[get_column_letter(column)].width = round(widths[column], 1)
@@ -153,7 +155,8 @@ class Sheet:
             if within is None:
                 self.span(row, 1, len(columns))
             room = ((widths[within] if within else whole) - PADDING) * 10 / size
-            height = count_lines(text, room) * size * LINE_HEIGHT + (8 if within else 2)
+            lines = count_lines(text, room)
+            height = lines * size * LINE_HEIGHT + (3 + 2 * lines if within else 2)
             self._heights[row] = min(409, max(self._heights.get(row, 0), height))  # Excel's limit
         for row, height in self._heights.items():
             worksheet.row_dimensions[row].height = height
@@ -161,26 +164,35 @@ class Sheet:
 
     def _set_up_printing(self, width: float) -> None:
         worksheet, setup = self.worksheet, self.worksheet.page_setup
-        pages_wide = (
-            1 if self._one_page else math.ceil(width * SMALLEST_PRINT / PAGE_WIDTH[self._orientation])
-        )
+        upright = self._one_page or width <= WIDEST_UPRIGHT["list" if self.listed else "tables"]
+        orientation = "portrait" if upright else "landscape"
+        pages = width / PAGE_WIDTH[orientation]  # across, at full size
+        pages_wide = 1 if self._one_page else math.ceil(pages * SMALLEST_PRINT)
         worksheet.sheet_properties.pageSetUpPr.fitToPage = True
-        setup.paperSize, setup.orientation = worksheet.PAPERSIZE_A4, self._orientation
+        setup.paperSize, setup.orientation = worksheet.PAPERSIZE_A4, orientation
         setup.fitToWidth, setup.fitToHeight = pages_wide, int(self._one_page)
+        worksheet.print_options.horizontalCentered = True
         margins = worksheet.page_margins
         margins.left = margins.right = margins.top = 0.5
         margins.bottom, margins.footer = 0.7, 0.35
         for part, text in ((worksheet.oddFooter.left, "&A"), (worksheet.oddFooter.right, "&P / &N")):
             part.text, part.size = text, 8
-        if self._one_page or self.listed:
+        if not self._one_page and not self.listed:
+            self._break_pages(PAGE_HEIGHT[orientation] * max(1, pages / pages_wide))
+
+    def _break_pages(self, room: float) -> None:
+        """A section that would straddle two pages starts on the second."""
+        sections = {
+            start: sum(self._heights.get(row, ROW_HEIGHT) for row in range(start, stop))
+            for start, stop in pairwise([1, *self._headings, self.row])
+        }
+        if sum(sections.values()) < 1.2 * room:  # a little smaller is better than a page for a few lines
+            self.worksheet.page_setup.fitToHeight = 1
             return
-        # A section that would straddle two pages starts on the second.
-        room = PAGE_HEIGHT[self._orientation] * max(1, width / pages_wide / PAGE_WIDTH[self._orientation])
         used = 0.0
-        for start, stop in zip([1, *self._headings], [*self._headings, self.row], strict=True):
-            height = sum(self._heights.get(row, ROW_HEIGHT) for row in range(start, stop))
+        for start, height in sections.items():
             if used > room / 3 and used + height > room:
-                worksheet.row_breaks.append(Break(start - 1))
+                self.worksheet.row_breaks.append(Break(start - 1))
                 used = 0
             used = (used + height) % room
 

@@ -26,7 +26,9 @@ FORMATS = {
     "money_change": "+#,##0.00_);-#,##0.00_);0.00_)",
 }
 
-Role = Literal["title", "heading", "note", "plain", "header", "body", "marked", "total", "tile", "headline"]
+Role = Literal[
+    "title", "heading", "alert", "note", "plain", "header", "body", "marked", "total", "tile", "headline"
+]
 
 
 class Look(NamedTuple):
@@ -40,6 +42,7 @@ class Look(NamedTuple):
 LOOKS: dict[Role, Look] = {
     "title": Look(16, bold=True, ink=theme.ACCENT),
     "heading": Look(11, bold=True, ink=theme.ACCENT),
+    "alert": Look(11, bold=True, ink="#9C4A00", fill="#FDF0DF"),
     "note": Look(9, ink=theme.MUTED),
     "plain": Look(),
     "header": Look(bold=True, ink=WHITE, fill=theme.INK),

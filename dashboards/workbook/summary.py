@@ -110,7 +110,7 @@ def _points(report: Report) -> list[Text]:
                 titles=joined(findings)
             )
         )
-    elif report.checks:
+    elif report.checks and report.run.window:
         points.append(Text("各项对账均已通过。", "Every check of the reconciliation passed."))
     points.append(notes.drift(report.run) if notes.refit_advised(report.run) else notes.origin(report))
     if report.previous and report.previous.model_id != report.run.model_id:
