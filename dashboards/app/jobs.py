@@ -80,8 +80,10 @@ def _progress(job: Job, key: str) -> None:
     if not job.running:
         st.rerun()
     seconds = time.monotonic() - job.started
-    with st.status(tr(f"正在进行，已用 {seconds:.0f} 秒", f"Working, {seconds:.0f} s so far"), expanded=True):
-        st.text("\n".join(map(say, job.steps[-8:])))
-        if st.button(tr("停止", "Stop"), key=f"stop_{key}"):
-            job.stop()
-            st.rerun()
+    status = st.status(
+        tr(f"正在进行，已用 {seconds:.0f} 秒", f"Working, {seconds:.0f} s so far"), expanded=True
+    )
+    status.text("\n".join(map(say, job.steps[-8:])))
+    if status.button(tr("停止", "Stop"), key=f"stop_{key}"):
+        job.stop()
+        st.rerun()

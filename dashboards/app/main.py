@@ -46,19 +46,19 @@ def main(site: Site) -> None:
         with footer:
             _account(visitor)
 
+    store = open_store(site.home)
+    view: View | None = None
+
     def draw(path: str) -> None:
-        store = open_store(site.home)
-        with filters:
-            view = choose_view(store, visitor)
-        if view and view.is_empty and path not in WHOLE_BOOK_PAGES:
+        if view is None and path == "data" and visitor.is_analyst:
+            data.first_run(store)
+        elif view is None:
+            _no_runs(pages["data"] if visitor.is_analyst else None)
+        elif view.is_empty and path not in WHOLE_BOOK_PAGES:
             parts.heading(PAGES[path][0], view.scope)
             parts.nobody_here()
-        elif view:
-            PAGES[path][2](view)
-        elif path == "data" and visitor.is_analyst:
-            data.first_run(store)
         else:
-            _no_runs(pages["data"] if visitor.is_analyst else None)
+            PAGES[path][2](view)
 
     pages = {
         path: st.Page(partial(draw, path), title=say(title), icon=f":material/{icon}:", url_path=path)
@@ -69,6 +69,8 @@ def main(site: Site) -> None:
     page = st.navigation(list(pages.values()), expanded=True)
     st.set_page_config(f"{page.title} · antseg")
     try:
+        with filters:  # outside any page, so that the filters and their URL stay from page to page
+            view = choose_view(store, visitor)
         page.run()
     except UserError as error:
         parts.notice(*error.problems, tone="error")

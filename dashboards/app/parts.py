@@ -101,50 +101,54 @@ def sections(key: str, titles: Mapping[str, Text]) -> tuple[str, DeltaGenerator]
     return name, tabs[name]
 
 
-def choose(label: Text, options: Mapping[str, Text], key: str) -> str:
+def choose(label: Text, options: Mapping[str, Text], key: str, **more: Any) -> str:
     """A row of buttons, of which one is down. The options' titles must be our own words."""
     titles = {option: say(title) for option, title in options.items()}
-    return _remembered(
-        key,
-        titles,
-        lambda own_key, start: st.segmented_control(
-            say(label),
-            list(titles),
-            default=start,
-            required=True,
-            format_func=titles.__getitem__,
-            label_visibility="collapsed",
-            wrap=True,
-            key=own_key,
-        ),
-    )
+
+    def draw(own_key: str, start: str) -> str:
+        look: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True} | more
+        return st.segmented_control(
+            say(label), list(titles), default=start, format_func=titles.__getitem__, key=own_key, **look
+        )
+
+    return _remembered(key, titles, draw)
 
 
 def pick(
-    label: str, titles: Mapping[Option, str], key: str, default: Option | None = None, **look: Any
+    label: str,
+    titles: Mapping[Option, str],
+    key: str,
+    default: Option | None = None,
+    remember: bool = True,
+    **more: Any,
 ) -> Option:
     """A drop-down list, whose titles may come from the data."""
     options = list(titles)
-    return _remembered(
-        key,
-        titles,
-        lambda own_key, start: st.selectbox(
-            label, options, options.index(start), format_func=titles.__getitem__, key=own_key, **look
-        ),
-        default,
-    )
+
+    def draw(own_key: str, start: Option) -> Option:
+        index = options.index(start)
+        return st.selectbox(label, options, index, format_func=titles.__getitem__, key=own_key, **more)
+
+    return _remembered(key, titles, draw, default, remember)
 
 
 def _remembered(
-    key: str, titles: Mapping[Option, str], draw: Callable[[str, Option], Any], default: Option | None = None
+    key: str,
+    titles: Mapping[Option, str],
+    draw: Callable[[str, Option], Any],
+    default: Option | None = None,
+    remember: bool = True,
 ) -> Option:
     """A choice outlives a change of page, of language or of a segment's name; a widget would lose it."""
-    st.session_state.setdefault("choices", {})
-    wanted = (st.session_state["choices"].get(key), default, next(iter(titles)))
-    start = next(option for option in wanted if option in titles)
-    chosen = draw(f"{key}~{zlib.crc32(repr(titles).encode())}", start)
-    st.session_state["choices"][key] = chosen
-    return chosen
+    choices, starts = (st.session_state.setdefault(name, {}) for name in ("choices", "starts"))
+    own_key = f"{key}~{zlib.crc32(repr(titles).encode())}"
+    if own_key not in st.session_state:  # a widget whose default changed would drop the next click
+        wanted = (choices.get(key) if remember else default, default, next(iter(titles)))
+        starts[own_key] = next(option for option in wanted if option in titles)
+    chosen = draw(own_key, starts[own_key])
+    # A browser can send any value, and what is chosen may be the name of a source.
+    choices[key] = chosen if chosen in titles else starts[own_key]
+    return choices[key]
 
 
 def chart(figure: Figure, key: str) -> None:

@@ -8,13 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Protocol
 
+from etl.files.formats import ENDINGS
 from segmentation.text import Text, UserError
 
 MAX_FILE_MB = 1024  # a month's journal of a million customers is about 150 MB
 MAX_TOTAL_MB = 4096
 MAX_FILES = 500
-# Tables only. A database file could hold views that name other files on the server.
-ENDINGS = ("csv", "tsv", "txt", "xlsx", "xls", "parquet", "dbf")
 FOLDER = "uploads"
 ABANDONED_AFTER = 24 * 3600
 
@@ -78,6 +77,7 @@ def _plain_name(given: str) -> str:
     """The browser chooses the name, so it may not lead out of the folder, or to a device on Windows."""
     name = PureWindowsPath(given).name
     device = re.match(r"(con|prn|aux|nul|com\d|lpt\d) *\.", name, re.IGNORECASE)
-    if device or not re.fullmatch(rf'[^\x00-\x1f<>:"|?*]+\.({"|".join(ENDINGS)})', name, re.IGNORECASE):
+    # Tables only: a database file could hold views that name other files on the server.
+    if device or re.search(r'[\x00-\x1f<>:"|?*]', name) or Path(name).suffix.lower() not in ENDINGS:
         raise UserError(BAD_NAME.format(name=given, endings=", ".join(ENDINGS)))
     return name

@@ -54,4 +54,4 @@ def bridge(steps: Sequence[tuple[Text, float]], lang: Language) -> Figure:
         "hoverinfo": "skip",
     }
     margin = {"l": 8, "r": 12, "t": 28, "b": 8}
-    return figure([trace], 300, xaxis=axis(tickangle=0), yaxis=ruler, margin=margin)
+    return figure([trace], 300, xaxis=axis(tickangle=0, showgrid=False), yaxis=ruler, margin=margin)

@@ -15,7 +15,7 @@ from segmentation.text import Language, Text
 
 Names = Mapping[int, Text]
 GRID = "#E9EDF2"
-DIVERGING = [[0, "#27557F"], [0.5, "#F7F8FA"], [1, "#C8701A"]]
+DIVERGING = [[0, "#4A5563"], [0.5, "#FAFAFA"], [1, "#9C2F3A"]]  # colours that no segment has
 
 
 def figure(
@@ -79,8 +79,8 @@ def plain(words: str, width: int | None = None) -> str:
 
 
 def label(number: int, names: Names, lang: Language, folded: bool = False) -> str:
-    width = {"zh": 14, "en": 28}[lang] if folded else None
-    return plain(f"{number} {names[number](lang)}", width)
+    width = {"zh": 16, "en": 28}[lang] if folded else None
+    return f"{number} {plain(names[number](lang), width)}"
 
 
 def texts(values: Iterable[float], kind: Kind, lang: Language) -> list[str]:

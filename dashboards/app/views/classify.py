@@ -71,7 +71,6 @@ def _from_form(report: Report) -> None:
 def _from_file(report: Report) -> None:
     file = st.file_uploader(
         tr("客户文件", "File of customers"),
-        uploads.ENDINGS,
         key="new_customers",
         label_visibility="collapsed",
     )

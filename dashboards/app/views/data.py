@@ -4,13 +4,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from dashboards import notes
 from dashboards.app import parts, tables, uploads
 from dashboards.app.language import tr
 from dashboards.app.state import View
-from etl.khxfzl import Check
+from dashboards.app.views import checks
 from etl.periods import period_label
-from etl.report import Report
 from etl.store import Store
 from segmentation.profiles import WHOLE_BOOK
 from segmentation.text import Text
@@ -43,7 +41,7 @@ def show(view: View) -> None:
 
             trial.show(report.store)
         elif section == "checks":
-            reconciliation(report)
+            checks.show(report)
         else:
             _runs(report.store)
 
@@ -53,33 +51,6 @@ def first_run(store: Store) -> None:
 
     parts.heading(TITLE, Text("第一次运行", "The first run"))
     new_run.show(store)
-
-
-def reconciliation(report: Report) -> None:
-    parts.paragraph(notes.coverage(report.run))
-    if not report.checks:
-        parts.notice(Text("这次运行没有可以对账的流水。", "This run has no journals to reconcile."))
-    for check in sorted(report.checks, key=lambda check: check.status == "ok"):
-        with parts.card(check.title):
-            parts.notice(check.summary, tone="good" if check.status == "ok" else "attention")
-            if check.rows:
-                _evidence(check)
-
-
-def _evidence(check: Check) -> None:
-    def cell(value: Text | str | int | float | None) -> tables.Cell:
-        if isinstance(value, Text | str):
-            return tables.Cell(value)
-        if value is None:
-            return tables.Cell("", "figure")
-        return tables.figure(value, "money" if isinstance(value, float) else "count", exact=True)
-
-    tables.table(check.columns, (map(cell, row) for row in check.rows), look="tall dense")
-    if check.row_count > len(check.rows):
-        shown, count = len(check.rows), check.row_count
-        parts.note(
-            Text(f"共 {count:,} 行，这里是前 {shown:,} 行。", f"The first {shown:,} of {count:,} rows.")
-        )
 
 
 def _runs(store: Store) -> None:

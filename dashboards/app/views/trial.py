@@ -55,10 +55,14 @@ def _form(model: Model, busy: bool) -> SegmentSettings | None:
         left, right = st.columns([1, 2])
         with left:
             segments = parts.pick(
-                tr("客群数", "Number of segments"), {"auto": tr("自动", "Automatic")} | counts, "count", count
+                tr("客群数", "Number of segments"),
+                {"auto": tr("自动", "Automatic")} | counts,
+                "count",
+                count,
+                remember=False,
             )
         with right:
-            method = parts.pick(tr("方法", "Method"), methods, "method", current.method)
+            method = parts.pick(tr("方法", "Method"), methods, "method", current.method, remember=False)
         parts.note(
             Text(
                 "属性权重：1 为通常，2 为加倍，0 为不用。",
