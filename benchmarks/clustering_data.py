@@ -101,6 +101,12 @@ def real_customers(data: Path) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         "wholesale": (pd.read_csv(folder / "wholesale.csv").drop(columns=["Channel", "Region"]), "Grocery"),
     }
     cases = {}
+    for name, file, key in (
+        ("cc_general", "cc_general", "CUST_ID"),
+        ("berka", "berka_accounts", "account_id"),
+    ):
+        frame = pd.read_csv(folder / f"{file}.csv").drop(columns=key).select_dtypes("number")
+        cases[f"{name}, every column"] = standardise_table(frame.fillna(frame.median())), np.ones(len(frame))
     for name, (frame, value) in tables.items():
         X = standardise_table(frame)
         cases[name] = X, np.ones(len(X))

@@ -1,4 +1,4 @@
-"""From amounts to comparable numbers: scaling, value weights, and the fences past which a customer is unusual.
+"""From amounts to comparable numbers: scaling, value weights, and fences that mark unusual customers.
 
 Every statistic is taken from sorted values, so that not even its last digit depends on row order.
 """

@@ -15,7 +15,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
     cluster_centers_: np.ndarray
 
     def _validate(self, X: ArrayLike) -> np.ndarray:
-        """Note the columns of `fit`'s input. NaN and infinity are left to `read_rows`, which names the cell."""
+        """Note the columns of `fit`'s input. `read_rows` looks for NaN and infinity, and names the cell."""
         return validate_data(self, X, dtype=np.float64, ensure_all_finite=False)
 
     def _read(self, X: ArrayLike, sample_weight: ArrayLike | None) -> Rows:

@@ -28,9 +28,9 @@ Preset = Literal["default", "thesis"]
 MAX_CLUSTERS = 1_000
 # Each size is the larger of a floor and an allowance for each cluster.
 OBJECTS = 1_024, 40  # that PCBP searches on
-GRID_OBJECTS = 256, 4  # that GCBP sorts
+GRID_OBJECTS = 128, 3  # that GCBP sorts
 REPRESENTATIVES = 50, 2
-ANTS_PER_CLUSTER = 16  # shared among PCBP's searches
+ANTS = 300, 10  # shared among PCBP's searches
 # Objects and samples only estimate a solution's cost, so those this close to the best get a closer look.
 CLOSE_ON_OBJECTS, CLOSE_ON_SAMPLE = 0.03, 0.01
 FINALISTS = 4
@@ -41,6 +41,7 @@ class Ants(NamedTuple):
 
     colonies: int = 2  # of GCBP; with none, the objects stand in for its heaps
     pheromone: bool = True
+    effort: float = 1.0  # multiplies the number of PCBP's ants; with none, each start is only settled
 
 
 class Clustering(NamedTuple):
@@ -87,7 +88,7 @@ def cluster(
 
 
 def refine(X: ArrayLike, sample_weight: ArrayLike | None, centres: ArrayLike) -> Partition:
-    """A warm start: Lloyd's iteration from `centres`, which keep their order. One that gets no row stays put."""
+    """A warm start: Lloyd's iteration from `centres`, in their order. One that gets no row stays put."""
     rows = read_rows(X, sample_weight)
     start = read_rows(centres).points
     if start.shape[1] != rows.points.shape[1]:
@@ -132,15 +133,22 @@ def _represent(heaps: Objects, objects: Objects, k: int) -> Objects:
 
 
 def _search(objects: Objects, representatives: Objects, k: int, ants: Ants, seed: int) -> list[Solution]:
-    """PCBP. Few clusters are best served by many short searches, and many by two long ones."""
-    searches = min(8, 2 * math.ceil(16 / k))
+    """PCBP from several starts. Searches that soon arrive at the same solution need go no further."""
+    count = 4 if k <= 16 else 2  # many clusters gain more from long searches than from many
+    # There are only k * k moves, and only so many objects to move to.
+    share = ants.effort * min(_size(ANTS, k), 10 * k * k, len(objects.points)) / count
+    states = [generator(seed, 1, number) for number in range(count)]
 
-    def search(number: int) -> Solution:
-        state = generator(seed, 1, number)
-        start = pcbp.choose_sites(representatives, k, state) if number else merge(representatives, k).points
-        return pcbp.search(objects, start, ANTS_PER_CLUSTER * k // searches, state, ants.pheromone)
+    def search(starts: list[np.ndarray], each: float) -> list[Solution]:
+        return in_parallel(
+            lambda i: pcbp.search(objects, starts[i], round(each), states[i], ants.pheromone), range(count)
+        )
 
-    return in_parallel(search, range(searches))
+    drawn = [pcbp.choose_sites(representatives, k, state) for state in states[1:]]
+    found = search([merge(representatives, k).points, *drawn], share / 4)
+    if all(math.isclose(solution.cost, found[0].cost, rel_tol=1e-6) for solution in found):
+        return found
+    return search([solution.centres for solution in found], share * 3 / 4)
 
 
 def _evidence(drawn: Objects, ks: range, ants: Ants, seed: int) -> list[dict[str, Any]]:

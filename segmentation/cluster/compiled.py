@@ -1,28 +1,78 @@
 """How kernels are compiled, cached and run side by side."""
 
+import hashlib
+import inspect
 import os
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
+from numba.extending import is_jitted
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-# Where the install folder is read-only, numba caches in the user's own cache folder. There is no
-# fastmath, so that every processor rounds alike.
-kernel: Callable[..., Any] = numba.njit(cache=True, nogil=True, error_model="numpy")
-# For functions that only kernels call: they are compiled into their callers and need no Python entry.
-helper: Callable[..., Any] = numba.njit(
-    error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True
-)
+ROWS_PER_THREAD = 50_000  # fewer are done sooner than a thread wakes
 
-ROWS_PER_THREAD = 50_000  # fewer are done sooner than a thread starts
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first use, and cache. There is no fastmath, so that every processor rounds alike."""
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    # If the install folder is read-only, numba uses the user's cache folder. If that is too, it raises.
+    with suppress(RuntimeError):
+        compiled._cache = _Cache(function)
+    return compiled
+
+
+def helper(function: Callable[..., Any]) -> Any:
+    """A function that only kernels call. It is compiled into them, and has no entry from Python."""
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return numba.njit(error_model="numpy", **options)(function)
+
+
+def is_cached(compiled: Any) -> bool:
+    """Whether a kernel can run without being compiled first."""
+    return bool(compiled.signatures or (isinstance(compiled._cache, _Cache) and compiled._cache.is_filled()))
+
+
+class _Cache(FunctionCache):
+    """numba's disk cache, made to notice changes in other files, to load sooner and to bear a full disk."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # numba looks at the kernel's own file alone, so an upgrade would leave old helpers running in it.
+        stamp = _source_stamp(inspect.getmodule(function))
+        self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
+
+    def is_filled(self) -> bool:
+        return bool(self._cache_file._load_index())
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import its whole compiler, and SciPy: 0.25 s. Machine code needs only the runtime.
+        rtsys.initialize(context)
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+@cache
+def _source_stamp(module: Any) -> bytes:
+    """A digest of this file, a module's source, and the sources of the compiled functions that it imports."""
+    others = {inspect.getmodule(value.py_func) for value in vars(module).values() if is_jitted(value)} - {
+        module
+    }
+    sources = [Path(file).read_bytes() for file in (__file__, module.__file__)]
+    return hashlib.sha256(b"".join(sources + sorted(map(_source_stamp, others)))).digest()
 
 
 def thread_count() -> int:
@@ -64,13 +114,3 @@ def over_rows(work: Callable[[slice], Outcome], count: int) -> list[Outcome]:
     """Share rows among threads. The shares vary with the machine, so only exact sums may join them."""
     shares = max(1, min(thread_count(), count // ROWS_PER_THREAD))
     return in_parallel(work, [slice(count * i // shares, count * (i + 1) // shares) for i in range(shares)])
-
-
-def is_cached(function: Any) -> bool:
-    """Whether a kernel is loaded, or has machine code on disk that is newer than its source."""
-    if function.signatures:
-        return True
-    source = Path(function.py_func.__code__.co_filename)
-    pattern = f"{source.stem}.{function.__name__}-*.py{sys.version_info.major}{sys.version_info.minor}.nbi"
-    indexes = Path(function.stats.cache_path).glob(pattern)
-    return any(index.stat().st_mtime >= source.stat().st_mtime for index in indexes)

@@ -70,7 +70,7 @@ def _draw(
 
 
 def condense(objects: Objects, size: int) -> Objects:
-    """At most `size` weighted means, made by halving the box with the largest sum of squares again and again."""
+    """At most `size` weighted means, made by repeatedly halving the box with the largest sum of squares."""
     if len(objects.points) <= size:
         return objects
     means, masses = np.empty((size, objects.points.shape[1])), np.empty(size)

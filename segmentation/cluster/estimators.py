@@ -45,6 +45,8 @@ class CombinedClustering(Clusterer):
         GCBP's colonies under the default preset. With 0, condensed rows stand in for the heaps.
     pheromone : bool
         Whether the default preset's ants heed pheromone.
+    effort : float
+        Multiplies the number of ants in the default preset's PCBP.
     random_state : int, RandomState or None
 
     Attributes
@@ -65,6 +67,7 @@ class CombinedClustering(Clusterer):
         preset: Preset = "default",
         n_colonies: int = 2,
         pheromone: bool = True,
+        effort: float = 1.0,
         random_state: RandomState = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -72,11 +75,14 @@ class CombinedClustering(Clusterer):
         self.preset = preset
         self.n_colonies = n_colonies
         self.pheromone = pheromone
+        self.effort = effort
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         ants = Ants(
-            check_count(self.n_colonies, "n_colonies", 0, 100), check_flag(self.pheromone, "pheromone")
+            check_count(self.n_colonies, "n_colonies", 0, 100),
+            check_flag(self.pheromone, "pheromone"),
+            check_number(self.effort, "effort", 0, 1_000),
         )
         found = cluster(
             self._validate(X),

@@ -75,7 +75,7 @@ def put_down(
 
 @kernel
 def find_heaps(grid: np.ndarray, places: np.ndarray, points: np.ndarray, link: float) -> np.ndarray:
-    """Number the heaps: objects on touching cells belong together if they are no further apart than `link`."""
+    """Number the heaps: objects on touching cells belong together if they are within `link`."""
     heaps, stack = np.empty(len(points), np.int64), np.empty(len(points), np.int64)
     for item in range(len(points)):
         heaps[item] = EMPTY
@@ -100,7 +100,7 @@ def find_heaps(grid: np.ndarray, places: np.ndarray, points: np.ndarray, link: f
 
 def typical_distance(objects: Objects, quantile: float, seed: int) -> float:
     """A quantile of the distances between random pairs of different objects; 1 if all are alike."""
-    first, second = objects.points[np.random.default_rng(seed).integers(len(objects.points), size=(2, 2000))]
+    first, second = objects.points[np.random.default_rng(seed).integers(len(objects.points), size=(2, 1000))]
     squares = np.sort(((first - second) ** 2).sum(axis=1))
     squares = squares[squares > 0]
     return float(squares[int(quantile * (len(squares) - 1))] ** 0.5) if len(squares) else 1.0

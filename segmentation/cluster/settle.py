@@ -9,7 +9,7 @@ from segmentation.cluster.compiled import helper, kernel
 from segmentation.cluster.rows import Objects
 
 MAX_SWEEPS = 200
-SETTLED = 1e-6  # a sweep that gains less than this share of the cost is the last
+SETTLED = 1e-9  # a sweep that gains less than this share of the cost is the last
 PATIENCE = 10  # a trial is given up if this many sweeps like the last would not catch its rival
 
 

@@ -30,7 +30,7 @@ def pooled_heaps(rows: Rows, seed: int) -> Objects:
 
 
 def scaled_radius(objects: Objects) -> float:
-    """R in the data's own units: points in the unit square lie sqrt(1/6) from their mean, as a root mean square."""
+    """R in the data's own units. In the unit square, the mean squared distance from the middle is 1/6."""
     squares = (objects.points - np.average(objects.points, axis=0, weights=objects.weights)) ** 2
     return RADIUS * float(6 * np.average(squares.sum(axis=1), weights=objects.weights)) ** 0.5
 
@@ -53,7 +53,7 @@ def settle_within(objects: Objects, centres: np.ndarray, radius: float, threshol
 
 
 def best_of_runs(objects: Objects, k: int, radius: float, threshold: float, seed: int) -> Solution:
-    """PCBP from RUNS random choices of centres. The printed criterion rewards singletons, so squares decide."""
+    """PCBP from RUNS random starts. The printed criterion rewards singletons, so squares decide."""
     random = np.random.default_rng(seed)
     starts = [random.choice(objects.points, k, replace=False) for _ in range(RUNS)]
     return min((settle_within(objects, start, radius, threshold) for start in starts), key=lambda s: s.cost)
