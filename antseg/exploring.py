@@ -30,7 +30,7 @@ WIDE_SEARCH = (2, 60)  # for a method that searches by itself, which costs it li
 COLUMN_GAP = 3
 
 HEADING = Text("第 {number} 群：{shares}", "Segment {number}: {shares}")
-SIZE = Text("{size:,} 行（{share:.1%}）", "{size:,} rows ({share:.1%})")
+SIZE = Text("{size:,} 行（{share:.1%}）", "{size:,} {rows} ({share:.1%})")
 VALUE = Text("占{column}的 {share:.1%}", "{share:.1%} of {column}")
 SEARCHED = Text(
     "比较了 {low} 至 {high} 个分群，其中 {chosen} 个最合适。",
@@ -63,7 +63,9 @@ def segment(table: Table, settings: SegmentSettings) -> tuple[Portraits, list[Te
 def show_segments(table: Table, portraits: Portraits, notes: Sequence[Text]) -> None:
     console.say(*table.notes, "")
     for number, size in portraits.sizes.items():
-        shares = [SIZE.format(size=size, share=size / portraits.sizes.sum())]
+        shares = [
+            SIZE.format(size=size, rows="row" if size == 1 else "rows", share=size / portraits.sizes.sum())
+        ]
         shares += [
             VALUE.format(column=table.title(n), share=s)
             for n, s in portraits.value_shares.loc[number].items()

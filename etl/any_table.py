@@ -1,5 +1,6 @@
 """Any table in a file, read for `antseg cluster` and `antseg compare`, and written back with its segments."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from etl.files import check_output, numeric_columns, parse_numbers, read_table, write_table
+from etl.files.frames import complain
+from etl.files.problems import Problems
 from etl.ledger.ready import customers_of, is_khxfzl
 from etl.settings import Settings
 from segmentation.model import prepare
@@ -25,6 +28,7 @@ from segmentation.text import Text, UserError
 
 # How R, pandas, databases and Excel write a missing number. A dash is not among them: in accounts it is 0.
 MISSING = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", r"\N"]
+LARGEST = 1e30
 KHXFZL_TITLES = {
     "zczz2": Text("期末资产", "closing assets"),
     "jycs": Text("交易次数", "trades"),
@@ -41,6 +45,7 @@ IS_KHXFZL = Text(
     "This is a khxfzl table, so it gets the six attributes and the value weights of `antseg run`. "
     "Choose your own with --columns.",
 )
+TOO_LARGE = Text("大得不像真实数据。请核对。", "is too large to be real. Check it.")
 RENAMED = Text("原有的 segment 列已改名为 {name}。", "The table's own segment column is now called {name}.")
 SAME_FILE = Text(
     "--out 不能是输入文件 {path} 本身。请另取一个文件名。",
@@ -57,7 +62,9 @@ def open_table(path: Path, request: Request, settings: SegmentSettings) -> tuple
         return cells, _khxfzl(frame, request, settings, path.name)
 
     choice = choose_columns(frame, numeric, request, settings, path.name)
-    parsed = parse_numbers(frame, list(dict.fromkeys([*choice.numbers, *request.value])), path.name, True)
+    parsed = _numbers(
+        frame, list(dict.fromkeys([*choice.numbers, *request.value])), path.name, allow_empty=True
+    )
     categories = as_categories(frame[choice.categories], request, path.name)
     return cells, prepare_table(
         choice, parsed[choice.numbers], categories, parsed[list(request.value)], settings
@@ -87,6 +94,14 @@ def write_segments(cells: pd.DataFrame, segment: pd.Series, out: Path) -> list[T
     return notes
 
 
+def _numbers(frame: pd.DataFrame, names: Sequence[str], table: str, allow_empty: bool) -> pd.DataFrame:
+    numbers, problems = parse_numbers(frame, names, table, allow_empty), Problems()
+    for name, column in numbers.items():
+        complain(problems, frame, table, name, column.abs().to_numpy() >= LARGEST, TOO_LARGE)
+    problems.stop_if_any()
+    return numbers
+
+
 def _without_missing_marks(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The cells with NA and its like made empty in the columns of numbers, and the names of those."""
     frame = cells.copy(deep=False)
@@ -105,7 +120,7 @@ def _khxfzl(frame: pd.DataFrame, request: Request, settings: SegmentSettings, ta
     _, X, weights = prepare(customers, settings, years=1.0)
     value = customers[["jjgx", "zczz2"]]
     if request.value:
-        value = parse_numbers(frame, request.value, table)
+        value = _numbers(frame, request.value, table, allow_empty=False)
         weights = table_weights(value)
     words = {name: frame[name] for name in request.declared}
     if takes_categories(settings):

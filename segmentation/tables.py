@@ -12,7 +12,7 @@ from segmentation.scaling import standardise_table, table_weights
 from segmentation.settings import SegmentSettings
 from segmentation.text import Text, UserError, joined, same
 
-MAX_LEVELS = 50  # a column with more different values than this is no category
+MAX_LEVELS = 100  # a column with more different values than this is no category
 MAX_CODES = 5  # a column with this few different whole numbers is taken for codes
 EVIDENT_ROWS = 20  # among fewer rows, the values alone cannot show what a column is
 
@@ -28,6 +28,7 @@ LABEL_HEADER = re.compile(
 CODE_HEADER = re.compile(
     r"\b(type|region|channel|branch|gender|sex|khzl|jyfs)$|(类型|种类|性别|渠道|地区|方式|营业部)$"
 )
+WHOLE_NUMBER = r"-?[0-9]+(\.0*)?"
 COMPACT_DATE = r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])?"
 
 IDENTIFIER = Text("编号", "identifiers")
@@ -72,9 +73,9 @@ NOTHING_TO_USE = Text(
     "use --method rock, --method cobweb, or --method k-medoids --metric mixed; for quantities, the default.",
 )
 NOT_CATEGORIES = Text(
-    "{method} 只能处理类别列，而 {column} 有 {count:,} 种不同的数值。请去掉这一列，"
+    "{method} 只能处理类别列，而 {column} 有 {count:,} 种不同的取值。请去掉这一列，"
     "或改用 gcbp-pcbp（数值）或 k-medoids --metric mixed（数值与类别混合）。",
-    "{method} works on categories, but {column} holds {count:,} different numbers. Leave it out, or use "
+    "{method} works on categories, but {column} holds {count:,} different values. Leave it out, or use "
     "gcbp-pcbp for numbers, or k-medoids with --metric mixed for both.",
 )
 UNKNOWN_LEVEL = Text(
@@ -174,13 +175,13 @@ def choose_columns(
     if request.columns:
         named = list(dict.fromkeys([*request.columns, *declared]))
         numbers = [name for name in named if name in numeric and name not in declared]
-        for name in numbers:
+        for name in named:
             if categorical and (count := frame[name].nunique()) > MAX_LEVELS:
                 raise UserError(NOT_CATEGORIES.format(method=settings.method, column=name, count=count))
         numbers = [] if categorical else numbers
         return Choice(numbers, [name for name in named if name not in numbers], {})
 
-    kinds = {name: _kind(name, frame[name], name in numeric) for name in frame if name not in declared}
+    kinds = {name: _kind(frame, name, name in numeric) for name in frame if name not in declared}
     if request.labels:
         kinds[request.labels] = LABEL
     # A table of ratings or of yes-or-no answers has nothing but few whole numbers.
@@ -236,22 +237,21 @@ def prepare_table(
         used, numbers, value = used[kept], numbers[kept], value[kept]
         categories = None if categories is None else categories[kept]
 
+    both = pd.DataFrame({**numbers, **value}, copy=False)
+    medians = {name: np.nanmedian(column) for name, column in both.items() if column.hasnans}
     X = np.empty((len(numbers), 0))
     if not numbers.empty:
-        X = standardise_table(_filled(numbers), settings.scaling or "business")
+        X = standardise_table(numbers.fillna(medians), settings.scaling or "business")
     weights = None
     if not value.empty:
-        weights = table_weights(_filled(value))
+        weights = table_weights(value.fillna(medians))
         notes.append(WEIGHED.format(columns=joined(map(same, value))))
 
-    skips = takes_categories(settings)
-    if skips:
+    if takes_categories(settings):
         X[numbers.isna().to_numpy(bool)] = np.nan
-    gaps = (
-        _skipped_cells(used) + _filled_cells(value)
-        if skips
-        else _filled_cells(pd.DataFrame({**numbers, **value}))
-    )
+        gaps = _skipped_cells(used) + _filled_cells(value, medians)
+    else:
+        gaps = _filled_cells(both, medians)
     if not kept.all():
         gaps.append(BLANK_ROWS.format(count=int((~kept).sum())))
     return Table(X, weights, numbers, categories, value, notes + (gaps or [NO_GAPS]))
@@ -259,7 +259,7 @@ def prepare_table(
 
 def quantities(frame: pd.DataFrame, numeric: Sequence[str]) -> list[str]:
     """The numeric columns that are not identifiers or dates written in digits."""
-    return [name for name in numeric if _kind(name, frame[name], True) not in (IDENTIFIER, DATE)]
+    return [name for name in numeric if _kind(frame, name, True) not in (IDENTIFIER, DATE)]
 
 
 def figure(number: float) -> str:
@@ -271,27 +271,30 @@ def figure(number: float) -> str:
     return np.format_float_positional(number + 0.0, 3, fractional=False, trim="-")
 
 
-def _kind(name: str, column: pd.Series, is_numeric: bool) -> Text:
+def _kind(frame: pd.DataFrame, name: str, is_numeric: bool) -> Text:
     """What a column holds, by its header and its values. None of it depends on the order of the rows."""
     if _named(LABEL_HEADER, name):
         return LABEL
     if _named(IDENTIFIER_HEADER, name):
         return IDENTIFIER
-    filled = column[column != ""]
-    if 2 * len(filled) < len(column):
+    column = frame[name]
+    count = int(column.ne("").sum())
+    if 2 * count < len(column):
         return SPARSE
-    # Counting the different values of a million amounts takes long, and their decimals settle it.
-    if is_numeric and not filled.str.fullmatch(r"-?\d+(\.0*)?").all():
-        return AMOUNTS if (filled != filled.iloc[0]).any() else CONSTANT
-    values = pd.Series(filled.unique())
-    evident = len(filled) >= EVIDENT_ROWS
+    # Counting the different values of a million amounts takes long, and a few with decimals settle it.
+    for part in (column.head(100), column):
+        values = pd.Series(part.unique()).loc[lambda found: found != ""]
+        if is_numeric and len(values) > 1 and not values.str.fullmatch(WHOLE_NUMBER).all():
+            return AMOUNTS
     if len(values) == 1:
         return CONSTANT
     if not is_numeric:
-        return IDENTIFIER if len(values) == len(filled) else WORDS
+        return IDENTIFIER if len(values) == count else WORDS
     if values.str.fullmatch(COMPACT_DATE).all():
         return DATE
-    if _are_serial(values.astype(float), len(filled)):
+    evident = count >= EVIDENT_ROWS
+    leads = evident and name == frame.columns[0] and len(values) == len(column)
+    if leads or _are_serial(values.astype(float), count):
         return IDENTIFIER
     return CODES if _named(CODE_HEADER, name) or (evident and len(values) <= MAX_CODES) else AMOUNTS
 
@@ -323,16 +326,11 @@ def _with_reasons(left_out: dict[str, Text]) -> Text:
     return joined(map(named, dict.fromkeys(left_out.values())), Text("；", "; "))
 
 
-def _filled(numbers: pd.DataFrame) -> pd.DataFrame:
-    with_gaps = numbers.columns[numbers.isna().any()]
-    return numbers.fillna(numbers[with_gaps].median()) if len(with_gaps) else numbers
-
-
-def _filled_cells(numbers: pd.DataFrame) -> list[Text]:
+def _filled_cells(numbers: pd.DataFrame, medians: dict[str, float]) -> list[Text]:
     cells = [
-        FILLED_CELLS.format(column=name, count=count, median=figure(numbers[name].median()))
-        for name, count in numbers.isna().sum().items()
-        if count
+        FILLED_CELLS.format(column=name, count=numbers[name].isna().sum(), median=figure(median))
+        for name, median in medians.items()
+        if name in numbers
     ]
     return [FILLED.format(cells=joined(cells))] if cells else []
 

@@ -52,7 +52,7 @@ CRITERIA = {
     "smallest": Criterion(Text("最小群", "Smallest"), ".1%"),
     "sum_of_squares": Criterion(
         Text("平方和", "Squares"),
-        ",.0f",
+        ",.1f",
         Text(
             "到各群中心的加权误差平方和。越小越紧凑，但只能在群数相同时比较",
             "the weighted sum of squares about the centres. Lower is tighter; "

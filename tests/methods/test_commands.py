@@ -122,7 +122,7 @@ def test_ranks_and_flags(antseg, saved, tmp_path):
     [
         (["--columns", "spend,vists"], ["no column 'vists'", "visits"]),
         (["--columns", "spend，town"], ["town", "mixed", "k-medoids"]),
-        (["--columns", "spend", "--method", "rock"], ["spend", "different numbers", "gcbp-pcbp"]),
+        (["--columns", "spend", "--method", "rock"], ["spend", "different values", "gcbp-pcbp"]),
         (["--value", "town"], ["town", "上海"]),
         (["--columns", "label"], ["only 3 distinct rows"]),
         (["--segments", "1"], ["from 2 to 100"]),
@@ -139,11 +139,12 @@ def test_a_mistake_is_named_and_nothing_is_written(antseg, saved, shoppers, tmp_
     assert [path.name for path in tmp_path.iterdir()] == ["table.csv"]
 
 
-def test_a_bad_amount_is_never_a_zero_or_a_gap(antseg, saved, shoppers):
-    shoppers["spend"] = shoppers["spend"].astype(str).mask(shoppers.index == 6, "12O.5")
+@pytest.mark.parametrize("cell", ["12O.5", "-", "1e300"])
+def test_a_bad_amount_is_never_a_zero_or_a_gap(antseg, saved, shoppers, cell):
+    shoppers["spend"] = shoppers["spend"].astype(str).mask(shoppers.index == 6, cell)
     result = antseg("cluster", saved(shoppers))
     assert result.code == 1
-    assert all(word in result.err for word in ("table.csv", "spend", "row 8", "12O.5"))
+    assert all(word in result.err for word in ("table.csv", "spend", "row 8", cell))
 
 
 def test_the_input_is_not_written_over(antseg, saved, shoppers):

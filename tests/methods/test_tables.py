@@ -51,6 +51,10 @@ def test_whole_amounts_are_used_even_if_none_repeats(header):
     assert header in chosen(a=AMOUNTS, b=AMOUNTS[::-1], **{header: WHOLE}).numbers
 
 
+def test_a_first_column_of_whole_numbers_that_never_repeat_is_an_identifier():
+    assert chosen(konto=WHOLE, a=AMOUNTS, b=WHOLE).numbers == ["a", "b"]
+
+
 def test_a_table_of_ratings_is_used_as_numbers():
     assert chosen(a=WHOLE % 5, b=WHOLE % 4, gender=WHOLE % 2).numbers == ["a", "b"]
 
