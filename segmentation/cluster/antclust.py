@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from segmentation.cluster.compiled import kernel
+from segmentation.cluster.compiled import helper, kernel
 from segmentation.cluster.heaps import HeapClusterer, Likeness
 from segmentation.cluster.parameters import check_count, check_number
-from segmentation.cluster.randomness import RandomState, below
+from segmentation.cluster.randomness import RandomState, uniform
 from segmentation.cluster.rows import Objects
 
 NO_NEST = -1
@@ -68,6 +68,14 @@ def acceptance(distances: np.ndarray, alphas: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(accepts & accepts.T)
 
 
+@helper
+def random_pair(state: np.ndarray, count: int) -> tuple[np.uint32, np.uint32]:
+    """Two ants from one random number. Unsigned, so that indexing with them checks no sign."""
+    mark = uniform(state) * count
+    first = np.uint32(mark)
+    return first, np.uint32((mark - first) * count)
+
+
 @kernel
 def meet(
     nests: np.ndarray,
@@ -79,7 +87,7 @@ def meet(
 ) -> None:
     """Random meetings. Each ant estimates its nest's `size` (M) and its own `welcome` there (M+)."""
     for meeting in range(n_meetings):
-        i, j = below(state, len(nests)), below(state, len(nests))
+        i, j = random_pair(state, len(nests))
         if nests[i] == nests[j] != NO_NEST:
             if i == j:
                 continue

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentation.cluster.centres import squared_distance
-from segmentation.cluster.compiled import helper, kernel
+from segmentation.cluster.compiled import kernel
 from segmentation.cluster.grid import ACROSS, DOWN, EMPTY, put_down, scatter, wrap
 from segmentation.cluster.heaps import HeapClusterer, Likeness, read_heaps
 from segmentation.cluster.parameters import check_count, check_number
@@ -75,38 +75,34 @@ class BasicAnts(HeapClusterer):
         sort_basic(floor, n_rounds, k1, k2, state)
 
 
-@helper
-def _perceived_fraction(
-    grid: np.ndarray, points: np.ndarray, item: int, row: int, column: int, alpha: float
-) -> float:
-    alike = 0
-    for heading in range(8):
-        other = grid[wrap(row + DOWN[heading], len(grid)), wrap(column + ACROSS[heading], len(grid))]
-        if other != EMPTY:
-            alike += squared_distance(points, item, points, other) < alpha * alpha
-    return alike / 8
-
-
 @kernel
 def sort_basic(floor: Floor, n_rounds: int, k1: float, k2: float, state: np.ndarray) -> None:
     """Each round, each ant may lift or leave an object, and then steps to a random neighbouring cell."""
     grid, places, ants, points, alphas = floor
+    side, around = len(grid), np.empty(9, np.uint32)
+    chances = np.empty((2, 9))  # of lifting and of leaving, by the number of like neighbours
+    for alike in range(9):
+        f = alike / 8
+        chances[0, alike], chances[1, alike] = (k1 / (k1 + f)) ** 2, max((f / (k2 + f)) ** 2, LEAST_DROP)
     for _ in range(n_rounds):
         for ant in range(len(ants)):
             row, column, load = ants[ant, 0], ants[ant, 1], ants[ant, 2]
             here = grid[row, column]
-            if load == EMPTY and here != EMPTY:
-                f = _perceived_fraction(grid, points, here, row, column, alphas[here])
-                if uniform(state) < (k1 / (k1 + f)) ** 2:
-                    ants[ant, 2], grid[row, column] = here, EMPTY
-            elif load != EMPTY and here == EMPTY:
-                f = _perceived_fraction(grid, points, load, row, column, alphas[load])
-                if uniform(state) < max((f / (k2 + f)) ** 2, LEAST_DROP):
-                    ants[ant, 2], grid[row, column] = EMPTY, load
-                    places[load, 0], places[load, 1] = row, column
+            if (load == EMPTY) != (here == EMPTY):
+                # Listing the neighbours first avoids eight branches that cannot be predicted.
+                item, count, alike = max(load, here), 0, 0
+                for heading in range(8):
+                    other = grid[wrap(row + DOWN[heading], side), wrap(column + ACROSS[heading], side)]
+                    around[count] = other
+                    count += other != EMPTY
+                for k in range(count):
+                    alike += squared_distance(points, item, points, around[k]) < alphas[item] ** 2
+                if uniform(state) < chances[int(load != EMPTY), alike]:
+                    ants[ant, 2], grid[row, column] = here, load
+                    places[item, 0], places[item, 1] = row, column
             heading = below(state, 8)
-            ants[ant, 0] = wrap(row + DOWN[heading], len(grid))
-            ants[ant, 1] = wrap(column + ACROSS[heading], len(grid))
+            ants[ant, 0] = wrap(row + DOWN[heading], side)
+            ants[ant, 1] = wrap(column + ACROSS[heading], side)
     for ant in range(len(ants)):
         if ants[ant, 2] != EMPTY:
             put_down(grid, places, ants[ant, 2], ants[ant, 0], ants[ant, 1], state)

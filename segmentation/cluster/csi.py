@@ -10,7 +10,7 @@ from segmentation.cluster.randomness import RandomState, below, uniform
 from segmentation.cluster.rows import Objects
 
 STEPS_PER_OBJECT = 2_000
-STABLE_HEAP = 15  # by default an object stays for good among this many of its nearest
+STABLE_HEAP = 8  # by default an object stays for good among this many of its nearest
 PAPERS_SIDE = 23.5  # in radii: the paper's three planes all have about this area
 CROWD = 2  # objects within one radius at the start, at most
 STAGES = 10  # alpha shrinks between them
@@ -24,7 +24,7 @@ LIFTED = -2 * RADIUS  # a coordinate that nothing on the plane is near
 class CSI(HeapClusterer):
     """f is the sum of 1 - distance / alpha within the radius; an object stays with probability slope * f.
 
-    final_alpha : alpha shrinks to this in ten stages; by default by a fifth at most
+    final_alpha : alpha shrinks to this in ten stages; by default a derived alpha loses up to a fifth
     slope : the paper's k, there 0.1; by default from the data, since f is far smaller in many dimensions
     side : of the square plane, in radii; by default the paper's, or more for many objects
     n_ants, n_rounds : by default, enough rounds for 2,000 steps an object

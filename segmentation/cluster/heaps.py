@@ -174,15 +174,14 @@ def measure_likeness(distances: np.ndarray, alpha: float | None, reach: float) -
     One alpha for all either mixes the dense clusters or leaves the diffuse ones unsorted.
     """
     count = len(distances)
-    if alpha is None:
-        # The tenth nearest; further among many objects, and nearer among few.
-        rank = min(max(10, count // 50), (count + 6) // 8)
-        near = np.partition(distances, rank, axis=1)[:, rank]
-        alphas = np.minimum(reach * near, distances.mean(axis=1))
-        alphas[alphas == 0] = distances.max() * 1e-9 or 1.0
-    else:
+    if alpha is not None:
         alphas = np.full(count, check_number(alpha, "alpha", 1e-100, 1e100))
-        near = alphas / reach
+        return Likeness(distances, alphas, alphas)
+    # The tenth nearest; further among many objects, and nearer among few.
+    rank = min(max(10, count // 50), (count + 6) // 8)
+    near = np.partition(distances, rank, axis=1)[:, rank]
+    alphas = np.minimum(reach * near, distances.mean(axis=1))
+    alphas[alphas == 0] = distances.max() * 1e-9 or 1.0
     return Likeness(distances, alphas, (2 * np.minimum(near, alphas) + alphas) / 3)
 
 

@@ -1,12 +1,13 @@
-"""IGKA: a genetic algorithm whose genes are cluster centres, with a k-means step in every generation."""
+"""IGKA: a genetic algorithm whose genes are cluster centres, with k-means steps in every generation."""
 
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 
 from segmentation.cluster.base import Clusterer
-from segmentation.cluster.centres import partition, polish, squared_distance, squared_distances
+from segmentation.cluster.centres import partition, polish, squared_distances
 from segmentation.cluster.compiled import kernel
 from segmentation.cluster.condense import condense, sample
 from segmentation.cluster.heaps import MAX_OBJECTS, SAMPLE_SIZE
@@ -16,10 +17,11 @@ from segmentation.cluster.rows import Objects
 
 
 class IGKA(Clusterer):
-    """The improved genetic k-means algorithm. The defaults are those of its thesis.
+    """The improved genetic k-means algorithm.
 
     n_clusters : the number of genes; fewer clusters result only if there are fewer distinct rows
-    population, crossover, mutation, n_generations : Psize, Pc, Pm and T
+    population, crossover, mutation, n_generations : the thesis's Psize, Pc, Pm and T, with its values
+    kmeans_steps : for each individual in each generation; the thesis says both one and until it settles
     patience : stop after this many generations without a better individual
     max_objects : larger tables are condensed for the evolution; the winner is polished on every row
 
@@ -34,6 +36,7 @@ class IGKA(Clusterer):
         crossover: float = 0.9,
         mutation: float = 0.01,
         n_generations: int = 100,
+        kmeans_steps: int = 3,
         patience: int = 50,
         max_objects: int = 1_000,
         random_state: RandomState = None,
@@ -43,6 +46,7 @@ class IGKA(Clusterer):
         self.crossover = crossover
         self.mutation = mutation
         self.n_generations = n_generations
+        self.kmeans_steps = kmeans_steps
         self.patience = patience
         self.max_objects = max_objects
         self.random_state = random_state
@@ -67,6 +71,7 @@ class IGKA(Clusterer):
             check_number(self.mutation, "mutation", 0, 1),
         )
         patience = check_count(self.patience, "patience")
+        steps = check_count(self.kmeans_steps, "kmeans_steps", 1, 1_000)
         points, weights = objects
         columns, low, high = np.ascontiguousarray(points.T), points.min(axis=0), points.max(axis=0)
         population = np.array([points[rng.choice(len(points), k, replace=False)] for _ in range(size)])
@@ -79,7 +84,8 @@ class IGKA(Clusterer):
             population = select(population, costs / unit, rng)
             cross(population, crossover, rng)
             mutate(population, mutation, low, high, rng)
-            costs = kmeans_step(population, columns, weights)
+            for _ in range(steps):
+                costs = kmeans_step(population, columns, weights)
             worst = costs.argmax()
             population[worst], costs[worst] = elite, history[-1]
             history.append(costs.min())
@@ -109,22 +115,19 @@ def cross(population: np.ndarray, rate: float, rng: np.random.Generator) -> None
 def mutate(
     population: np.ndarray, rate: float, low: np.ndarray, high: np.ndarray, rng: np.random.Generator
 ) -> None:
-    """Uniform mutation: each gene may be replaced by a point drawn evenly from the data's range."""
-    struck = rng.random(population.shape[:2]) < rate
-    population[struck] = rng.uniform(low, high, (struck.sum(), len(low)))
+    """Uniform mutation: each coordinate of each gene may be redrawn evenly from its column's range."""
+    struck = rng.random(population.shape) < rate
+    columns = struck.nonzero()[2]
+    population[struck] = rng.uniform(low[columns], high[columns])
 
 
-@kernel
 def match_genes(first: np.ndarray, second: np.ndarray) -> None:
     """Reorder `second`: each gene of `first` in turn takes the nearest one that is left."""
-    for gene in range(len(first)):
-        closest, least = gene, np.inf
-        for other in range(gene, len(second)):
-            square = squared_distance(first, gene, second, other)
-            if square < least:
-                closest, least = other, square
-        for c in range(second.shape[1]):
-            second[gene, c], second[closest, c] = second[closest, c], second[gene, c]
+    gaps, order = cdist(first, second), []
+    for row in gaps:
+        order.append(row.argmin())
+        gaps[:, order[-1]] = np.inf
+    second[:] = second[order]
 
 
 @kernel

@@ -14,25 +14,25 @@ def membership(labels: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
 
 
 def join_heaps(distances: np.ndarray, weights: np.ndarray, heaps: np.ndarray) -> np.ndarray:
-    """Join heaps two at a time, and return the best stage by the variance ratio of Calinski and Harabasz.
+    """Join heaps two at a time, and return the best stage.
 
-    Stages whose clusters lie clearly apart come first, their ratio times their silhouette, since the
-    ratio alone would halve a wide cluster beside narrow ones. Without such a stage the data is a
-    continuum, where the ratio is nearly flat, and a factor of sqrt(k) leans toward the finer stages.
+    A stage scores its variance ratio (Calinski and Harabasz) times its silhouette: the first alone would
+    halve a wide cluster beside narrow ones, the second would join two near clusters beside a far one.
     """
     if heaps.max() < 2:
         return heaps
     weights, distances = weights / weights.sum(), distances / (distances.max() or 1.0)
     total = weights @ distances**2 @ weights / 2
 
-    def merit(stage: tuple[np.ndarray, float]) -> tuple[bool, float]:
-        labels, within = stage
-        k = labels.max() + 1
-        ratio = (total - within) / (k - 1) / (within + 1e-12) * max(len(labels) - k, 1)
-        apart = silhouette(distances, weights, labels)
-        return (True, ratio * apart) if apart >= CLEARLY_APART else (False, ratio * k**0.5)
-
-    return max(ward_stages(distances, weights, heaps), key=merit)[0]
+    stages, within = zip(*ward_stages(distances, weights, heaps), strict=True)
+    k, scatter = np.arange(len(stages) + 1, 1, -1), np.array(within)
+    ratios = (total - scatter) / (k - 1) / (scatter + 1e-12) * np.maximum(len(heaps) - k, 1)
+    apart = np.array([silhouette(distances, weights, labels) for labels in stages])
+    scores = ratios * apart
+    if apart.max() >= CLEARLY_APART:
+        return stages[np.where(apart >= CLEARLY_APART, scores, 0).argmax()]
+    # In a continuum the ratio is nearly flat, and its peak too coarse to be of use: lean toward finer stages.
+    return stages[np.where(k <= 2 * k[scores.argmax()], ratios * k**0.5, 0).argmax()]
 
 
 def ward_stages(

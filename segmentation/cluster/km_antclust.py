@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from segmentation.cluster.antclust import NO_NEST, AntClust
+from segmentation.cluster.antclust import NO_NEST, AntClust, random_pair
 from segmentation.cluster.centres import nearest
 from segmentation.cluster.compiled import helper, kernel
 from segmentation.cluster.heaps import STRAY, means
 from segmentation.cluster.parameters import check_flag
-from segmentation.cluster.randomness import RandomState, below
+from segmentation.cluster.randomness import RandomState
 from segmentation.cluster.rows import Objects
 
 
@@ -75,7 +75,7 @@ def meet_with_centres(
 ) -> None:
     """Random meetings. `sums[nest]` adds up the points of a nest's ants, and so gives its centre."""
     for _ in range(n_meetings):
-        i, j = below(state, len(nests)), below(state, len(nests))
+        i, j = random_pair(state, len(nests))
         a, b = nests[i], nests[j]
         if a == b != NO_NEST:
             if i != j and not accepts[i, j]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segmentation.cluster.compiled import helper, kernel
+from segmentation.cluster.parameters import check_count, check_number
 from segmentation.cluster.randomness import generator, uniform
 
 Update = Literal["cycle", "density", "quantity"]
@@ -42,7 +43,10 @@ class Colony(NamedTuple):
     local_search: bool = True
 
 
-def ant_system(distances: ArrayLike, colony: Colony = Colony(), *, random_state: int = 0) -> Tour:  # noqa: B008
+USUAL = Colony()
+
+
+def ant_system(distances: ArrayLike, colony: Colony = USUAL, *, random_state: int = 0) -> Tour:
     """A short round trip through the cities of a symmetric (n, n) matrix of distances."""
     matrix = _checked(distances, colony)
     return _tour(matrix, _search(matrix, colony, np.random.default_rng(random_state), meet=False))
@@ -50,7 +54,7 @@ def ant_system(distances: ArrayLike, colony: Colony = Colony(), *, random_state:
 
 def meeting_ants(
     distances: ArrayLike,
-    colony: Colony = Colony(),  # noqa: B008
+    colony: Colony = USUAL,
     *,
     segment_size: int = 30,
     n_passes: int = 4,
@@ -61,8 +65,7 @@ def meeting_ants(
     Every pass cuts the tour at other cities, and a segment is replaced only by a shorter one.
     """
     matrix = _checked(distances, colony)
-    if segment_size < 4:
-        raise ValueError(f"segment_size must be at least 4, got {segment_size}.")
+    check_count(segment_size, "segment_size", 4)
     rng = np.random.default_rng(random_state)
     order = _search(matrix, colony, rng, meet=True)[:-1]
     for _ in range(n_passes):
@@ -79,7 +82,7 @@ def like_beside_like(vectors: ArrayLike) -> np.ndarray:
     """The order of the rows of an (n, d) array that keeps the steps between neighbours short."""
     points = np.asarray(vectors, dtype=float)
     n = len(points)
-    if n < 3:
+    if n < 2:
         return np.arange(n)
     if n >= MAX_CITIES:
         raise ValueError(f"Fewer than {MAX_CITIES} vectors can be ordered, got {n}.")
@@ -100,8 +103,11 @@ def _checked(distances: ArrayLike, colony: Colony) -> np.ndarray:
         raise ValueError("distances must be finite, non-negative and symmetric.")
     if colony.update not in ("cycle", "density", "quantity"):
         raise ValueError(f"update must be 'cycle', 'density' or 'quantity', got {colony.update!r}.")
-    if min(colony.n_ants, colony.n_rounds) < 1 or not 0 < colony.persistence <= 1:
-        raise ValueError("n_ants and n_rounds must be at least 1, and persistence within (0, 1].")
+    check_count(colony.n_ants, "n_ants", 1, 10_000)
+    check_count(colony.n_rounds, "n_rounds")
+    check_number(colony.alpha, "alpha", 0, 10)
+    check_number(colony.beta, "beta", 0, 20)
+    check_number(colony.persistence, "persistence", 0.01, 1)
     # Exact symmetry, or reversing a stretch could look like a gain both ways and never end.
     return (matrix + matrix.T) / 2
 
