@@ -1,12 +1,13 @@
 """The `antseg` command."""
 
+import io
 import sys
 
 import typer
 
 from antseg import console
-from antseg.commands import explore, simulate, sources
-from segmentation.text import UserError
+from antseg.commands import dashboard, demo, explore, monthly, report, simulate, sources
+from segmentation.text import Text, UserError
 
 app = typer.Typer(
     help="Customer segments for a brokerage, from the counter system's tables.",
@@ -14,13 +15,25 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # its tracebacks can show local values, passwords among them
 )
-for commands in (sources, explore, simulate):
+for commands in (demo, sources, monthly, report, dashboard, explore, simulate):
     app.add_typer(commands.app)
 
 
+STOPPED = Text("已中止，没有留下写了一半的内容。", "Stopped. Nothing was left half written.")
+INTERRUPTED = 130  # Typer's exit code after Ctrl-C
+
+
 def main() -> None:
+    # A GBK console has no ¥, and a Western one no Chinese. Neither is a reason to fail.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     try:
         app()
     except UserError as error:
-        console.err.print(error.message(console.language()), style="red", soft_wrap=True)
+        console.err.print(console.worded(error.message(console.language())), style="red", soft_wrap=True)
         sys.exit(1)
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            console.err.print(console.worded(STOPPED))
+        raise

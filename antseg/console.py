@@ -2,11 +2,14 @@
 
 import locale
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
+from rich.segment import Segments
 from rich.table import Table
 
 from segmentation.text import Language, Text
@@ -21,8 +24,17 @@ def language() -> Language:
     return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
 
 
+def speak(lang: Language | None) -> None:
+    """Let --lang decide for the rest of the command, its errors included."""
+    if lang:
+        os.environ["ANTSEG_LANG"] = lang
+
+
 def worded(value: Text | str) -> str:
-    return value(language()) if isinstance(value, Text) else value
+    """In the terminal's language, and without the control characters that would let data steer it."""
+    return re.sub(
+        r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", value(language()) if isinstance(value, Text) else value
+    )
 
 
 def say(*lines: Text | str) -> None:
@@ -33,12 +45,19 @@ def say(*lines: Text | str) -> None:
 def show_table(headers: Sequence[Text | str], rows: Sequence[Sequence[Text | str]], left: int = 1) -> None:
     """Print a table whose first `left` columns are words and the rest figures."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    cells = [[worded(cell) for cell in row] for row in rows]
     for position, header in enumerate(headers):
-        table.add_column(worded(header), justify="left" if position < left else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*map(worded, row))
-    # A log file has no width, and a folded figure is hard to read.
-    out.print(table, width=None if out.is_terminal else 400, crop=False)
+        if position < left:
+            table.add_column(worded(header), overflow="fold")
+        else:  # a header may wrap, but a figure never
+            widest = max((cell_len(row[position]) for row in cells), default=0)
+            table.add_column(worded(header), justify="right", min_width=widest, overflow="fold")
+    for row in cells:
+        table.add_row(*row)
+    # A log file has no width to keep within.
+    out.print(
+        table if out.is_terminal else Segments(out.render(table, out.options.update(width=400))), crop=False
+    )
 
 
 @contextmanager

@@ -37,7 +37,8 @@ def coverage(run: Run) -> Text:
             days = run.window.days
             text += Text(
                 f"（{days} 天，不是整十二个月；表中为区间实际数，划分客群时折算为一年）。",
-                f" ({days} days, not twelve months: figures are as they stand, and annualised for segmenting).",
+                f" ({days} days, not twelve months: figures stand as they are, "
+                "and are annualised only for segmenting).",
             )
     return text + _BASIS[run.commission_basis]
 
@@ -55,7 +56,8 @@ def quality(model: Model) -> Text:
     stability = sorted(zip(model.numbers, model.quality.stability, strict=True))
     return Text(
         "分离度 {separation:.2f}（0 为相连，1 为远离）。重抽样下各客群的稳定性（1 为不变）：{each}。",
-        "Separation {separation:.2f} (0 touching, 1 far apart). Stability under resampling (1 unchanged): {each}.",
+        "Separation {separation:.2f} (0 touching, 1 far apart). "
+        "Stability under resampling (1 unchanged): {each}.",
     ).format(
         separation=model.quality.separation,
         each=joined(Text(f"{n} 号 {value:.2f}", f"no. {n} {value:.2f}") for n, value in stability),

@@ -14,7 +14,7 @@ from etl.store import Run, Store
 from segmentation import calls, explanation, movement
 from segmentation.model import Model
 from segmentation.naming import Identity
-from segmentation.profiles import PROFILE_COLUMNS, WHOLE_BOOK, exact_sum, profile, ratio, summary
+from segmentation.profiles import PROFILE_COLUMNS, WHOLE_BOOK, exact_sum, measures, profile, ratio
 from segmentation.text import Text, UserError
 
 FILTER_COLUMNS = ("yyb", "khjl", "khzl", "jyfs")
@@ -154,17 +154,16 @@ class Report:
 
         Columns: MEASURES, the `_share` of each, and under each segment's number its count of customers.
         """
-        cells = summary(self.customers([column, "segment", "zczz2", "jjgx"]), [column, "segment"])
-        cells[column] = cells[column].astype(str)
-        cut = cells.groupby(column)[MEASURES].sum().round(2)
+        customers = self.customers([column, "segment", "zczz2", "jjgx"])
+        values, side = customers[column].array, max(self.segments) + 1
+        cut = measures(customers, values.codes, len(values.categories))
         for name in MEASURES:
             cut[f"{name}_share"] = ratio(cut[name], self.table.loc[WHOLE_BOOK, name])
-        counts = cells.pivot(index=column, columns="segment", values="customers").reindex(
-            columns=list(self.segments)
-        )
-        return cut.join(counts.fillna(0).astype(int)).sort_values(
-            "commission", ascending=False, kind="stable"
-        )
+        cells = values.codes.astype(np.intp) * side + customers["segment"].to_numpy()
+        counts = np.bincount(cells, minlength=len(cut) * side).reshape(-1, side)
+        cut[list(self.segments)] = counts[:, list(self.segments)]
+        cut = cut.set_axis(pd.Index(values.categories, str, name=column))[counts.any(axis=1)]
+        return cut.sort_index().sort_values("commission", ascending=False, kind="stable")
 
     def traits(self, segment: int) -> list[Text]:
         """What sets a segment apart. Its short rule is in `run.month.rules`."""
@@ -173,7 +172,7 @@ class Report:
         return explanation.traits(self.table, segment, self.run.month.standing[segment])
 
     def calls(self, names: bool = False) -> pd.DataFrame:
-        """This month's calls, highest stake first. `list` is a key of calls.LISTS, `call_reason` of REASONS."""
+        """The calls, highest stake first. `list` is a key of calls.LISTS, `call_reason` of REASONS."""
         return masked(self._listed, names)
 
     def call_totals(self) -> pd.DataFrame:
@@ -189,7 +188,7 @@ class Report:
         return None if self._outcomes is None else masked(self._outcomes, names)
 
     def outcome_totals(self) -> pd.DataFrame | None:
-        """How many met each of calls.OUTCOMES (rows) from each of calls.LISTS (columns), then "all" of both."""
+        """Counts by calls.OUTCOMES (rows) and calls.LISTS (columns), each followed by "all"."""
         if self._outcomes is None:
             return None
         cells = pd.MultiIndex.from_product([calls.OUTCOMES, calls.LISTS])
@@ -228,10 +227,10 @@ class Report:
     def _measures(self, run: Run) -> pd.DataFrame:
         if not self.filters.active:
             return run.month.table[MEASURES]
-        cells = summary(self.customers(["segment", "zczz2", "jjgx"], run), ["segment"]).set_index("segment")
-        cells = cells.reindex(run.month.table.index, fill_value=0)
-        cells.loc[WHOLE_BOOK] = cells.sum().round(2)
-        return cells.astype({"customers": int})
+        customers, rows = self.customers(["segment", "zczz2", "jjgx"], run), run.month.table.index
+        sums = measures(customers, customers["segment"].to_numpy(), rows.max() + 1)
+        sums.loc[WHOLE_BOOK] = sums.sum().round(2)
+        return sums.reindex(rows).astype({"customers": int})
 
 
 def _choose(store: Store, months: dict[str, Run], period: str | None, run: int | None) -> Run:

@@ -8,12 +8,12 @@ import pandas as pd
 from pydantic import BaseModel
 
 from segmentation.drift import Baseline, baseline
-from segmentation.methods import METHODS, Classifier, Clustering, cluster_rows
+from segmentation.methods import Classifier, Clustering, cluster_rows, judge
 from segmentation.metrics import sum_of_squares
 from segmentation.movement import Descent, lineage, match
 from segmentation.naming import Identity, name_segments
 from segmentation.profiles import profile
-from segmentation.quality import Quality, assess
+from segmentation.quality import Quality
 from segmentation.scaling import Scaling, fit_scaling, value_weights
 from segmentation.settings import SegmentSettings
 from segmentation.text import Text
@@ -107,7 +107,7 @@ def fit_model(
         identities=name_segments(table, years, replacing.identities if replacing else {}),
         centres=dict(zip(numbers, _centres(X, weights, clusters).tolist(), strict=True)),
         baseline=baseline(X, segment),
-        quality=_quality(X, weights, clustering, settings),
+        quality=judge(clustering, X, settings, weights, categories(customers, settings)),
         evidence=clustering.evidence,
         representatives=[] if clustering.representatives is None else clustering.representatives.tolist(),
         notes=clustering.notes,
@@ -152,16 +152,3 @@ def _number(
     new = [cluster for cluster in by_value if cluster not in inherited]
     numbers = inherited | {cluster: number for number, cluster in enumerate(new, highest + 1)}
     return [numbers[cluster] for cluster in range(len(numbers))]
-
-
-def _quality(
-    X: np.ndarray, weights: np.ndarray, clustering: Clustering, settings: SegmentSettings
-) -> Quality:
-    if settings.segments == "auto" and not METHODS[settings.method].finds_number:
-        settings = settings.model_copy(update={"segments": clustering.classifier.n_clusters})
-
-    def refit(rows: np.ndarray, row_weights: np.ndarray) -> Any:
-        classifier = cluster_rows(rows, settings, row_weights).classifier
-        return lambda others: classifier.assign(others).labels
-
-    return assess(X, weights, clustering.labels, refit, settings.seed)

@@ -17,9 +17,14 @@ NOTABLE_PART = 0.2
 
 
 def positions(numbers: pd.Series, among: pd.Series) -> np.ndarray:
-    """Where each customer number stands in `among`, or -1."""
-    found = pc.index_in(pa.array(numbers, pa.large_string()), pa.array(among, pa.large_string()))
-    return np.asarray(found.fill_null(-1))
+    """Where each customer number stands in `among`, or -1. None occurs twice in `numbers`."""
+    if 2 * len(numbers) < len(among):  # most of the time goes into hashing the second list
+        back = positions(among, numbers)
+        found, rows = np.full(len(numbers), -1), np.flatnonzero(back >= 0)
+        found[back[rows]] = rows
+        return found
+    indices = pc.index_in(pa.array(numbers, pa.large_string()), pa.array(among, pa.large_string()))
+    return np.asarray(indices.fill_null(-1))
 
 
 def counterparts(before: pd.DataFrame, after: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

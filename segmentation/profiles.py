@@ -88,13 +88,13 @@ def profile(customers: pd.DataFrame, numbers: list[int]) -> pd.DataFrame:
     return pd.DataFrame(table, index=pd.Index(rows, name="segment")).astype(whole_numbers)
 
 
-def summary(customers: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Customers, assets and commission for each combination of `keys` that occurs, one a row."""
-    fen = {
-        "customers": 1,
-        "assets": np.rint(customers["zczz2"] * 100),
-        "commission": np.rint(customers["jjgx"] * 100),
-    }
-    sums = customers[keys].assign(**fen).groupby(keys, observed=True).sum()
-    sums[["assets", "commission"]] /= 100
-    return sums.reset_index()
+def measures(customers: pd.DataFrame, groups: np.ndarray, size: int) -> pd.DataFrame:
+    """The customers, assets and commission of each of the groups 0 to size - 1."""
+    groups = groups.astype(np.intp)
+    return pd.DataFrame(
+        {
+            "customers": np.bincount(groups, minlength=size),
+            "assets": totals(groups, customers["zczz2"], size),
+            "commission": totals(groups, customers["jjgx"], size),
+        }
+    )

@@ -34,7 +34,7 @@ def same(words: str) -> Text:
     return Text(words, words)
 
 
-def joined(parts: Iterable[Text], separator: Text = Text("、", ", ")) -> Text:  # noqa: B008
+def joined(parts: Iterable[Text], separator: Text = Text("、", ", ")) -> Text:
     texts = list(parts)
     return Text(separator.zh.join(t.zh for t in texts), separator.en.join(t.en for t in texts))
 

@@ -24,7 +24,7 @@ def book(seed=0, spread=0.3):
     rows = np.arange(len(kind))
     frame = pd.DataFrame(
         {
-            "khh": [f"{row:06}" for row in rows],
+            "khh": [f"{row + 1:06}" for row in rows],
             "zczz1": assets,
             "jycs": random.poisson(trades),
             "jjgx": commission,

@@ -35,6 +35,7 @@ def antseg(monkeypatch, capsys):
     from antseg.cli import main
 
     def run(*arguments):
+        monkeypatch.setenv("ANTSEG_LANG", os.environ["ANTSEG_LANG"])  # so that --lang is undone afterwards
         monkeypatch.setattr(sys, "argv", ["antseg", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
             main()

@@ -52,7 +52,8 @@ def open_catalogue(path: Path) -> sa.Engine:
         raise UserError(
             Text(
                 f"{path} 由更新版本的 antseg 写入（格式 {version}）。请升级 antseg；其中的内容未被改动。",
-                f"{path} was written by a newer antseg (format {version}). Upgrade antseg; nothing was changed.",
+                f"{path} was written by a newer antseg (format {version}). "
+                "Upgrade antseg; nothing was changed.",
             )
         )
     if version != FORMATS[-1]:

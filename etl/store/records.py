@@ -16,7 +16,7 @@ DAYS_A_YEAR = 365.25
 
 
 def years(window: Window | None) -> float:
-    """A window within a week of a year is a year, whatever its leap days and weekends. So is an unknown one."""
+    """A window within a week of a year is a year, whatever its weekends. So is an unknown one."""
     return 1.0 if window is None or abs(window.days - DAYS_A_YEAR) <= 7 else window.days / DAYS_A_YEAR
 
 

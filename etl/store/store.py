@@ -27,7 +27,8 @@ BUSY = Text(
     "Another run is in progress in {home}. Try again when it has finished.",
 )
 UNUSABLE = Text(
-    "无法读写 {home}：{reason}。已有的运行未被改动。请检查磁盘空间和文件夹权限；如果 catalogue.db 已损坏，请从备份恢复。",
+    "无法读写 {home}：{reason}。已有的运行未被改动。"
+    "请检查磁盘空间和文件夹权限；如果 catalogue.db 已损坏，请从备份恢复。",
     "Cannot use {home}: {reason}. Earlier runs were not changed. Check the disk's free space and the "
     "folder's permissions; if catalogue.db is damaged, restore it from a backup.",
 )
@@ -94,10 +95,6 @@ class Store:
     @contextmanager
     def adding(self) -> Iterator[Callable[[Draft], None]]:
         """Yield a function that takes drafts. All are stored when the block ends, or none if it fails."""
-        lock = filelock.FileLock(self.home / "run.lock", timeout=0)  # the system frees it if we are killed
-        self.create()
-        with self._explained():
-            lock.acquire()
         staged: list[tuple[Facts, Model, list[Check], str]] = []
 
         def add(draft: Draft) -> None:
@@ -107,26 +104,30 @@ class Store:
                 write_customers(draft.customers, path)
             staged.append((draft.facts, draft.model, draft.checks, path.name))
 
-        try:
-            self._sweep()
-            yield add
-            with self._explained(), catalogue.writer(self._engine).begin() as connection:
-                for entry in staged:
-                    _insert(connection, *entry)
-        finally:
+        self.create()
+        with self._explained():
+            lock = filelock.FileLock(self.home / "run.lock").acquire(timeout=0)  # freed too if we are killed
+        with lock:
+            stored = {run.file for run in self.runs()}
+            self._sweep(stored)
             try:
-                self._sweep()
+                yield add
+            except BaseException:
+                self._sweep(stored)  # without asking the catalogue, which a full disk cannot open
+                raise
+            try:
+                with self._explained(), catalogue.writer(self._engine).begin() as connection:
+                    for entry in staged:
+                        _insert(connection, *entry)
             finally:
-                lock.release()
+                self._sweep({run.file for run in self.runs()})
 
-    def _sweep(self) -> None:
+    def _sweep(self, stored: set[str]) -> None:
         # Only a file still marked as pending is ever deleted: were an older catalogue restored,
         # the files that it does not name would be the only copy of later runs.
-        for marker in self._files.glob("*.pending"):
-            path = marker.with_suffix(".parquet")
-            stored = self._read(sa.select(catalogue.runs.c.id).where(catalogue.runs.c.file == path.name))
-            with self._explained():
-                if not stored:
+        with self._explained():
+            for marker in self._files.glob("*.pending"):
+                if (path := marker.with_suffix(".parquet")).name not in stored:
                     path.unlink(missing_ok=True)
                 marker.unlink()
 

@@ -1,0 +1,130 @@
+"""The monthly cycle's commands: run, runs, score and rename."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from antseg import console
+from antseg.commands import options
+from antseg.commands.options import DEFAULT_HOME, Home, Lang, Out, Source
+from segmentation.text import Text
+
+app = typer.Typer()
+
+Publish = Annotated[
+    str | None, typer.Option(metavar="URL", help="Also write customers and segments to this database.")
+]
+PublishTable = Annotated[str, typer.Option(help="The table to publish to.")]
+WROTE = Text("已写入 {path}", "Wrote {path}")
+
+
+@app.command()
+def run(
+    source: Source,
+    home: Home = DEFAULT_HOME,
+    period: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM", help="A month, or FIRST..LAST. Default: the latest.")
+    ] = None,
+    segments: options.Segments = None,
+    preset: Annotated[
+        Literal["business", "thesis"] | None, typer.Option(help="thesis: chapter 4 as printed.")
+    ] = None,
+    method: options.Method = None,
+    metric: options.Metric = None,
+    parameters: options.Parameters = None,
+    refit: Annotated[
+        bool, typer.Option("--refit", help="Cluster again instead of using the stored model.")
+    ] = False,
+    seed: options.Seed = None,
+    out: Annotated[Path | None, typer.Option(help="Also write customers and segments to this file.")] = None,
+    publish: Publish = None,
+    publish_table: PublishTable = "antseg_segments",
+    lang: Lang = None,
+) -> None:
+    """Segment a month's customers and store the run. SOURCE may also be a ready khxfzl file.
+
+    Example: antseg run exports --period 2025-12
+    """
+    from antseg import api
+    from antseg.summary import show_report
+
+    console.speak(lang)
+    chosen = options.segment_settings(
+        parameters, segments=segments, preset=preset, method=method, metric=metric, seed=seed
+    )
+    with console.progress() as step:
+        report = api.run(
+            source,
+            home,
+            period=period,
+            refit=refit,
+            out=out,
+            publish=publish,
+            publish_table=publish_table,
+            lang=console.language(),
+            progress=step,
+            **chosen.model_dump(exclude_unset=True),
+        )
+    show_report(report)
+    if out:
+        console.say(WROTE.format(path=out))
+
+
+@app.command()
+def runs(home: Home = DEFAULT_HOME) -> None:
+    """List the stored runs, superseded ones too.
+
+    Example: antseg runs
+    """
+    from antseg.summary import show_runs
+    from etl.store import Store
+
+    show_runs(Store(home))
+
+
+@app.command()
+def score(
+    file: Annotated[Path, typer.Argument(help="A khxfzl file of new customers.")],
+    out: Out,
+    home: Home = DEFAULT_HOME,
+    lang: Lang = None,
+) -> None:
+    """Classify new customers with the stored model, and say how clearly each belongs.
+
+    Example: antseg score new.csv --out scored.csv
+    """
+    from etl.export import score_file
+    from etl.files import check_output, write_table
+    from etl.ledger import check_apart
+    from etl.settings import Settings
+    from etl.store import Store
+
+    console.speak(lang)
+    check_output(out)
+    check_apart(file, out, Settings())
+    scored = score_file(file, Store(home), console.language())
+    write_table(scored, out)
+    counts = scored.groupby(["segment", "segment_name"]).size()
+    console.say(*(f"{number:>2}  {name}: {count:,}" for (number, name), count in counts.items()))
+    console.say(WROTE.format(path=out))
+
+
+@app.command()
+def rename(
+    segment: Annotated[int, typer.Argument(help="The segment's number.")],
+    name: Annotated[str | None, typer.Argument(help='Its new name; "" restores the measured one.')] = None,
+    strategy: Annotated[str | None, typer.Option(help="Its new service strategy.")] = None,
+    home: Home = DEFAULT_HOME,
+    lang: Lang = None,
+) -> None:
+    """Give a segment your own name or strategy. It lasts across months and refits.
+
+    Example: antseg rename 1 "Gold" --strategy "Visit every quarter."
+    """
+    from etl.names import edit_segment
+    from etl.store import Store
+
+    console.speak(lang)
+    identity = edit_segment(Store(home), segment, console.language(), name, strategy)
+    console.say(identity.name, identity.strategy)

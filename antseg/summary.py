@@ -1,0 +1,88 @@
+"""A report as the terminal shows it."""
+
+from antseg import console
+from antseg.commands.sources import show_checks
+from dashboards import notes
+from dashboards.wording import SEGMENT_COLUMNS, written
+from etl.periods import period_label
+from etl.report import NO_RUNS, Report
+from etl.store import Store
+from segmentation.calls import LISTS
+from segmentation.profiles import WHOLE_BOOK
+from segmentation.text import Text, joined, same
+
+# Narrow enough for an 80-column window. The two totals are given to the fen, to check against the counter.
+_TABLES = (
+    ("customers", "customers_share", "commission", "commission_share", "assets", "assets_share"),
+    ("assets_min", "assets_median", "assets_mean", "assets_max", "commission_mean"),
+    ("trades_mean", "transfers_mean", "net_deposits_mean", "profit_mean", "return_rate", "unusual"),
+)
+_EXACT = ("commission", "assets")
+_NUMBER = Text("客群", "No.")
+
+
+def show_report(report: Report) -> None:
+    run = report.run
+    heading = Text("\n{period}（{id} 号运行）", "\n{period} (run {id})").format(
+        period=period_label(run.period), id=run.id
+    )
+    console.say(heading, notes.coverage(run) + Text("金额单位为元。", " Amounts are in yuan."), "")
+    for number, identity in report.segments.items():
+        console.say(same(f"{number:>2}  ") + identity.name + Text("：", ". ") + identity.behaviour)
+        console.say(same("    ") + identity.strategy)
+    for columns in _TABLES:
+        rows = [
+            [
+                Text("全部", "All") if number == WHOLE_BOOK else str(number),
+                *(_cell(column, row[column]) for column in columns),
+            ]
+            for number, row in report.table.iterrows()
+        ]
+        console.say("")
+        console.show_table([_NUMBER, *(SEGMENT_COLUMNS[column].title for column in columns)], rows)
+
+    model = report.model
+    console.say("", notes.origin(report), *model.notes, notes.quality(model))
+    console.say(*(notes.lineage(model) if model.period == run.period else [notes.drift(run)]))
+    console.say(*notes.renamings(report))
+    counts = report.calls()["list"].value_counts()
+    lists = joined(title + same(f" {counts.get(key, 0):,}") for key, title in LISTS.items())
+    console.say(Text("回访名单：{lists}。", "Call lists: {lists}.").format(lists=lists))
+    if report.checks:
+        console.say("")
+        show_checks(report.checks)
+
+
+def _cell(column: str, value: float) -> Text:
+    if column in _EXACT:
+        return same(f"{value:,.2f}")
+    text = written(value, SEGMENT_COLUMNS[column].kind)
+    return Text(text.zh, text.en.replace("¥", ""))  # which a GBK console cannot show
+
+
+def show_runs(store: Store) -> None:
+    if not store.runs():
+        console.say(NO_RUNS.format(home=store.home))
+        return
+    current = {run.id for run in store.months().values()}
+    headers = [
+        Text("运行", "Run"),
+        Text("月份", "Month"),
+        Text("状态", "Status"),
+        Text("保存时间", "Stored"),
+        Text("模型", "Model"),
+        *(SEGMENT_COLUMNS[column].title for column in ("customers", "commission")),
+    ]
+    rows = [
+        [
+            str(run.id),
+            period_label(run.period),
+            Text("现行", "current") if run.id in current else Text("已被取代", "superseded"),
+            f"{run.created:%Y-%m-%d %H:%M}",
+            str(run.model_id),
+            f"{run.month.figures[WHOLE_BOOK]['customers']:,}",
+            f"{run.month.figures[WHOLE_BOOK]['commission']:,.2f}",
+        ]
+        for run in store.runs()
+    ]
+    console.show_table(headers, rows, left=4)
