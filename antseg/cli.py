@@ -1,5 +1,7 @@
 """The `antseg` command."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -24,6 +26,10 @@ INTERRUPTED = 130  # Typer's exit code after Ctrl-C
 
 
 def main() -> None:
+    # Importing the libraries makes a million objects that live to the end. Searching them for garbage,
+    # again and again and once more at exit, would take a fifth of a small run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # A GBK console has no ¥, and a Western one no Chinese. Neither is a reason to fail.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.segment import Segments
 from rich.table import Table
 
 from segmentation.text import Language, Text
 
-out = Console(markup=False, highlight=False, emoji=False)
+# A log file has no width to keep within.
+out = Console(markup=False, highlight=False, emoji=False, width=None if os.isatty(1) else 400)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 
@@ -54,10 +54,7 @@ def show_table(headers: Sequence[Text | str], rows: Sequence[Sequence[Text | str
             table.add_column(worded(header), justify="right", min_width=widest, overflow="fold")
     for row in cells:
         table.add_row(*row)
-    # A log file has no width to keep within.
-    out.print(
-        table if out.is_terminal else Segments(out.render(table, out.options.update(width=400))), crop=False
-    )
+    out.print(table, crop=False)
 
 
 @contextmanager

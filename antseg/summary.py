@@ -73,7 +73,7 @@ def show_runs(store: Store) -> None:
         Text("模型", "Model"),
         *(SEGMENT_COLUMNS[column].title for column in ("customers", "commission")),
     ]
-    rows = [
+    rows: list[list[Text | str]] = [
         [
             str(run.id),
             period_label(run.period),

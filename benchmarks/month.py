@@ -22,9 +22,7 @@ def compare(source: Path, scratch: Path, repeats: int, workbook: bool) -> list[s
     home, report = scratch / "home", scratch / "report.xlsx"
 
     def later_month() -> None:
-        python("antseg", "run", source, "--home", home)
-        if workbook:
-            python("antseg", "report", "--home", home, "--out", report)
+        python("antseg", "run", source, "--home", home, *["--report", report] * workbook)
 
     def first_month() -> None:
         shutil.rmtree(home, ignore_errors=True)

@@ -31,6 +31,7 @@ if len(sys.argv) > 2:
 
     listed = pd.read_csv(f"{sys.argv[1]}/khjbzl.csv", usecols=["khh", "yyb", "khjl"], dtype=str)
     customers = customers.merge(listed, how="left")
+    customers.to_parquet(f"{sys.argv[2]}.parquet")  # for next month
     with pd.ExcelWriter(sys.argv[2], engine="openpyxl") as writer:
         table.to_excel(writer, sheet_name="segments")
         chart = BarChart()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import sqlalchemy as sa
@@ -59,26 +60,18 @@ def _table(name: str) -> sa.Table:
         raise UserError(BAD_NAME.format(table=name))
     schema, _, name = name.rpartition(".")
     money, words = sa.Numeric(18, 2), sa.Unicode(200)
-    kinds = dict.fromkeys(COLUMNS[1:], money) | {
-        "jycs": sa.Integer,
-        "cqcs": sa.Integer,
-        "khzl": words,
-        "jyfs": words,
-    }
+    kinds: dict[str, Any] = {"jycs": sa.Integer, "cqcs": sa.Integer, "khzl": words, "jyfs": words}
+    # InnoDB has transactions, and the binary collation keeps customers a1 and A1 apart.
+    mysql: dict[str, Any] = {"engine": "InnoDB", "charset": "utf8mb4", "collate": "utf8mb4_bin"}
     return sa.Table(
         name,
         sa.MetaData(schema=schema or None),
         sa.Column("period", sa.String(7), primary_key=True),
         sa.Column("khh", sa.Unicode(64), primary_key=True),
-        *(sa.Column(column, kind) for column, kind in kinds.items()),
+        *(sa.Column(column, kinds.get(column, money)) for column in COLUMNS[1:]),
         sa.Column("segment", sa.Integer),
         sa.Column("segment_name", words),
-        # InnoDB has transactions, and the binary collation keeps customers a1 and A1 apart.
-        **{
-            f"{dialect}_{option}": value
-            for dialect in ("mysql", "mariadb")
-            for option, value in {"engine": "InnoDB", "charset": "utf8mb4", "collate": "utf8mb4_bin"}.items()
-        },
+        **{f"{dialect}_{key}": value for dialect in ("mysql", "mariadb") for key, value in mysql.items()},
     )
 
 

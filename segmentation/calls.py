@@ -116,8 +116,11 @@ def find_calls(
     peers = funded & trading
     usual_yield = np.median(commission[peers] / assets[peers]) if peers.any() else 0.0
     own, next_nearest = (_median_commission(table, customers[column]) for column in ("segment", "runner_up"))
-    near_better = (customers["clarity"].to_numpy() <= settings.upgrade_clarity) & (
-        next_nearest > np.maximum(np.maximum(own, commission), table.loc[WHOLE_BOOK, "commission_mean"])
+    above_average = table.index[table["commission_mean"] > table.loc[WHOLE_BOOK, "commission_mean"]]
+    near_better = (
+        (customers["clarity"].to_numpy() <= settings.upgrade_clarity)
+        & customers["runner_up"].isin(above_average).to_numpy()
+        & (next_nearest > np.maximum(own, commission))
     )
 
     moving_out = valuable & (outflow >= settings.outflow_share)

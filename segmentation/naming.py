@@ -110,8 +110,8 @@ def _identity(kind: str, keys: tuple[str, ...]) -> Identity:
     if extras:
         marks = joined(extra.name for extra in extras)
         name += Text("（{marks}）", " ({marks})").format(marks=marks)
-        behaviour += Text(
-            "与同类客群的区别：{marks}。", " Set apart from others like it by: {marks}."
-        ).format(marks=marks)
+        behaviour += Text("与同类客群的区别：{marks}。", " What distinguishes this segment: {marks}.").format(
+            marks=marks
+        )
     strategy = sum(dict.fromkeys(extra.strategy for extra in extras), persona.strategy)
     return Identity(type=kind, qualifiers=keys, name=name, behaviour=behaviour, strategy=strategy)

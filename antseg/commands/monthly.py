@@ -38,6 +38,7 @@ def run(
     ] = False,
     seed: options.Seed = None,
     out: Annotated[Path | None, typer.Option(help="Also write customers and segments to this file.")] = None,
+    report: Annotated[Path | None, typer.Option(help="Also write the workbook to this .xlsx file.")] = None,
     publish: Publish = None,
     publish_table: PublishTable = "antseg_segments",
     lang: Lang = None,
@@ -48,13 +49,19 @@ def run(
     """
     from antseg import api
     from antseg.summary import show_report
+    from etl.files import check_output
+    from etl.ledger import check_apart
+    from etl.settings import load_settings
 
     console.speak(lang)
     chosen = options.segment_settings(
         parameters, segments=segments, preset=preset, method=method, metric=metric, seed=seed
     )
+    if report:
+        check_output(report, endings=[".xlsx"])
+        check_apart(source, report, load_settings(home))
     with console.progress() as step:
-        report = api.run(
+        month = api.run(
             source,
             home,
             period=period,
@@ -66,9 +73,10 @@ def run(
             progress=step,
             **chosen.model_dump(exclude_unset=True),
         )
-    show_report(report)
-    if out:
-        console.say(WROTE.format(path=out))
+    show_report(month)
+    if report:
+        api.write_workbook(month, report, console.language())
+    console.say(*(WROTE.format(path=path) for path in (out, report) if path))
 
 
 @app.command()
