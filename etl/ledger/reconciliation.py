@@ -70,7 +70,7 @@ def rows_check(plan: Plan, totals: dict[str, Any], listed_rows: int) -> Check:
     rows: list[Row] = [
         [table, fate, count]
         for table in fates
-        for fate, count in fates[table].items()
+        for fate, count in sorted(fates[table].items(), key=lambda item: (item[0] not in COUNTED, item[0].en))
         if count or fate == USED
     ]
     rows += [[entry.name, UNKNOWN_TABLE, None] for entry in reading.unread if not entry.table][:20]

@@ -62,7 +62,7 @@ class Code(BaseModel):
         wording = f"{shown(self.wording)} " if self.wording else ""
         return Text(
             f"{wording}{self.rows:,} 行，合计 {self.amount:,.2f}",
-            f"{wording}{self.rows:,} rows, total {self.amount:,.2f}",
+            f"{wording}rows: {self.rows:,}, total: {self.amount:,.2f}",
         )
 
 
