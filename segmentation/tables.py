@@ -28,6 +28,7 @@ LABEL_HEADER = re.compile(
 CODE_HEADER = re.compile(
     r"\b(type|region|channel|branch|gender|sex|khzl|jyfs)$|(类型|种类|性别|渠道|地区|方式|营业部)$"
 )
+DATE_HEADER = re.compile(r"^date\b|\b(date|timestamp|rq|khrq|xhrq)$|日期$")
 WHOLE_NUMBER = r"-?[0-9]+(\.0*)?"
 COMPACT_DATE = r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])?"
 
@@ -277,6 +278,8 @@ def _kind(frame: pd.DataFrame, name: str, is_numeric: bool) -> Text:
         return LABEL
     if _named(IDENTIFIER_HEADER, name):
         return IDENTIFIER
+    if _named(DATE_HEADER, name):
+        return DATE
     column = frame[name]
     count = int(column.ne("").sum())
     if 2 * count < len(column):

@@ -1,6 +1,7 @@
 """The default method's entry. It calls the plain function, so the main path never loads scikit-learn."""
 
 from segmentation.methods.task import Found, Task
+from segmentation.scaling import TAIL
 
 
 def gcbp_pcbp(task: Task) -> Found:
@@ -12,6 +13,7 @@ def gcbp_pcbp(task: Task) -> Found:
         task.segments or "auto",
         k_range=task.search,
         preset="thesis" if task.thesis else "default",
+        min_share=TAIL,
         seed=task.seed,
     )
     return Found.centres(found.centres, representatives=found.representatives, evidence=found.evidence)

@@ -31,6 +31,7 @@ def chosen(settings=None, **columns):
         ("anything", 13_800_000_000 + WHOLE, "identifiers"),
         ("anything", [f"{n:06}" for n in WHOLE], "identifiers"),
         *((h, AMOUNTS, "existing labels") for h in ("label", "Class", "segment", "客户分群")),
+        ("开户日期", 43831 + WHOLE % 900, "dates"),
         ("opened", 20200101 + np.arange(100) % 28, "dates"),
         ("anything", np.arange(100) % 3, "probably codes"),
         ("Region", np.arange(100) % 30, "probably codes"),
