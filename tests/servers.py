@@ -22,6 +22,12 @@ import pytest
 import sqlalchemy as sa
 
 PASSWORD = "s3cret-Passw0rd"
+SPARK_ON_FEW_ROWS = {
+    "spark.sql.shuffle.partitions": 2,
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+}
 _numbers = itertools.count()
 
 
@@ -181,6 +187,8 @@ def _spark_environment():
         raise NotInstalled("pyspark is not installed")
     home = Path(found.origin).parent
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    # These JVMs are short-lived, so the optimising compiler and collector only cost time.
+    os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
     return home, os.environ | {"SPARK_HOME": str(home), "PYSPARK_PYTHON": sys.executable}
 
 
@@ -212,7 +220,7 @@ def start_spark_connect():
         "spark.connect.grpc.binding.address": "127.0.0.1",
         "spark.connect.grpc.binding.port": port,
         "spark.ui.enabled": "false",
-        "spark.sql.shuffle.partitions": 2,
+        **SPARK_ON_FEW_ROWS,
     }
     command = [home / "bin" / "spark-submit", "--master", "local[2]"]
     command += [part for key, value in settings.items() for part in ("--conf", f"{key}={value}")]

@@ -1,5 +1,6 @@
 """CSV and other delimited text, read a block at a time so that a file may be larger than memory."""
 
+import codecs
 import csv
 import io
 import re
@@ -10,7 +11,6 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,7 +22,7 @@ from etl.files.sheet import HEAD_ROWS, NOT_DATA, TOO_WIDE, Batch, Sheet, find_he
 from segmentation.text import Text, UserError
 
 BLOCK_BYTES = 3 * 2**20
-HEAD_CHARACTERS = 2**18
+HEAD_CHARACTERS = 2**16
 SEPARATORS = ",\t;|"
 
 UNKNOWN_ENCODING = Text(
@@ -43,10 +43,13 @@ def encoding_of(path: Path, name: str) -> str:
     """Judged by the first stretch that is not ASCII: a file's first Chinese word may come late."""
     with path.open("rb") as file:
         sample = next((block for block in iter(lambda: file.read(2**16), b"") if not block.isascii()), b"")
-        utf16 = sample.startswith((b"\xff\xfe", b"\xfe\xff"))
-        sample = sample[:2] if utf16 else sample + file.readline(2**20)
-    if utf16 or not sample:
-        return "utf_16" if utf16 else "utf_8"
+        sample += file.readline(2**20)
+    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf_16"
+    if not sample or sample.startswith(codecs.BOM_UTF8):
+        return "utf_8"
+    import charset_normalizer
+
     found = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "gb18030"], threshold=100)
     possible = {encoding for match in found for encoding in match.could_be_from_charset}
     if not possible:
@@ -73,7 +76,7 @@ def open_delimited(path: Path, name: str, known: frozenset[str]) -> Sheet:
     encoding = encoding_of(path, name)
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         text = file.read(HEAD_CHARACTERS)
-    lines = list(io.StringIO(text.removeprefix("\ufeff"), newline=""))
+    lines = list(islice(io.StringIO(text.removeprefix("\ufeff"), newline=""), 2 * HEAD_ROWS))
     if len(text) == HEAD_CHARACTERS and len(lines) == 1:
         raise UserError(TOO_WIDE.format(name=name))
     separator = _separator(lines[:HEAD_ROWS])

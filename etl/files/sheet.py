@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from etl.files.problems import Problems
 from segmentation.text import Text, UserError
 
 MAX_COLUMNS = 1_000
-HEAD_ROWS = 200  # the header is looked for among these
+HEAD_ROWS = 60  # the header is looked for among these
 BATCH_ROWS = 122_880
 
 TOO_WIDE = Text(
@@ -96,6 +97,7 @@ def _is_total(column: pa.Array) -> cells.Mask:
     return cells.matches(text, NOT_DATA.pattern).copy()
 
 
+@lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """A header or name without what varies from export to export: case, blanks, 帐 for 账, (元)."""
     text = unicodedata.normalize("NFKC", header).casefold().replace("帐", "账")
@@ -113,7 +115,8 @@ def find_header(name: str, head: list[list[str]], known: frozenset[str]) -> int:
     if not any(filled):
         raise UserError(EMPTY_FILE.format(name=name))
     if known:
-        recognised = [len(known.intersection(map(header_key, row))) for row in filled[:30]]
+        words = ([cell for cell in row if not cell[0].isdigit()] for row in filled[:30])
+        recognised = [len(known.intersection(map(header_key, row))) for row in words]
         if max(recognised) >= 2:
             return recognised.index(max(recognised))
     widths = Counter(len(row) for row in filled if row)

@@ -178,6 +178,3 @@ def _figures(column: pa.Array, money: bool) -> pa.Array:
         fen = pc.round(pc.multiply(column.cast(pa.float64()), 100)).cast(pa.int64())
         column = fen.view(pa.decimal64(18, 2))
     return cells.as_text(column)
-
-
-_text_cells = text_cells

@@ -92,6 +92,9 @@ class Sums:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         engine, self.local = plan.reading.surveyor.engine, plan.reading.surveyor.local
+        if isinstance(engine, Local):  # two marts read it, and here there is a place to keep it
+            self.local.keep("reversals", plan.sql("reversals"))
+            plan.kept.append("reversals")
         for mart in MARTS:
             self.local.keep(
                 mart, plan.sql(mart) if isinstance(engine, Local) else engine.query(plan.sql(mart))

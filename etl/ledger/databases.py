@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -20,7 +21,7 @@ from etl.ledger.server import NeedsParsing, Server, Stored
 from etl.settings import Settings
 from segmentation.text import Text, UserError
 
-STREAMED_ROWS = 20_000
+STREAMED_ROWS = 100_000
 CONNECT_SECONDS = 20
 
 BAD_URL = Text(
@@ -182,19 +183,24 @@ class Database:
         def read(positions: Sequence[int], _: Problems) -> Iterator[Batch]:
             # Columns without types give the driver's own values, which nothing has rounded or refused.
             source = sa.table(table, *(sa.column(headers[at]) for at in positions), schema=self.schema)
-            options = {"stream_results": True, "no_parameters": False}
-            with (
-                self.explained(),
-                self.connection.execute(sa.select(source), execution_options=options) as result,
-            ):
-                row = 1
-                for part in result.partitions(STREAMED_ROWS):
+            row, width = 1, len(positions)
+            with self.explained():
+                rows = self._rows(sa.select(source))
+                while values := list(chain.from_iterable(islice(rows, STREAMED_ROWS))):
+                    count = len(values) // width
                     yield Batch(
-                        np.arange(row, row + len(part)), list(map(column_of, zip(*part, strict=True)))
+                        np.arange(row, row + count), [column_of(values[at::width]) for at in range(width)]
                     )
-                    row += len(part)
+                    row += count
 
         return [Sheet(table, headers, read)]
+
+    def _rows(self, query: sa.Select) -> Iterator[Sequence[object]]:
+        if self.connection.dialect.name == "sqlite":  # its own cursor streams, at twice the speed
+            return self.connection.connection.execute(str(query.compile(self.connection)))
+        return iter(
+            self.connection.execute(query, execution_options={"stream_results": True, "no_parameters": False})
+        )
 
 
 class _InDatabase(Server):

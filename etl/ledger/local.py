@@ -1,14 +1,10 @@
 """The engine on this machine: rows are streamed into DuckDB, which spills to disk past the memory setting."""
 
 import os
-import shutil
-import tempfile
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 
 import duckdb
 import numpy as np
@@ -20,7 +16,7 @@ from etl.ledger.catalog import Piece
 from etl.ledger.parsing import parsed_batches
 from etl.ledger.queries import Dialect
 from etl.ledger.schema import COLUMNS, SCALES
-from etl.ledger.spool import Extent, Rows, Spool
+from etl.ledger.spool import Extent, Rows, Spool, spill_folder
 from etl.ledger.wordings import Wordings
 from etl.settings import Settings, bytes_of
 from segmentation.text import Text
@@ -31,7 +27,6 @@ DUCKDB = Dialect(
 )
 BYTES_A_THREAD = 400 * 10**6
 SERIALS = [name for name, column in COLUMNS.items() if column.kind == "serial"]
-SPILL_PREFIX = "antseg-spill-"
 
 OUT_OF_MEMORY = Text(
     '内存设置 {memory} 不够用，或临时文件夹 {folder} 所在的磁盘已满。请在设置中调高（如 memory = "4GB"），或腾出磁盘空间。',
@@ -48,13 +43,13 @@ class Local:
         memory = bytes_of(settings.memory)
         threads = max(1, min(os.cpu_count() or 1, memory // BYTES_A_THREAD))
         self._threads = threads
-        _sweep_spills()
-        self._spill = tempfile.TemporaryDirectory(prefix=SPILL_PREFIX, ignore_cleanup_errors=True)
+        self._cleanup = ExitStack()
+        self._spill = self._cleanup.enter_context(spill_folder())
         self._database = duckdb.connect(
             config={
                 "memory_limit": f"{memory // 2}B",  # the rest is for Python, the readers and the result
                 "threads": threads,
-                "temp_directory": self._spill.name,
+                "temp_directory": str(self._spill),
                 "preserve_insertion_order": False,
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
@@ -71,7 +66,7 @@ class Local:
     def close(self) -> None:
         self._database.close()
         self._spool.close()
-        self._spill.cleanup()
+        self._cleanup.close()
 
     def load(self, pieces: Sequence[Piece], wordings: Wordings) -> None:
         """Read the pieces that have not been read. What is wrong with one goes into its `problems`."""
@@ -134,7 +129,7 @@ class Local:
         try:
             yield
         except (duckdb.OutOfMemoryException, duckdb.IOException, MemoryError, OSError):
-            folder = Path(self._spill.name).parent
+            folder = self._spill.parent
             raise SourceFailed(OUT_OF_MEMORY.format(memory=self.settings.memory, folder=folder)) from None
         except RuntimeError as error:
             if isinstance(error.__cause__, KeyboardInterrupt):
@@ -154,11 +149,3 @@ def _stored(batch: pa.Table, piece: Piece) -> pa.Table:
     if piece.day:
         columns["rq"] = pa.repeat(piece.day, len(batch))
     return pa.table(columns)
-
-
-def _sweep_spills() -> None:
-    """A killed process leaves its spilled rows behind."""
-    for folder in Path(tempfile.gettempdir()).glob(f"{SPILL_PREFIX}*"):
-        with suppress(OSError):
-            if time.time() - folder.stat().st_mtime > 24 * 3600:
-                shutil.rmtree(folder)

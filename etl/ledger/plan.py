@@ -33,6 +33,7 @@ class Plan:
     relations: dict[str, str] = field(default_factory=dict)
     as_read: dict[str, list[Tally]] = field(default_factory=dict)  # every row, before any change
     tallies: dict[str, list[Tally]] = field(default_factory=dict)
+    kept: list[str] = field(default_factory=list)  # models that the engine holds as tables
     unsigned: dict[int, set[str]] = field(default_factory=dict)  # by piece, the codes that lack a minus
 
     def __post_init__(self) -> None:
@@ -170,6 +171,7 @@ class Plan:
             "transfers": [code for name in TRANSFERS for code in codes[name]],
             "trade_kinds": [code for code, name in self.order_kinds.items() if name == "trade"],
             "has_list": bool(self.reading.usable("khjbzl")),
+            "has_reversals": any(tally.reversal for tally in self.tallies["zjbd"]),
             "most": LISTED,
         }
 
@@ -183,7 +185,12 @@ class Plan:
             "channels": self.dialect.rows(["wtfs", "channel"], channels, ("", 0)),
         }
         return statement(
-            model, self.dialect, self.relations | lookups, {**self.values, **(values or {})}, **names
+            model,
+            self.dialect,
+            self.relations | lookups,
+            {**self.values, **(values or {})},
+            self.kept,
+            **names,
         )
 
     def ask(self, model: str, values: Mapping[str, object] | None = None, **names: str) -> list[dict]:

@@ -4,14 +4,20 @@ The file has no name, or on Windows is deleted when closed, so even a killed pro
 """
 
 import mmap
+import shutil
 import tempfile
 import threading
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
+from filelock import FileLock
+
+SPILL_PREFIX = "antseg-spill-"
 
 
 class Extent(NamedTuple):
@@ -54,3 +60,21 @@ class Rows:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         batches = (batch for extent in self.extents for batch in self.spool.read(extent))
         return pa.RecordBatchReader.from_batches(self.schema, batches).__arrow_c_stream__()
+
+
+@contextmanager
+def spill_folder() -> Iterator[Path]:
+    """A private folder for what DuckDB spills. Those of killed processes, which nobody locks, are swept."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{SPILL_PREFIX}*"):
+        with suppress(OSError):  # locked, or another user's
+            if (
+                not folder.is_symlink() and time.time() - folder.stat().st_mtime > 10
+            ):  # not one being made now
+                with FileLock(folder / "lock", blocking=False):
+                    pass
+                shutil.rmtree(folder)
+    with (
+        tempfile.TemporaryDirectory(prefix=SPILL_PREFIX, ignore_cleanup_errors=True) as name,
+        FileLock(Path(name, "lock"), thread_local=False),
+    ):
+        yield Path(name)

@@ -3,13 +3,14 @@
 WITH originals AS (
     SELECT khh, rq, lsh, zydm, fsje, czlsh
     FROM zjbd
-    WHERE lsh IN (SELECT czlsh FROM zjbd WHERE czlsh IS NOT NULL) AND (czlsh IS NULL OR czlsh <> lsh)
+    WHERE :has_reversals
+        AND lsh IN (SELECT czlsh FROM zjbd WHERE czlsh IS NOT NULL) AND (czlsh IS NULL OR czlsh <> lsh)
 ),
 
 numbered AS (
     SELECT khh, rq, zjzh, bz, zydm, fsje, czlsh, ROW_NUMBER() OVER (ORDER BY khh) AS reversal
     FROM zjbd
-    WHERE czlsh IS NOT NULL AND rq > :opening AND rq <= :closing
+    WHERE :has_reversals AND czlsh IS NOT NULL AND rq > :opening AND rq <= :closing
 ),
 
 -- Serial numbers may start again each day, so the latest match is the one.

@@ -1,5 +1,7 @@
 """Every engine gives the same khxfzl, the same reconciliation and the same complaints."""
 
+from urllib.parse import urlencode
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
@@ -20,7 +22,7 @@ from tests.ledger.branches import (
     save,
     typed,
 )
-from tests.servers import PASSWORD, free_port
+from tests.servers import PASSWORD, SPARK_ON_FEW_ROWS, free_port
 
 
 @pytest.fixture(params=["sqlite", "postgresql", "mariadb"])
@@ -233,7 +235,7 @@ def test_partitions_are_not_counted_twice(postgresql, tables):
 
 
 def test_spark_master_with_two_workers(spark_master, tables, tmp_path, golden, travelled):
-    options = "spark.sql.shuffle.partitions=2&spark.executor.memory=600m&spark.driver.host=127.0.0.1"
+    options = urlencode(SPARK_ON_FEW_ROWS | {"spark.executor.memory": "600m", "spark.driver.host": "127.0.0.1"})
     khxfzl = build(f"{spark_master}?parquet={as_parquet(tables, tmp_path / 'golden')}&{options}")
     assert answer(khxfzl) == golden_answer()
     assert travelled == {"khjbzl"}
