@@ -14,7 +14,7 @@ from segmentation.movement import Descent, lineage, match
 from segmentation.naming import Identity, name_segments
 from segmentation.profiles import profile
 from segmentation.quality import Quality
-from segmentation.scaling import Scaling, fit_scaling, value_weights
+from segmentation.scaling import TAIL, Scaling, fit_scaling, value_weights
 from segmentation.settings import SegmentSettings
 from segmentation.text import Text
 
@@ -136,9 +136,8 @@ def _nearest_as_good(fresh: Clustering, X: np.ndarray, weights: np.ndarray, old:
 
     settled = refine(X, weights, _centres(X, weights, np.unique(old, return_inverse=True)[1]))
     count = fresh.classifier.n_clusters
-    if len(np.unique(settled.labels)) < count or settled.inertia > CLEARLY_BETTER * sum_of_squares(
-        X, fresh.labels, weights
-    ):
+    too_small = np.bincount(settled.labels, minlength=count).min() < TAIL * len(X)
+    if too_small or settled.inertia > CLEARLY_BETTER * sum_of_squares(X, fresh.labels, weights):
         return fresh
     classifier = Classifier.of(settled.centres, np.arange(count))
     return replace(fresh, classifier=classifier, assignment=classifier.assign(X))
