@@ -22,7 +22,7 @@ from segmentation.methods.checks import find_method
 from segmentation.methods.judging import yardstick
 from segmentation.portraits import Portraits, portray
 from segmentation.settings import MAX_SEGMENTS, SegmentSettings
-from segmentation.tables import Request, Table
+from segmentation.tables import NothingToUse, Request, Table
 from segmentation.text import Text, UserError, joined, same
 
 SEARCH = (2, 12)  # for "auto"
@@ -39,6 +39,9 @@ SEARCHED = Text(
 MEDIANS = Text(
     "各群的典型值（数值为中位数，类别为最常见的取值）：",
     "What is typical of each segment (medians, or the commonest category):",
+)
+ONLY_CATEGORIES = Text(
+    "表中没有数值列，因此使用 mixed 度量。", "The table has no quantities, so the metric is mixed."
 )
 AS_MANY_AS_CLASSES = Text(
     "需要给定群数的方法按 {column} 的类别数 {count} 运行；其余方法自行确定群数。",
@@ -87,7 +90,13 @@ def compare(
     chosen = [] if names == ["all"] else names
     if chosen and all(find_method(name).categorical for name in chosen):
         settings = settings.model_copy(update={"method": chosen[0]})  # so that categories are chosen
-    cells, table = open_table(file, request, settings)
+    try:
+        cells, table = open_table(file, request, settings)
+    except NothingToUse:
+        if chosen or "metric" in settings.model_fields_set:
+            raise
+        comparison, notes = compare(file, request, names, settings.model_copy(update={"metric": "mixed"}))
+        return comparison, [ONLY_CATEGORIES, *notes]
     has_categories, notes = table.categories is not None, list(table.notes)
     names = chosen or usual_methods(settings.metric, has_categories, every=bool(names))
 

@@ -93,6 +93,10 @@ LABEL_USED = Text(
 )
 
 
+class NothingToUse(UserError):
+    """No column suits the method, though another method may find some."""
+
+
 @dataclass(frozen=True)
 class Request:
     """What the user said about the columns. Without `columns`, they are chosen from the table."""
@@ -198,7 +202,7 @@ def choose_columns(
         ]
     left_out = {name: kind for name, kind in kinds.items() if name not in (*numbers, *categories)}
     if not numbers and not categories:
-        raise UserError(NOTHING_TO_USE.format(table=table, columns=_with_reasons(left_out)))
+        raise NothingToUse(NOTHING_TO_USE.format(table=table, columns=_with_reasons(left_out)))
     return Choice(numbers, categories, left_out)
 
 

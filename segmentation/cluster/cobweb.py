@@ -4,12 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import validate_data
 
 from segmentation.cluster.agglomeration import check_n_clusters
-from segmentation.cluster.items import item_matrix
+from segmentation.cluster.items import CategoricalClusterer
 
 
 @dataclass(eq=False)
@@ -29,7 +27,7 @@ def category_utility(guesses: float, count: int, parent: Concept) -> float:
     return (guesses - parent.guesses) / len(parent.rows) / count
 
 
-class COBWEB(ClusterMixin, BaseEstimator):
+class COBWEB(CategoricalClusterer):
     """X holds category codes, NaN where missing. The clusters are the concepts below the root.
 
     At each level a row joins the best concept, starts a new one, merges the best two or splits the best,
@@ -46,7 +44,7 @@ class COBWEB(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: None = None) -> "COBWEB":
-        items = item_matrix(validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan"))
+        items = self._items(X)
         check_n_clusters(self.n_clusters or 1, len(items))
         if self.n_init < 1:
             raise ValueError(f"n_init must be at least 1, got {self.n_init}")

@@ -43,20 +43,20 @@ class FuzzyCMeans(Clusterer):
         if not (1 < m <= 10 and self.n_init >= 1 and self.max_iter >= 1):
             raise ValueError("m must be above 1 and at most 10, and n_init and max_iter at least 1")
 
-        def descend() -> tuple[float, np.ndarray]:
+        def descend() -> tuple[float, np.ndarray, int]:
             centres = kmeans_plusplus(points, self.n_clusters, sample_weight=weights, random_state=rng)[0]
             objective = np.inf
-            for _ in range(self.max_iter):
+            for step in range(1, self.max_iter + 1):  # noqa: B007 (returned below)
                 squares = cdist(centres, points, "sqeuclidean")
                 pull = weights * memberships(squares, m) ** m
                 before, objective = objective, float((pull * squares).sum())
                 if before - objective <= SETTLED * objective:
                     break
                 centres = pull @ points / pull.sum(axis=1, keepdims=True)
-            return objective, centres
+            return objective, centres, step
 
         runs = [descend() for _ in range(self.n_init)]
-        self.objective_, self.cluster_centers_ = min(runs, key=lambda run: run[0])
+        self.objective_, self.cluster_centers_, self.n_iter_ = min(runs, key=lambda run: run[0])
         squares = cdist(self.cluster_centers_, points, "sqeuclidean")
         self.memberships_, self.labels_ = memberships(squares, m).T, squares.argmin(axis=0)
         return self

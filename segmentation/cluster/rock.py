@@ -2,17 +2,15 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils.validation import validate_data
 
 from segmentation.cluster.agglomeration import Agglomeration, check_n_clusters
-from segmentation.cluster.items import item_matrix
+from segmentation.cluster.items import CategoricalClusterer
 
 HIGHEST_THETA = 0.99  # at 1 the expected number of links is zero
 LEFT_OVER = 0.1  # more outliers than this share are a thinly spread group, not exceptions
 
 
-class ROCK(ClusterMixin, BaseEstimator):
+class ROCK(CategoricalClusterer):
     """Merge the clusters with the most links for their size. X holds category codes, NaN where missing.
 
     Two rows are neighbours if their Jaccard similarity is `theta` or more, and have one link for each
@@ -37,7 +35,7 @@ class ROCK(ClusterMixin, BaseEstimator):
         self.min_cluster_share = min_cluster_share
 
     def fit(self, X: ArrayLike, y: None = None) -> "ROCK":
-        items = item_matrix(validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan"))
+        items = self._items(X)
         check_n_clusters(self.n_clusters or 1, len(items))
         if self.theta is not None and not 0 < self.theta <= HIGHEST_THETA:
             raise ValueError(f"theta must be above 0 and at most {HIGHEST_THETA}, got {self.theta}")

@@ -35,7 +35,7 @@ class STING(ClusterMixin, BaseEstimator):
         self.min_cluster_share = min_cluster_share
 
     def fit(self, X: ArrayLike, y: None = None) -> "STING":
-        points = validate_data(self, X, dtype=np.float64)
+        points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         if self.min_count < 1 or not 0 <= self.min_cluster_share < 1:
             raise ValueError("min_count must be at least 1, and min_cluster_share from 0 to below 1")
         if points.shape[1] > MAX_AXES:
@@ -53,9 +53,11 @@ class STING(ClusterMixin, BaseEstimator):
     def _regions(self, points: np.ndarray, size: float) -> np.ndarray:
         cells = (points / size).astype(np.int64)
         dense = in_dense_cells(cells, self.min_count)
+        labels = np.full(len(points), -1)
+        if not len(dense):
+            return labels
         regions = connect(cells[dense])
         large = np.bincount(regions) >= self.min_cluster_share * len(points)
-        labels = np.full(len(points), -1)
         labels[dense] = np.where(large, np.cumsum(large) - 1, -1)[regions]
         return labels
 

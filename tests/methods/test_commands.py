@@ -184,7 +184,7 @@ def test_compare_scores_against_labels_and_outlives_a_failure(antseg, saved, sho
 
 def test_compare_chooses_methods_that_suit_the_columns(antseg, saved):
     words, truth = answers()
-    result = antseg("compare", saved(words.assign(party=truth)), "--labels", "party", "--metric", "mixed")
+    result = antseg("compare", saved(words.assign(party=truth)), "--labels", "party")
     assert {"k-medoids", "rock", "cobweb"} <= {line.split(" ")[0] for line in result.out.splitlines()}
     assert "party (existing labels)" in result.out
 

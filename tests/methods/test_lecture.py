@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist
-from sklearn.base import clone
 from sklearn.datasets import make_circles
+from sklearn.utils.estimator_checks import check_estimator
 
 from segmentation.cluster import COBWEB, CURE, ROCK, STING, FlexibleLinkage, FuzzyCMeans
 from segmentation.cluster.agglomeration import merge_by_ward
@@ -192,13 +192,22 @@ def test_fuzzy_c_means_settles_where_both_of_its_equations_hold():
     assert model.cluster_centers_ == pytest.approx(pull.T @ SIX / pull.sum(axis=0)[:, None], abs=0.01)
 
 
+def test_sting_without_a_dense_cell_finds_only_outliers():
+    assert STING(cell_size=0.5).fit_predict(SIX).tolist() == [-1] * 6
+
+
+NOT_APPLICABLE = {
+    "ROCK": {"check_clustering": "its blobs are not categories"},
+    "COBWEB": {"check_clustering": "its blobs are not categories"},
+    "FuzzyCMeans": {"check_sample_weight_equivalence_on_dense_data": "the starts differ, as in KMeans"},
+}
+
+
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "estimator",
-    [CURE(2), FlexibleLinkage(2), FuzzyCMeans(2, random_state=0), ROCK(), COBWEB(random_state=0), STING()],
+    [CURE(3), FlexibleLinkage(3), FuzzyCMeans(3), ROCK(), COBWEB(n_init=1), STING()],
     ids=lambda estimator: type(estimator).__name__,
 )
-def test_estimators_clone_and_refuse_infinity(estimator):
-    X = np.repeat(SIX, 3, axis=0)
-    assert np.array_equal(clone(estimator).fit_predict(X), estimator.fit(X).labels_)
-    with pytest.raises(ValueError, match="infinity"):
-        estimator.fit(np.r_[X, [[np.inf]]])
+def test_scikit_learns_conventions(estimator):
+    check_estimator(estimator, expected_failed_checks=NOT_APPLICABLE.get(type(estimator).__name__))
