@@ -47,7 +47,7 @@ def time_workbook(folder: Path) -> None:
     homes = [prepared_home(folder, size) for size in SIZES]
     rows = []
     for name, write, repeats in (
-        ("`write_workbook`", in_python, 7),
+        ("`write_workbook`", in_python, 15),
         ("`antseg report`, the whole process", as_command, 3),
         ("`write_workbook` with every customer", partial(in_python, customers=True), 1),
     ):
