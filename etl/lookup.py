@@ -12,7 +12,7 @@ from segmentation import explanation, movement
 from segmentation.text import Text
 
 LISTING = ("khh", "khxm", "yyb", "khjl", *COLUMNS[1:], "segment", "clarity", "unusual")
-_HISTORY = ("segment", "zczz2", "jjgx", "jycs", "cqce", "ndyk")
+_HISTORY = ("segment", "zczz2", "jjgx")
 
 
 def find_customers(
@@ -46,7 +46,7 @@ def flow_customers(
     Those who left appear as they last were.
     """
     start = report.months[since]
-    before, after = (report.customers(["khh", "segment", "jjgx"], run) for run in (start, report.run))
+    before, after = report.matched(start, ["segment", "jjgx"])
     went_to, came_from = movement.counterparts(before, after)
     if target == movement.OUTSIDE:
         run, keys = start, before["jjgx"][(before["segment"] == source) & (went_to == target)]

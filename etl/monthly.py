@@ -99,7 +99,7 @@ def run_months(
 def overlay(base: SegmentSettings, top: SegmentSettings) -> SegmentSettings:
     """`base` with whatever was chosen in `top`."""
     chosen = base.model_dump(exclude_unset=True)
-    if "method" in top.model_fields_set and top.method != base.method:
+    if "method" in top.model_fields_set & base.model_fields_set and top.method != base.method:
         chosen = {key: value for key, value in chosen.items() if key not in _OF_THE_METHOD}
     return SegmentSettings(**chosen | top.model_dump(exclude_unset=True))
 

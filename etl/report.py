@@ -1,6 +1,6 @@
 """Every figure about one month. The terminal, the workbook and the dashboard all show this object."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
 
@@ -147,7 +147,15 @@ class Report:
         start = _month(self.months, since) if since else self.previous
         if start is None:
             return None
-        return movement.flows(*(self.customers(movement.MOVEMENT_COLUMNS, run) for run in (start, self.run)))
+        return movement.flows(*self.matched(start, movement.MOVEMENT_COLUMNS))
+
+    def matched(self, start: Run, columns: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The `customers` of `start` and of this month, matched for `movement.counterparts`."""
+        before, after = (self.customers(columns, run) for run in (start, self.run))
+        # The last place is for -1, a customer who was not there.
+        within = np.full(int(start.month.figures[WHOLE_BOOK]["customers"]) + 1, -1)
+        within[before.index] = np.arange(len(before))
+        return before, after.assign(earlier_row=within[self.store.earlier_rows(start, self.run)[after.index]])
 
     def cut(self, column: str) -> pd.DataFrame:
         """One row for each value of one of FILTER_COLUMNS, by falling commission.
@@ -227,8 +235,11 @@ class Report:
     def _measures(self, run: Run) -> pd.DataFrame:
         if not self.filters.active:
             return run.month.table[MEASURES]
-        customers, rows = self.customers(["segment", "zczz2", "jjgx"], run), run.month.table.index
-        sums = measures(customers, customers["segment"].to_numpy(), rows.max() + 1)
+        cells, rows = self.store.cells(run), run.month.table.index
+        for column, values in self.filters.active.items():
+            cells = cells[cells[column].isin(values)]
+        segment, size = cells["segment"].to_numpy(), rows.max() + 1
+        sums = measures(cells, segment, size).assign(customers=np.bincount(segment, cells["customers"], size))
         sums.loc[WHOLE_BOOK] = sums.sum().round(2)
         return sums.reindex(rows).astype({"customers": int})
 

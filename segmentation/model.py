@@ -16,6 +16,7 @@ from segmentation.profiles import profile
 from segmentation.quality import Quality
 from segmentation.scaling import TAIL, Scaling, fit_scaling, value_weights
 from segmentation.settings import SegmentSettings
+from segmentation.tables import takes_categories
 from segmentation.text import Text
 
 CLEARLY_BETTER = 1.03  # as a ratio of sums of squares
@@ -83,6 +84,10 @@ def fit_model(
     replacing: Model | None = None,
 ) -> Model:
     """Cluster the customers. Segments that resemble those of `replacing` take their numbers and names."""
+    chosen = sorted(settings.model_fields_set)
+    if takes_categories(settings) and "categories" not in chosen:
+        filled = [column for column in ("khzl", "jyfs") if customers[column].ne("").any()]
+        settings = settings.model_copy(update={"categories": filled})
     scaling, X, weights = prepare(customers, settings, years)
     clustering = cluster_rows(X, settings, weights, categories(customers, settings))
     old = replacing.score(customers, years)["segment"].to_numpy() if replacing else None
@@ -97,7 +102,7 @@ def fit_model(
     table = profile(customers.assign(segment=segment, unusual=False), sorted(numbers))
     return Model(
         settings=settings,
-        chosen=sorted(settings.model_fields_set),
+        chosen=chosen,
         period=period,
         commission_basis=commission_basis,
         scaling=scaling,

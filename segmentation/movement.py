@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from segmentation.profiles import totals
 
 OUTSIDE = 0  # where customers who joined came from, and where those who left went
-MOVEMENT_COLUMNS = ("khh", "segment", "zczz2", "jjgx")
+MOVEMENT_COLUMNS = ("segment", "zczz2", "jjgx")
 # Two segments that overlap less than this (Dice's coefficient) are not the same segment.
 SAME_SEGMENT = 0.4
 # A smaller part of a segment is a shifted border, not a split or a merge.
@@ -28,8 +28,12 @@ def positions(numbers: pd.Series, among: pd.Series) -> np.ndarray:
 
 
 def counterparts(before: pd.DataFrame, after: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The later segment of each row of `before`, and the earlier segment of each row of `after`."""
-    earlier_row = positions(after["khh"], before["khh"])
+    """The later segment of each row of `before`, and the earlier segment of each row of `after`.
+
+    Rows are matched by khh, unless `after` already has their `positions` as earlier_row.
+    """
+    known = "earlier_row" in after
+    earlier_row = after["earlier_row"].to_numpy() if known else positions(after["khh"], before["khh"])
     stayed = earlier_row >= 0
     went_to, came_from = np.full(len(before), OUTSIDE), np.full(len(after), OUTSIDE)
     went_to[earlier_row[stayed]] = after["segment"].to_numpy()[stayed]

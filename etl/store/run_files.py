@@ -45,8 +45,18 @@ def read_customers(path: Path, columns: Iterable[str] | None, period: str) -> pd
         raise UserError(DAMAGED.format(path=path, period=period)) from None
 
 
+# A few thousand rows stand in for a million, so a filtered trend need not read twelve months again.
+@lru_cache(maxsize=240)
+def read_cells(path: Path, period: str) -> pd.DataFrame:
+    keys = [*CATEGORIES, "segment"]
+    customers = read_customers(path, [*keys, "zczz2", "jjgx"], period)
+    fen = {column: (customers[column] * 100).round() for column in ("zczz2", "jjgx")}
+    cells = customers.assign(customers=1, **fen).groupby(keys, observed=True, sort=False).sum()
+    return cells.assign(**{column: cells[column] / 100 for column in fen}).reset_index()
+
+
 # The dashboard asks for the same few columns again at every change of a filter.
-@lru_cache(maxsize=120)
+@lru_cache(maxsize=200)
 def _column(path: Path, changed: int, name: str) -> pd.Series:
     with pq.ParquetFile(path, page_checksum_verification=True) as file:
         return file.read([name]).column(name).to_pandas()

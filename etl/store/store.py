@@ -5,11 +5,12 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import filelock
+import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 from pydantic import TypeAdapter
@@ -17,8 +18,9 @@ from pydantic import TypeAdapter
 from etl.khxfzl import Check
 from etl.store import catalogue
 from etl.store.records import Draft, Edit, Facts, Run
-from etl.store.run_files import read_customers, write_customers
+from etl.store.run_files import read_cells, read_customers, write_customers
 from segmentation.model import Model
+from segmentation.movement import positions
 from segmentation.text import Text, UserError
 
 _CHECKS = TypeAdapter(list[Check])
@@ -67,6 +69,14 @@ class Store:
     def customers(self, run: Run, columns: Iterable[str] | None = None) -> pd.DataFrame:
         """Every customer of a run, names unmasked. `Report` is the filtered and masked way in."""
         return read_customers(self._files / run.file, columns, run.period)
+
+    def cells(self, run: Run) -> pd.DataFrame:
+        """customers, zczz2 and jjgx, summed for each combination of segment and the filters' columns."""
+        return read_cells(self._files / run.file, run.period)
+
+    def earlier_rows(self, before: Run, after: Run) -> np.ndarray:
+        """For each customer of `after`, their row in `before`, or -1."""
+        return _earlier_rows(*((self._files / run.file, run.period) for run in (before, after)))
 
     def edits(self, as_of: int | None = None) -> dict[int, Edit]:
         c = catalogue.edits.c
@@ -150,6 +160,11 @@ class Store:
             raise UserError(BUSY.format(home=self.home)) from None
         except (OSError, sa.exc.DBAPIError) as error:
             raise UserError(UNUSABLE.format(home=self.home, reason=getattr(error, "orig", error))) from None
+
+
+@lru_cache(maxsize=12)
+def _earlier_rows(before: tuple[Path, str], after: tuple[Path, str]) -> np.ndarray:
+    return positions(*(read_customers(path, ["khh"], period)["khh"] for path, period in (after, before)))
 
 
 def _insert(connection: sa.Connection, facts: Facts, model: Model, checks: list[Check], file: str) -> None:

@@ -171,7 +171,15 @@ def test_a_refit_is_advised_only_after_large_drift(antseg, ready, tmp_path):
     assert "--refit" in month(book(1).assign(jycs=lambda frame: frame["jycs"] * 4), "2025-03")
 
 
-@pytest.mark.parametrize("options", [("--segments", "auto"), ("--preset", "thesis"), ("--method", "ward")])
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--segments", "auto"),
+        ("--preset", "thesis"),
+        ("--method", "ward"),
+        ("--method", "average", "--metric", "mixed"),
+    ],
+)
 def test_scoring_agrees_with_the_run(antseg, ready, tmp_path, options):
     result = antseg("run", ready(), "--home", tmp_path, "--out", tmp_path / "run.csv", *options)
     assert result.code == 0, result.err
