@@ -1,6 +1,6 @@
 """Sentences about a run: what it covers, which model made it, and what needs attention."""
 
-from etl.periods import period_label
+from etl.periods import UNDATED, period_label
 from etl.report import Report
 from etl.store import Run
 from segmentation.drift import LARGE_DRIFT
@@ -45,11 +45,12 @@ def coverage(run: Run) -> Text:
 
 def origin(report: Report) -> Text:
     """Which model drew the segments."""
-    settings = report.model.settings
+    model = report.model
+    data = Text("未注明月份", "an undated file") if model.period == UNDATED else period_label(model.period)
     return Text(
-        "客群由 {period} 数据拟合的模型划分（{method}，随机种子 {seed}）。",
-        "Segments come from the model fitted on {period} ({method}, seed {seed}).",
-    ).format(period=period_label(report.model.period), method=settings.method, seed=settings.seed)
+        "划分客群的模型是用{data}的数据拟合的（{method}，随机种子 {seed}）。",
+        "Segments come from the model fitted on {data} ({method}, seed {seed}).",
+    ).format(data=data, method=model.settings.method, seed=model.settings.seed)
 
 
 def quality(model: Model) -> Text:
