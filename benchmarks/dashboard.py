@@ -98,7 +98,7 @@ def choose(page: Page, key: str, option: str) -> None:
 def seconds(page: Page, action: Callable[[], None], heading: str) -> float:
     action()
     settle(page, heading)
-    page.wait_for_function("performance.now() - window.painted > 350")
+    page.wait_for_function("() => performance.now() - window.painted > 350")
     assert not page.locator(".notice.error").count(), page.locator(".notice.error").all_inner_texts()
     return page.evaluate("window.painted - window.pressed") / 1000
 

@@ -19,7 +19,8 @@ from dashboards.charts import FONTS
 from segmentation.text import Language, Text, UserError
 
 CANNOT_LISTEN = Text(
-    "无法使用 {host} 的 {port} 端口（{reason}）。如果看板已在运行，直接在浏览器中打开它；否则请用 --port 换一个端口。",
+    "无法使用 {host} 的 {port} 端口（{reason}）。如果看板已在运行，直接在浏览器中打开它；"
+    "否则请用 --port 换一个端口。",
     "Cannot listen on port {port} of {host} ({reason}). If the dashboard is already running, open it in "
     "your browser; otherwise choose another port with --port.",
 )

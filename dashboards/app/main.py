@@ -27,6 +27,10 @@ PAGES: dict[str, tuple[Text, str, Callable[[View], None]]] = {
     "method": (Text("方法", "Method"), "science", method.show),
 }
 WHOLE_BOOK_PAGES = ("data", "method")  # no filter applies to these, so they are closed to a branch's viewer
+CLOSED = Text(
+    "这一页针对全部客户，而您的权限限于一个营业部。",
+    "This page is about the whole book, and your access is limited to one branch.",
+)
 
 
 def main(site: Site) -> None:
@@ -49,8 +53,13 @@ def main(site: Site) -> None:
     store = open_store(site.home)
     view: View | None = None
 
+    def closed(path: str) -> bool:
+        return visitor.branch is not None and path in WHOLE_BOOK_PAGES
+
     def draw(path: str) -> None:
-        if view is None and path == "data" and visitor.is_analyst:
+        if closed(path):
+            parts.empty_state(PAGES[path][0], CLOSED)
+        elif view is None and path == "data" and visitor.is_analyst:
             data.first_run(store)
         elif view is None:
             _no_runs(pages["data"] if visitor.is_analyst else None)
@@ -61,9 +70,14 @@ def main(site: Site) -> None:
             PAGES[path][2](view)
 
     pages = {
-        path: st.Page(partial(draw, path), title=say(title), icon=f":material/{icon}:", url_path=path)
+        path: st.Page(
+            partial(draw, path),
+            title=say(title),
+            icon=f":material/{icon}:",
+            url_path=path,
+            visibility="hidden" if closed(path) else "visible",
+        )
         for path, (title, icon, _) in PAGES.items()
-        if visitor.branch is None or path not in WHOLE_BOOK_PAGES
     }
     st.session_state["pages"] = pages  # for links from one page to another
     page = st.navigation(list(pages.values()), expanded=True)
@@ -104,8 +118,9 @@ def _no_runs(data_page: st.Page | None) -> None:
         )
         return
     words = Text(
-        "上传柜台系统导出的表，或选择已配置的数据源，即可得到第一个月的客群。想先看看效果，可在命令行执行 antseg demo。",
-        "Upload the counter system's tables, or pick a configured source, to get your first month's segments. "
+        "上传柜台系统导出的表，或选择已配置的数据源，即可得到第一个月的客群。"
+        "想先看看效果，可在命令行执行 antseg demo。",
+        "Upload the counter system's tables, or pick a configured source, to get your first segments. "
         "To look around first, run antseg demo in a terminal.",
     )
     with parts.empty_state(title, words):

@@ -12,6 +12,7 @@ import streamlit as st
 from dashboards.app.language import language, say, tr
 from dashboards.app.signin import Visitor
 from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN
+from etl.lookup import customer_story, find_customers
 from etl.periods import UNDATED, period_label
 from etl.report import FILTER_COLUMNS, Filters, Report
 from etl.store import Store
@@ -60,7 +61,7 @@ def cached(
 
     A report holds its filters, the visitor's branch among them, so nobody is handed another's result.
     """
-    return _call(function, *args, **kwargs)
+    return _call(function, *args, **kwargs)  # type: ignore[arg-type]
 
 
 @lru_cache(maxsize=256)
@@ -94,7 +95,9 @@ def choose_view(store: Store, visitor: Visitor) -> View | None:
         choices = cached(Report.choices, _report(store, version, period, within), column)
         filters = replace(filters, **{field: _choose_values(field, choices)})
     names = visitor.may_see_names and st.toggle(tr("显示客户姓名", "Show customers' names"), key="names")
-    return View(visitor, *(_report(store, version, period, f) for f in (filters, allowed)), names)
+    return View(
+        visitor, _report(store, version, period, filters), _report(store, version, period, allowed), names
+    )
 
 
 def show_month(period: str) -> None:
@@ -136,9 +139,13 @@ def _choose_values(field: str, choices: list[str]) -> tuple[str, ...]:
 
 
 def warm_up(home: Path) -> None:
-    """Read what the first pages will need while the browser is still opening."""
+    """Read what the first clicks will need while the browser is still opening."""
     store = open_store(home)
     with suppress(UserError):  # the page will say what is wrong
         report = _report(store, store.version(), None, Filters())
-        for run in reversed(report.history):
-            store.customers(run, ["segment", "zczz2", "jjgx", *FILTER_COLUMNS])
+        first = find_customers(report, rows=slice(1))[0].iloc[0]
+        report.movement()
+        # Under a filter these two go through every month.
+        filtered = Report(store, filters=Filters(branch=(first["yyb"],)))
+        filtered.trend  # noqa: B018
+        customer_story(filtered, first["khh"])

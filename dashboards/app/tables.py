@@ -1,4 +1,4 @@
-"""Tables, as HTML. Unlike Streamlit's grid they wrap, show segments' colours, and have no words of their own."""
+"""Tables, as HTML. Unlike Streamlit's grid they wrap, show segments' colours, and add no English."""
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -35,6 +35,9 @@ class Cell:
     style: str = ""
 
 
+Row = Sequence[Cell | Text | str]
+
+
 def figure(value: float, kind: Kind, exact: bool = False) -> Cell:
     """A short amount gives its exact one on hover."""
     if kind != "money" or pd.isna(value):
@@ -50,8 +53,8 @@ def link(content: str, value: str) -> Markup:
 
 
 def table(
-    headers: Sequence[Cell | Text | str],
-    rows: Iterable[Sequence[Cell | Text | str]],
+    headers: Row,
+    rows: Iterable[Row],
     key: str = "",
     on_pick: Callable[[str], None] | None = None,
     look: str = "",
@@ -107,7 +110,7 @@ def customer_table(
         if column in ("segment", "segment_now"):
             return Cell(parts.badge(listing.loc[row, column], value), "whole")
         if kind == "text":
-            return Cell(value, "sentence" if column in ("reason", "action") else "whole")
+            return Cell(value, "sentence" if column in ("reason", "action", "outcome") else "whole")
         return figure(value, kind, exact=True)
 
     worded = in_words(listing, names, language())

@@ -36,10 +36,10 @@ def ants(history: "History", segments: np.ndarray, names: Names, lang: Language)
         spots = [{"type": "scatter", "x": g[:, 1].tolist(), "y": g[:, 0].tolist()} for g in groups]
         return [{"type": "heatmap", "z": scent[frame]}, *spots]
 
-    title = {"text": Text("信息素", "Pheromone")(lang), "side": "top", "font": {"size": 13}}
+    title = {"text": Text("信息素", "Pheromone")(lang) + "<br> ", "side": "top", "font": {"size": 13}}
     ends = {"tickvals": [0, 100], "ticktext": [Text("弱", "weak")(lang), Text("强", "strong")(lang)]}
     key = {"title": title, "thickness": 10, "len": 0.35, "y": 0, "yanchor": "bottom", "outlinewidth": 0}
-    looks = [
+    looks: list[dict[str, Any]] = [
         {"colorscale": [[0, "#FFFFFF"], [1, "#E3C878"]], "zmin": 0, "zmax": 100, "colorbar": key | ends},
         *(
             {"name": label(n, names, lang, folded=True), "marker": {"color": colour(n), "size": 8}}
@@ -52,7 +52,7 @@ def ants(history: "History", segments: np.ndarray, names: Names, lang: Language)
         for trace, look in zip(at(-1), looks, strict=True)
     ]
     rounds = [f"{number:,}" for number in history.rounds]
-    edge = {"range": [-1, side], "showgrid": False, "zeroline": False, "constrain": "domain"}
+    edge: dict[str, Any] = {"range": [-1, side], "showgrid": False, "zeroline": False, "constrain": "domain"}
     edge |= {"showticklabels": False, "showline": True, "mirror": True, "linecolor": RULE}
     return figure(
         traces,
@@ -146,18 +146,15 @@ def evidence(rows: Sequence[Mapping[str, Any]], measure: str, used: int, lang: L
         "x": counts,
         "y": [row[measure] for row in rows],
         "marker": {"color": [ACCENT if count == used else OUTSIDE for count in counts]},
-        "text": [Text("现用", "in use")(lang) if count == used else "" for count in counts],
-        "textposition": "outside",
-        "constraintext": "none",
-        "cliponaxis": False,
         **hover(f"{row['k']}: {row[measure]:{form}}" for row in rows),
     }
     return figure(
         [bars],
         290,
-        xaxis=axis(Text("客群数", "Number of segments")(lang), dtick=1 if len(counts) < 20 else 5),
+        xaxis=axis(
+            Text("客群数（深色为现用）", "Segments (dark: in use)")(lang), dtick=1 if len(counts) < 20 else 5
+        ),
         yaxis=axis(title(lang), tickformat=form),
-        margin={"l": 8, "r": 12, "t": 24, "b": 8},
     )
 
 

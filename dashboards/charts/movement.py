@@ -1,6 +1,5 @@
 """Customers moving between segments, and the segments over the months."""
 
-import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
@@ -11,70 +10,74 @@ from dashboards.charts.frame import (
     label,
     legend,
     months,
-    plain,
     scale,
     texts,
     translucent,
 )
-from dashboards.theme import INK, MUTED, colour
+from dashboards.theme import MUTED, colour
 from dashboards.wording import JOINED, LEFT, SEGMENT_COLUMNS
 from segmentation.movement import OUTSIDE
 from segmentation.profiles import WHOLE_BOOK
 from segmentation.text import Language, Text
+
+GAPS = 0.45  # the space between a side's nodes, as a share of the nodes' own height
 
 
 def sankey(
     flows: pd.DataFrame, before: Names, after: Names, titles: tuple[Text, Text], lang: Language
 ) -> Figure:
     """`titles` stand over the earlier and the later side, on each of which segments keep their order."""
-    nodes: dict[tuple[str, int], int] = {}
-    labels, across, down = [], [], []
-    for side, names, outside, x in (("source", before, JOINED, 0.001), ("target", after, LEFT, 0.999)):
-        sizes = flows.groupby(side)["customers"].sum()
-        sizes = sizes[sorted(sizes.index, key=lambda number: (number == OUTSIDE, number))]
-        for number, count in sizes.items():
-            nodes[side, number] = len(nodes)
-            name = plain(outside(lang)) if number == OUTSIDE else label(number, names, lang)
-            labels.append(f"{name} · {count:,}")
-        room = sizes / sizes.sum() + 0.3 / len(sizes)
-        across += [x] * len(sizes)
-        down += ((room.cumsum() - room / 2) / room.sum()).tolist()
-    source, target = ([nodes[side, number] for number in flows[side]] for side in ("source", "target"))
-    most = max(flows["source"].nunique(), flows["target"].nunique())
-    height = max(420, 40 * most)
+    left, right = _side(flows, "source", before, JOINED, lang), _side(flows, "target", after, LEFT, lang)
+    source = left.index.get_indexer(flows["source"])
+    target = right.index.get_indexer(flows["target"]) + len(left)
+    nodes, most = pd.concat([left, right]), max(len(left), len(right))
+    height, labels = max(420, 70 * most), nodes["label"].tolist()
     trace = {
         "type": "sankey",
         "arrangement": "fixed",
         "valueformat": ",d",
-        "textfont": {"color": INK, "size": 13, "shadow": "none"},
         "node": {
-            "label": labels,
-            "color": [colour(number) for _, number in nodes],
-            "x": across,
-            "y": down,
-            "pad": 0.23 * (height - 50) / max(most - 1, 1),
+            "color": [colour(number) for number in nodes.index],
+            "x": [0.001] * len(left) + [0.999] * len(right),
+            "y": nodes["down"].tolist(),
+            "pad": GAPS / (1 + GAPS) * (height - 50) / most,
             "thickness": 14,
             "line": {"width": 0},
             "hoverinfo": "none",
         },
         "link": {
-            "source": source,
-            "target": target,
+            "source": source.tolist(),
+            "target": target.tolist(),
             "value": flows["customers"].tolist(),
             "color": [translucent(colour(number), 0.3) for number in flows["source"]],
-            "customdata": [
-                " → ".join(labels[node].rpartition(" · ")[0] for node in ends)
-                for ends in np.column_stack([source, target])
-            ],
+            "customdata": [f"{labels[a]} → {labels[b]}" for a, b in zip(source, target, strict=True)],
             "hovertemplate": "%{customdata}<br>%{value}<extra></extra>",
         },
     }
-    above = {"y": 1, "yanchor": "bottom", "yshift": 8, "showarrow": False, "font": {"color": MUTED}}
-    headings = [
-        above | {"text": title(lang), "x": x, "xanchor": anchor, "xref": "paper", "yref": "paper"}
-        for title, x, anchor in zip(titles, (0, 1), ("left", "right"), strict=True)
-    ]
-    return figure([trace], height, annotations=headings, margin={"l": 8, "r": 8, "t": 32, "b": 18})
+    # Plotly would write a node's label across its flows, so the labels go in the margins.
+    notes, margin = [], {"t": 32, "b": 18}
+    for side, title, edge, x in ((left, titles[0], "l", 0), (right, titles[1], "r", 1)):
+        beside = {"x": x, "xanchor": "left" if x else "right", "xshift": 12 if x else -12, "showarrow": False}
+        beside |= {"xref": "paper", "yref": "paper", "yanchor": "middle"}
+        lines = [f"{node.label}  <b>{node.customers:,}</b>" for node in side.itertuples()]
+        notes += [beside | {"text": line, "y": 1 - y} for line, y in zip(lines, side["down"], strict=True)]
+        notes.append(beside | {"text": title(lang), "y": 1, "yshift": 20, "font": {"color": MUTED}})
+        margin[edge] = max(130, 20 + max(map(_width, lines)))
+    return figure([trace], height, annotations=notes, margin=margin)
+
+
+def _side(flows: pd.DataFrame, end: str, names: Names, outside: Text, lang: Language) -> pd.DataFrame:
+    """By segment: its customers, its label, and how far down its middle lies."""
+    sizes = flows.groupby(end)["customers"].sum()
+    sizes = sizes.loc[sorted(sizes.index, key=lambda number: (number == OUTSIDE, number))]
+    room = sizes / sizes.sum() + GAPS / len(sizes)
+    labels = [outside(lang) if number == OUTSIDE else label(number, names, lang) for number in sizes.index]
+    return sizes.to_frame().assign(label=labels, down=(room.cumsum() - room / 2) / room.sum())
+
+
+def _width(line: str) -> int:
+    """About how many pixels it takes."""
+    return sum(6 if character.isascii() else 14 for character in line)
 
 
 def trend(history: pd.DataFrame, measure: str, names: Names, lang: Language) -> Figure:

@@ -1,6 +1,7 @@
 """The segments side by side."""
 
 from itertools import pairwise
+from typing import Any
 
 import pandas as pd
 from plotly.graph_objects import Figure
@@ -19,7 +20,8 @@ def segment_bars(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
     """Customers, assets and commission of each segment, in three panels."""
     segments = table.drop(WHOLE_BOOK)
     labels = [label(number, names, lang, folded=True) for number in segments.index]
-    traces, axes = [], {}
+    traces = []
+    axes: dict[str, Any] = {}
     for panel, measure in enumerate(MEASURES):
         column, suffix = SEGMENT_COLUMNS[measure], panel + 1 if panel else ""
         size, ruler = scale(column.title(lang), segments[measure], column.kind, lang)

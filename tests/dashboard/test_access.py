@@ -83,11 +83,10 @@ def test_a_branchs_viewer_gets_that_branch_alone_on_every_page_and_in_every_down
 
     analyst = Screen(own_home, user=claims(ANALYST["email"])).set(names=True)
     viewer = Screen(own_home, user=claims("viewer@example.com"), branch=other)
-    assert viewer.pages == ["overview", "segments", "movement", "customers", "calls"]
     assert viewer.metrics["Customers"] == str(inside.sum())
     assert not viewer.app.sidebar.toggle
     downloads = 0
-    for page in viewer.pages:
+    for page in ("overview", "segments", "movement", "customers", "calls"):
         assert leak.search(analyst.open(page).everything) or page == "movement"  # and fills the caches
         viewer.open(page).state(branch=[other], names=True)
         for label in [tab.label for tab in viewer.app.tabs] or [None]:
@@ -103,7 +102,8 @@ def test_a_branchs_viewer_gets_that_branch_alone_on_every_page_and_in_every_down
     assert not viewer.state(customer=book.loc[~inside, "khh"].iloc[0]).charts
     assert viewer.state(customer=book.loc[inside, "khh"].iloc[0]).charts
     for page in ("data", "method"):
-        assert viewer.open(page).markup.findtext(".//h1") == "Overview"
+        assert "limited to one branch" in viewer.open(page).text
+        assert not (viewer.tables or viewer.charts or viewer.app.tabs)
 
 
 def test_a_viewer_of_an_unknown_branch_sees_nobody(own_home):

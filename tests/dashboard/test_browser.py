@@ -1,13 +1,17 @@
 """The real server in a real browser."""
 
 import http.client
-from contextlib import ExitStack, closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from urllib.parse import parse_qs, urlsplit
 
 import openpyxl
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
 
 from etl.monthly import run_months
 from etl.names import edit_segment
@@ -153,22 +157,37 @@ def test_a_users_own_streamlit_settings_undo_nothing(browser, server):
 
     assert get("/")[:2] == (200, get("/_stcore/health")[1])
     assert "default-src 'self'" in get("/")[1]
-    assert get("/_stcore/agent/mcp")[0] in (403, 404)
+    assert b"switched off" in get("/_stcore/agent/openapi.json")[2]
     assert get("/", Host="other.example.com")[0] == get("/", Origin="http://localhost:1")[0] == 403
     with open_page(browser, server.url) as page:
         assert "_streamlit_xsrf" in [cookie["name"] for cookie in page.context.cookies()]
         expect(page.get_by_test_id("stSidebar")).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
-def test_ten_viewers_at_once_get_no_errors(browser, server, book):
-    with ExitStack() as stack:
-        context = stack.enter_context(browser.new_context(locale="en-US"))
-        context.set_default_timeout(PATIENCE)
-        tabs = [context.new_page() for _ in range(10)]
-        for number, page in enumerate(tabs):
-            page.goto(f"{server.url}/customers?month=2025-1{1 + number % 2}", wait_until="commit")
-        for number, page in enumerate(tabs):
-            expect(page.get_by_text(f"{len(book) - 5 * (1 - number % 2)} customers")).to_be_visible()
+def test_ten_viewers_at_once_each_get_their_own_figures_and_no_errors(server, book):
+    """Ten tabs would take turns on a small machine; ten sockets really do ask at the same time."""
+
+    def visit(month):
+        sent = []
+        with connect(f"ws://127.0.0.1:{server.port}/_stcore/stream", max_size=None, proxy=None) as socket:
+            for name in PAGES:
+                asked = BackMsg(
+                    rerun_script={"page_name": name.replace("overview", ""), "query_string": f"month={month}"}
+                )
+                socket.send(asked.SerializeToString())
+                while not (reply := ForwardMsg.FromString(socket.recv(PATIENCE / 1000))).HasField(
+                    "script_finished"
+                ):
+                    sent.append(str(reply.delta))
+        return "".join(sent)
+
+    counts = {"2025-11": len(book) - 5, "2025-12": len(book)}
+    months = [*counts] * 5
+    with ThreadPoolExecutor(len(months)) as viewers:
+        for month, sent in zip(months, viewers.map(visit, months), strict=True):
+            assert f'"{counts[month]} customers"' in sent
+            assert all(f"<h1>{title}</h1>" in sent for title in PAGES.values())
+            assert "notice error" not in sent
     assert "Traceback" not in server.log()
 
 

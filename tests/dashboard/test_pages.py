@@ -182,7 +182,9 @@ def test_movement_counts_each_flow_and_lists_its_customers(home, report, book, t
     assert cells == {f"{source}>{target}": f"{count:,}" for (source, target), count in counts.items()}
     assert sum(screen.charts["sankey"].data[0].link.value) == (both["segment_then"] != both["segment"]).sum()
     assert sum(screen.set(stayers=True).charts["sankey"].data[0].link.value) == len(both)
-    assert [trace.y[-1] for trace in screen.charts["trend"].data] == book.groupby("segment").size().tolist()
+    assert [trace.y[-1] for trace in screen.set(measure="customers").charts["trend"].data] == book.groupby(
+        "segment"
+    ).size().tolist()
 
     for (source, target), members in both.groupby(["segment_then", "segment"]):
         if source == 0 or source - target == 1:
@@ -326,7 +328,7 @@ def test_the_number_of_segments_has_evidence(home):
     screen = Screen(home, "method").tab("How many segments")
     scores = screen.charts["evidence_score"].data[0]
     assert list(scores.x) == list(range(2, 13))
-    assert scores.text[scores.x.index(5)] == "in use"
+    assert scores.marker.color.index(theme.ACCENT) == scores.x.index(5)
     assert screen.notices()[0].endswith(f"takes {scores.x[np.argmax(scores.y)]}.")
 
 

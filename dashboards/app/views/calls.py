@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -104,7 +104,7 @@ def _by_manager(view: View) -> None:
             "calls_zip",
             primary=True,
         )
-    rows = (
+    rows: Iterable[tables.Row] = (
         [
             name or UNKNOWN,
             *(tables.figure(row[key], "count") for key in LISTS),
@@ -145,7 +145,7 @@ def _outcomes(view: View) -> None:
             Text("没有更早的月份，所以还没有结果可看。", "There is no earlier month, and so no outcome yet.")
         )
         return
-    rows = (
+    rows: Iterable[tables.Row] = (
         [title, *(tables.figure(count, "count") for count in totals.loc[key])]
         for key, title in (OUTCOMES | {"all": ALL}).items()
     )

@@ -26,7 +26,7 @@ def _evidence(check: Check) -> None:
             return tables.Cell("", "figure")
         return tables.figure(value, "money" if isinstance(value, float) else "count", exact=True)
 
-    tables.table(check.columns, (map(cell, row) for row in check.rows), look="tall dense")
+    tables.table(check.columns, ([*map(cell, row)] for row in check.rows), look="tall dense")
     if check.row_count > len(check.rows):
         shown, count = len(check.rows), check.row_count
         parts.note(

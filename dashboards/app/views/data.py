@@ -1,5 +1,6 @@
 """The month's data: running it, reconciling it, trying other settings, and the runs so far."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import streamlit as st
@@ -65,7 +66,7 @@ def _runs(store: Store) -> None:
         Text("客户数", "Customers"),
         Text("佣金（元）", "Commission (¥)"),
     ]
-    rows = (
+    rows: Iterable[tables.Row] = (
         [
             str(run.id),
             tables.Cell(period_label(run.period), "whole"),

@@ -191,7 +191,7 @@ def _rates(codes: list[Code], everything: bool) -> Changes:
         parts.note(
             Text(
                 "代表人民币的代码请填 1。这里填的汇率会一直沿用，并优先于 hl 表；清空即可撤销。",
-                "Give 1 for a code that means yuan. A rate given here overrides the table hl until you clear it.",
+                "Give 1 for a code that means yuan. A rate given here overrides hl until you clear it.",
             )
         )
     changes = {}

@@ -13,8 +13,8 @@ from dashboards.charts import method as charts
 from etl import pictures
 from etl.report import Report
 from etl.store import Store
-from segmentation.methods import METHODS, usual_methods
-from segmentation.text import Text, same
+from segmentation.methods import METHODS
+from segmentation.text import Text, joined, same
 
 SECTIONS = {
     "ants": Text("蚂蚁如何聚类", "The ants at work"),
@@ -22,7 +22,7 @@ SECTIONS = {
     "number": Text("分几个客群", "How many segments"),
     "compare": Text("方法比较", "Compare methods"),
 }
-FIRST_COMPARED = 4
+FIRST_COMPARED = ("lf", "k-means", "ward")  # beside the one in use: other ants, and the two best known
 WAIT = Text("正在计算，首次打开可能需要半分钟…", "Working. The first time, this can take half a minute...")
 
 
@@ -150,17 +150,18 @@ def _compare(report: Report) -> None:
         for name, method in METHODS.items()
         if method.installed and (settings.categories or not method.categorical)
     }
-    usual = dict.fromkeys([settings.method, *usual_methods(settings.metric)])
+    usual = dict.fromkeys([settings.method, *FIRST_COMPARED])
     about = Text(
         "各方法处理同一批客户（最多 {count:,} 位），缩放、权重和要求的客群数都相同。结果不会保存。",
-        "Each method gets the same customers (up to {count:,}), scaling, weights and number of segments. Nothing is stored.",
+        "Each method gets the same customers (up to {count:,}), scaling, weights and number of segments. "
+        "Nothing is stored.",
     ).format(count=pictures.SAMPLE)
     run, job = st.session_state.get("comparison", (None, None))
     with parts.card(Text("在本月客户上比较", "On this month's customers"), about):
         chosen = st.multiselect(
             tr("方法", "Methods"),
             list(offered),
-            [name for name in usual if name in offered][:FIRST_COMPARED],
+            [name for name in usual if name in offered],
             format_func=offered.__getitem__,
             placeholder=tr("请选择", "Choose some"),
             select_all=False,
@@ -180,5 +181,5 @@ def _compare(report: Report) -> None:
             for name, *figures in comparison.rows
         )
         tables.table(comparison.headers, rows)
-        for line in (*comparison.notes, *comparison.legend):
-            parts.note(line)
+        for lines in (comparison.legend, comparison.notes):
+            parts.note(joined(lines, same("\n")))

@@ -46,7 +46,7 @@ def show(view: View) -> None:
     if start.model_id != report.run.model_id:
         refit = Text(
             "这两个月用的不是同一个模型，部分流动来自重新聚类，而不是客户的变化。",
-            "These months have different models, so some of the movement is the refit's and not the customers'.",
+            "These months have different models, so some of the movement comes from the refit.",
         )
         parts.notice(refit, *(notes.lineage(report.model) if view.visitor.branch is None else ()))
 
@@ -68,9 +68,15 @@ def show(view: View) -> None:
     with parts.card(Text("转移矩阵", "The matrix"), about):
         _matrix(flows, before | {OUTSIDE: JOINED}, report.names | {OUTSIDE: LEFT}, flow)
     _behind(view, since, flow, before)
-    with parts.card(Text("趋势", "Trends")):
+    with parts.card(
+        Text("趋势", "Trends"),
+        Text(
+            "点击图例可隐藏某个客群，看清其余的。",
+            "Click a segment in the legend to hide it and see the others closer.",
+        ),
+    ):
         measure = parts.choose(
-            Text("指标", "Measure"), {m: SEGMENT_COLUMNS[m].title for m in MEASURES}, "measure"
+            Text("指标", "Measure"), {m: SEGMENT_COLUMNS[m].title for m in reversed(MEASURES)}, "measure"
         )
         parts.chart(charts.trend(report.trend, measure, report.names, lang), "trend")
     show_if_asked(view, since)

@@ -86,8 +86,8 @@ def _choose_source(home: Path) -> None:
             label_visibility="collapsed",
         )
         needed = Text(
-            "需要期初、期末两天的 khzj 和 tgk，以及其间的 zjbd、khqsfy、wtsbk；也可以是一个含这些表的工作簿，"
-            "或一个现成的客户细分资料文件。",
+            "需要期初、期末两天的 khzj 和 tgk，以及其间的 zjbd、khqsfy、wtsbk；"
+            "也可以是一个含这些表的工作簿，或一个现成的客户细分资料文件。",
             "khzj and tgk for the opening and the closing day, with zjbd, khqsfy and wtsbk between them; "
             "or one workbook that has these; or one ready khxfzl file.",
         )
@@ -107,9 +107,9 @@ def _choose_source(home: Path) -> None:
     else:
         parts.notice(
             Text(
-                "还没有配置数据源。请管理员在 settings.toml 的 [sources] 下登记文件夹或数据库，或执行 antseg init。",
+                "还没有配置数据源。请管理员在 settings.toml 的 [sources] 下登记文件夹或数据库。",
                 "No source is configured yet. An administrator names a folder or a database "
-                "under [sources] in settings.toml, or runs antseg init.",
+                "under [sources] in settings.toml.",
             )
         )
 
@@ -129,7 +129,7 @@ def _start(store: Store, source: Source, findings: Findings, busy: bool) -> None
     refit = bool(months) and st.checkbox(
         tr(
             "重新聚类（--refit）。不勾选则沿用现行模型，各月可比。",
-            "Cluster again (--refit). Otherwise the current model is kept, and months stay comparable.",
+            "Cluster again (--refit). Otherwise the current model keeps months comparable.",
         ),
         key="refit",
     )
@@ -137,7 +137,7 @@ def _start(store: Store, source: Source, findings: Findings, busy: bool) -> None
     if stored := [month for month in months if period and period[:7] <= month <= period[-7:]]:
         again = Text(
             "已有 {months} 的运行。新的运行会取代它，旧的仍留在运行记录中。",
-            "There is already a run for {months}. The new one supersedes it, and the old one stays on record.",
+            "There is already a run for {months}. The new one supersedes it; the old one stays on record.",
         )
         parts.note(again.format(months="..".join(dict.fromkeys([stored[0], stored[-1]]))))
     with st.container(horizontal=True):
@@ -232,7 +232,7 @@ def _finished(store: Store, job: Job) -> None:
         st.rerun()
     done = Text(
         "{month}已运行完毕：{customers:,} 位客户，{segments} 个客群，佣金合计 {commission:,.2f} 元。",
-        "{month} is stored: {customers:,} customers in {segments} segments, with ¥{commission:,.2f} of commission.",
+        "{month} is stored: {customers:,} customers, {segments} segments, commission ¥{commission:,.2f}.",
     )
     book, month = run.month.figures[WHOLE_BOOK], period_label(run.period)
     parts.notice(done.format(month=month, segments=len(run.month.identities), **book), tone="good")

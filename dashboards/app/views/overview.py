@@ -17,8 +17,10 @@ from etl.report import FILTER_COLUMNS, MEASURES, Report
 from segmentation.profiles import WHOLE_BOOK
 from segmentation.text import Language, Text
 
-TOTALS = ("customers", "customers_share", "commission", "commission_share", "commission_mean")
-TOTALS += ("assets", "assets_share", "unusual")
+TOTALS = (
+    *("customers", "customers_share", "commission", "commission_share", "commission_mean"),
+    *("assets", "assets_share", "unusual"),
+)
 TYPICAL = tuple(column for column in SEGMENT_COLUMNS if column not in TOTALS)
 CUT_ROWS = 12
 
@@ -39,7 +41,9 @@ def show(view: View) -> None:
         _warnings(view.unfiltered)
     with parts.card(Text("各客群的客户数、资产与佣金", "Customers, assets and commission by segment")):
         parts.chart(charts.segment_bars(report.table, report.names, lang), "segment_bars")
-    with parts.card(Text("客户占比与佣金占比", "Share of customers against share of commission")):
+    with parts.card(
+        Text("客户占比与佣金占比", "Share of customers against share of commission"), _contrast(report)
+    ):
         parts.chart(charts.shares(report.table, report.names, lang), "shares")
     parts.subheading(Text("服务策略", "Strategies"))
     _strategies(report)
@@ -86,6 +90,20 @@ def _warnings(report: Report) -> None:
         )
     if lines:
         parts.notice(*lines, tone="attention")
+
+
+def _contrast(report: Report) -> Text:
+    """The point of the chart, whose bar may be too thin to carry its own label."""
+    number = report.table.drop(WHOLE_BOOK)["commission_mean"].idxmax()
+    customers, commission = report.table.loc[number, ["customers_share", "commission_share"]]
+    return Text(
+        "“{name}”占客户数的 {customers}，贡献了 {commission} 的佣金。",
+        "'{name}' is {customers} of the customers and pays {commission} of the commission.",
+    ).format(
+        name=report.names[number],
+        customers=written(customers, "share"),
+        commission=written(commission, "share"),
+    )
 
 
 def _strategies(report: Report) -> None:

@@ -122,7 +122,8 @@ def _rule(report: Report, number: int) -> None:
     if rule.conditions:
         parts.paragraph(
             Text(
-                f"符合这条规则的客户中有 {rule.precision:.0%} 属于本客群；本客群有 {rule.recall:.0%} 的客户符合它。",
+                f"符合这条规则的客户中有 {rule.precision:.0%} 属于本客群；"
+                f"本客群有 {rule.recall:.0%} 的客户符合它。",
                 f"Of the customers who meet this rule, {rule.precision:.0%} are in the segment. "
                 f"It picks out {rule.recall:.0%} of the segment.",
             )
@@ -145,7 +146,7 @@ def _stability(report: Report, number: int) -> None:
         Text(
             f"这是抽样重新聚类 {quality.resamples} 次后本客群的平均重合度，1 表示完全不变。"
             f"它与其他客群的分离度为 {apart:.2f}（0 为相连，1 为远离）。",
-            f"That is its mean overlap with itself over {quality.resamples} refits on resamples; 1 is unchanged. "
-            f"Its separation from the others is {apart:.2f} (0 touching, 1 far apart).",
+            f"That is its mean overlap with itself over {quality.resamples} refits on resamples; "
+            f"1 is unchanged. Its separation from the others is {apart:.2f} (0 touching, 1 far apart).",
         )
     )
