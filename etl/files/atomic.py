@@ -23,7 +23,8 @@ NO_FOLDER = Text(
 IS_FOLDER = Text("{path} 是文件夹。请给出文件名。", "{path} is a folder. Give a file's name.")
 LOCKED = Text(
     "无法写入 {path}。如果它正在 Excel 中打开，请先关闭；否则请选择有写入权限的位置。",
-    "{path} cannot be written. If it is open in Excel, close it; otherwise choose a place where you may write.",
+    "{path} cannot be written. If it is open in Excel, "
+    "close it; otherwise choose a place where you may write.",
 )
 DISK_FULL = Text(
     "磁盘已满，{path} 没有写入，原有文件未改动。请腾出空间后重试。",

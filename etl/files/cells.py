@@ -22,7 +22,8 @@ NOT_A_NUMBER = Text(
     "cannot be read as a number for certain. Write it like 1234.50.",
 )
 NOT_A_DATE = Text(
-    '不是可以确定读出的日期。请写成 2004-01-31 的形式；若年份写在最后，请在设置的 [ledger] 下写 date_order = "dmy" 或 "mdy"。',
+    "不是可以确定读出的日期。请写成 2004-01-31 的形式；若年份写在最后，"
+    '请在设置的 [ledger] 下写 date_order = "dmy" 或 "mdy"。',
     "cannot be read as a date for certain. Write it like 2004-01-31; if the year comes last, "
     'set date_order = "dmy" or "mdy" under [ledger].',
 )
@@ -38,7 +39,7 @@ _GROUPED = {
     "point": r"^[+-]?(([1-9]\d{0,2}([, ']\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?$",
     "comma": r"^[+-]?(([1-9]\d{0,2}([. ']\d{3})+|\d+)(,\d*)?|,\d+)([eE][+-]?\d{1,3})?$",
 }
-_YES, _NO = ("1", "1.0", "是", "y", "yes", "t", "true", "√"), ("", "0", "0.0", "否", "n", "no", "f", "false")
+_YES, _NO = ("是", "y", "yes", "t", "true", "√"), ("", "否", "n", "no", "f", "false")
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 
@@ -138,6 +139,7 @@ def _written_amounts(text: pa.Array, mark: DecimalMark) -> pa.Array:
     """Amounts with separators, a currency sign, brackets or a minus behind; null if anything else."""
     data = byte_view(text)
     if data.size and (data.min() < ord("+") or data.max() > ord("9")):
+        text = pc.replace_substring_regex(text, r"\p{No}", "?")  # a footnote's ² or ① is not a digit
         text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), "[−–]", "-")
         text = pc.replace_substring_regex(text, r"^([-+(]?) ?(?:HK\$|US\$|RMB|CNY|[¥$€£]) ?", r"\1")
         text = pc.replace_substring_regex(text, r" ?[元€](\)?)$", r"\1")
@@ -219,8 +221,11 @@ def without_point_zero(text: pa.Array) -> pa.Array:
 def parse_flags(column: pa.Array) -> tuple[Mask, Mask]:
     """Which cells say yes, and which say neither yes nor no. An empty cell says no."""
     words = pc.utf8_lower(as_text(column))
-    yes = mask(pc.is_in(words, pa.array(_YES)))
-    return yes, ~(yes | mask(pc.is_in(words, pa.array(_NO))))
+    distinct = pc.dictionary_encode(words)
+    numbers, _ = parse_amounts(distinct.dictionary)
+    yes = (numbers == 1) | mask(pc.is_in(distinct.dictionary, pa.array(_YES)))
+    no = (numbers == 0) | mask(pc.is_in(distinct.dictionary, pa.array(_NO)))
+    return yes[distinct.indices.to_numpy()], ~(yes | no)[distinct.indices.to_numpy()]
 
 
 def _is_typed(column: pa.Array) -> bool:

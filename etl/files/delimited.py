@@ -31,7 +31,8 @@ UNKNOWN_ENCODING = Text(
 )
 RAGGED = Text(
     "的单元格数与表头不符。请检查未加引号的分隔符（如 1,000），以及文件是否被截断。",
-    "has more or fewer cells than the header. Look for a separator without quotes (1,000), or a file cut short.",
+    "has more or fewer cells than the header. Look for a separator without quotes (1,000), "
+    "or a file cut short.",
 )
 OPEN_QUOTE = Text(
     "{name} 在第 {row} 行或其后有未闭合的引号，或一行过长。请改正后重试。",
@@ -141,16 +142,15 @@ class _Body:
 
     def _blocks(self, recode: bool) -> Iterator[bytes]:
         """Whole rows, from the one below the header."""
-        with self.path.open(encoding=self.encoding if recode else "latin_1", newline="") as text:
+        encoding = self.encoding if recode else "latin_1"
+        with self.path.open("rb") as file, io.TextIOWrapper(file, encoding, newline="") as text:
             above = sum(len(text.readline()) for _ in range(self.lines_above))
             if not recode:
-                text.buffer.seek(above)
+                file.seek(above)
 
             def read() -> bytes:
                 return (
-                    (text.read(BLOCK_BYTES // 2) + text.readline(2**20)).encode()
-                    if recode
-                    else _lines(text.buffer)
+                    (text.read(BLOCK_BYTES // 2) + text.readline(2**20)).encode() if recode else _lines(file)
                 )
 
             rest = b""
@@ -225,7 +225,7 @@ class _Body:
                     ragged.append((row_number(first_row + at), shown(words)))
                 row.clear()
         if ragged:
-            problems.add_cells(self.name, "*", RAGGED, list(ragged[:EXAMPLES]), len(ragged))
+            problems.add_cells(self.name, "*", RAGGED, ragged[:EXAMPLES], len(ragged))
         return [
             pa.array([row[at].encode("latin_1") if at < len(row) else b"" for row in rows], pa.binary())
             for at in positions

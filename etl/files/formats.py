@@ -3,9 +3,11 @@
 import re
 import struct
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -77,8 +79,7 @@ def tab_names(path: Path) -> list[str]:
 
     with suppress(fastexcel.FastExcelError, UserError), _explained(path.name):
         check_size(path.name, path.stat().st_size, MAX_WHOLE_BYTES)
-        if zipfile.is_zipfile(path):
-            _check_unpacked(path, path.name)
+        _check_unpacked(path, path.name)
         return list(fastexcel.read_excel(path.read_bytes()).sheet_names)
     return []
 
@@ -99,7 +100,7 @@ def _explained(name: str) -> Iterator[None]:
         raise UserError(
             (UNREADABLE if error.errno else DAMAGED).format(name=name, reason=error.strerror)
         ) from None
-    except (pa.ArrowException, zipfile.BadZipFile, struct.error, ValueError):
+    except (pa.ArrowException, zipfile.BadZipFile, struct.error, zlib.error, ValueError, EOFError):
         raise UserError(DAMAGED.format(name=name)) from None
 
 
@@ -115,7 +116,7 @@ def _text(path: Path, name: str, known: frozenset[str]) -> list[Sheet]:
     return [open_delimited(path, name, known)]
 
 
-def _parquet(path: Path, name: str, _: frozenset[str]) -> list[Sheet]:
+def _parquet(path: Path, name: str, known: frozenset[str]) -> list[Sheet]:
     import pyarrow.parquet
 
     headers = pyarrow.parquet.read_schema(path).names
@@ -137,7 +138,7 @@ def _scalar(column: pa.Array) -> pa.Array:
     return column if pa.types.is_primitive(column.type) else column.cast(pa.string())
 
 
-def _dbf(path: Path, name: str, _: frozenset[str]) -> list[Sheet]:
+def _dbf(path: Path, name: str, known: frozenset[str]) -> list[Sheet]:
     import dbfread
 
     class AsWritten(dbfread.FieldParser):
@@ -203,8 +204,9 @@ def _html(path: Path, name: str, known: frozenset[str]) -> list[Sheet]:
 def _workbook(path: Path, name: str, known: frozenset[str]) -> list[Sheet]:
     import fastexcel
 
+    _check_unpacked(path, name)
     if zipfile.is_zipfile(path):
-        _check_unpacked(path, name)
+        _check_grids(path, name)
     grids: dict[str, list[pa.Array]] = {}
     last, last_is_full = "", False
     try:
@@ -232,16 +234,26 @@ def _workbook(path: Path, name: str, known: frozenset[str]) -> list[Sheet]:
 
 
 def _check_unpacked(path: Path, name: str) -> None:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            check_size(name, sum(part.file_size for part in archive.infolist()), MAX_UNPACKED_BYTES)
+
+
+def _check_grids(path: Path, name: str) -> None:
+    """A sheet is loaded as a full grid, which one stray cell far from the rest makes huge."""
     with zipfile.ZipFile(path) as archive:
-        check_size(name, sum(part.file_size for part in archive.infolist()), MAX_UNPACKED_BYTES)
-        for part in archive.infolist():
+        for part in (part for part in archive.namelist() if "worksheets/" in part):
+            width, height = 26, 0
             with archive.open(part) as content:
-                extent = re.search(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"', content.read(2048))
-            if extent:  # one stray cell far from the rest makes a huge grid
-                width = sum((letter - 64) * 26**place for place, letter in enumerate(extent[1][::-1]))
-                if width * int(extent[2]) > MAX_SHEET_CELLS:
-                    limit = Text(f"每表 {MAX_SHEET_CELLS:,} 个单元格", f"{MAX_SHEET_CELLS:,} cells a sheet")
-                    raise UserError(TOO_LARGE.format(name=name, limit=limit))
+                for xml in iter(partial(content.read, 2**22), b""):
+                    for letters in set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', xml)):
+                        width = max(width, sum((c - 64) * 26**at for at, c in enumerate(letters[::-1])))
+                    last_filled = xml.rfind(b' r="', 0, max(xml.rfind(b"</c>"), 0))
+                    if row := re.match(rb' r="[A-Z]*(\d{1,9})', xml[last_filled : last_filled + 20]):
+                        height = max(height, int(row[1]))
+            if width * height > MAX_SHEET_CELLS:
+                limit = Text(f"每表 {MAX_SHEET_CELLS:,} 个单元格", f"{MAX_SHEET_CELLS:,} cells a sheet")
+                raise UserError(TOO_LARGE.format(name=name, limit=limit))
 
 
 def _sheet_columns(loaded: Any) -> list[pa.Array]:

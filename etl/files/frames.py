@@ -47,9 +47,10 @@ def read_table(path: Path, known: frozenset[str] = frozenset()) -> pd.DataFrame:
     columns: dict[str, pa.ChunkedArray] = {}
     for position, (header, part) in enumerate(zip(sheet.headers, parts, strict=True), start=1):
         column = pa.chunked_array(part, pa.string())
-        if header or any(cells.byte_view(chunk).size for chunk in part):
-            if not columns.setdefault(header or f"column {position}", column).equals(column):
-                raise UserError(HEADER_TWICE.format(table=sheet.name, column=shown(header)))
+        if not header and not any(cells.byte_view(chunk).size for chunk in part):
+            continue
+        if not columns.setdefault(header or f"column {position}", column).equals(column):
+            raise UserError(HEADER_TWICE.format(table=sheet.name, column=shown(header)))
     frame = pa.table(columns).to_pandas().set_axis(pd.Index(np.concatenate(rows)))
     frame.attrs["decimal_mark"] = sheet.decimal_mark
     return frame

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from segmentation.text import Text, UserError
@@ -49,7 +49,7 @@ class Problems:
         self._general.extend(problems)
 
     def add_cells(
-        self, table: str, column: str, advice: Text, cells: list[tuple[Text, object]], count: int
+        self, table: str, column: str, advice: Text, cells: Sequence[tuple[Text, object]], count: int
     ) -> None:
         """`cells` holds the place and value of the first few of `count` bad cells."""
         with self._lock:

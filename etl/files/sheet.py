@@ -32,7 +32,8 @@ EMPTY_FILE = Text(
 # Rows of totals, and the notes that reports end with.
 _TOTALS = ["total", "Total", "TOTAL", "Total:", "Totals", "Subtotal", "Grand Total", "Grand total", "```"]
 NOT_DATA = re.compile(
-    r"^(?:(?:本页|本月|本日)?[合总小][ 　]*计(?:$|[ :：(（])|共计? ?\d+ ?[条行笔户]|(?:制表|打印|导出)(?:人|时间|日期)[:：]"
+    r"^(?:(?:本页|本月|本日)?[合总小][ 　]*计(?:$|[ :：(（])|共计? ?\d+ ?[条行笔户]|"
+    r"(?:制表|打印|导出)(?:人|时间|日期)[:：]"
     rf"|(?:注|备注|说明)[:：]|(?:{'|'.join(_TOTALS)})$)"
 )
 
@@ -122,7 +123,7 @@ def find_header(name: str, head: list[list[str]], known: frozenset[str]) -> int:
     widths = Counter(len(row) for row in filled if row)
     usual = max(widths, key=lambda width: (widths[width], width))
     wide = [at for at, row in enumerate(filled) if len(row) > usual / 2]
-    scores = {}
+    scores: dict[int, int] = {}
     for at in wide:
         followed = at + 1 == len(head) or bool(filled[at + 1])
         note = filled[at][0].endswith((":", "：")) or (len(filled[at]) <= 2 and not followed)

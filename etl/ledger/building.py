@@ -17,8 +17,10 @@ MONEY = ("zczz1", "zczz2", "jjgx", "cqce", "ndyk", "zqce", "recent_cqce", "recen
 COUNTS = ("jycs", "cqcs", "recent_jycs")
 
 WRONG_SIGN = Text(
-    "的正负号与同类存取相反，又不是对某一行的冲正。请改正符号或补上 czlsh；若这类行都是冲正，请在设置的 [ledger] 下写 unlinked_reversals = true。",
-    "has the opposite sign to other transfers of its kind, yet reverses no row. Mend the sign or fill in czlsh. "
+    "的正负号与同类存取相反，又不是对某一行的冲正。请改正符号或补上 czlsh；若这类行都是冲正，"
+    "请在设置的 [ledger] 下写 unlinked_reversals = true。",
+    "has the opposite sign to other transfers of its kind, yet reverses no row. "
+    "Mend the sign or fill in czlsh. "
     "If all such rows are reversals, put unlinked_reversals = true under [ledger] in the settings.",
 )
 REPEATED_SERIAL = Text(
@@ -39,11 +41,15 @@ EMPTY_SNAPSHOT = Text(
     "The cash snapshot khzj for {closing} has no rows. Export it again.",
 )
 LOOKALIKES = Text(
-    "无法确定客户号 {short} 与 {long} 是否为同一客户（共 {count} 组{where}），前导零可能已被 Excel 去掉。请把客户号作为文本重新导出；"
-    "若客户号都是 {digits} 位，可在设置的 [ledger] 下写 customer_digits = {digits}；若确是不同客户，请把两者都列入 khjbzl。",
-    "Customer numbers {short} and {long} may or may not be one customer ({count} such cases{where}): Excel may "
+    "无法确定客户号 {short} 与 {long} 是否为同一客户（共 {count} 组{where}），前导零可能已被 Excel 去掉。"
+    "请把客户号作为文本重新导出；"
+    "若客户号都是 {digits} 位，可在设置的 [ledger] 下写 customer_digits = {digits}；若确是不同客户，"
+    "请把两者都列入 khjbzl。",
+    "Customer numbers {short} and {long} may or may not be one customer ({count} such cases{where}): "
+    "Excel may "
     "have removed leading zeros. Export the column as text. If every number has {digits} digits, put "
-    "customer_digits = {digits} under [ledger] in the settings. If they are two customers, list both in khjbzl.",
+    "customer_digits = {digits} under [ledger] in the settings. If they are two customers, "
+    "list both in khjbzl.",
 )
 ROUNDED = Text(
     "客户号 {examples} 像是被 Excel 截成了 15 位有效数字。请重新导出，并把客户号一列设为文本。",

@@ -18,7 +18,8 @@ from etl.settings import Settings
 from segmentation.text import Text, UserError
 
 NO_COLUMN = Text(
-    "{name} 缺少 {column} 列（{meaning}）。它的列有：{headers}。若列名不同，请在设置的 [columns.{table}] 下写 "
+    "{name} 缺少 {column} 列（{meaning}）。它的列有：{headers}。若列名不同，"
+    "请在设置的 [columns.{table}] 下写 "
     '{first} = "列名"。',
     "{name} has no column {column} ({meaning}). It has: {headers}. If the column has another name, "
     'put {first} = "its name" under [columns.{table}] in the settings.',

@@ -25,12 +25,15 @@ STREAMED_ROWS = 100_000
 CONNECT_SECONDS = 20
 
 BAD_URL = Text(
-    "数据库地址写得不对。应类似 postgresql://用户:${密码的环境变量}@主机/库名；密码中若有 @ 等符号，请放在环境变量里。",
-    "The database URL is not valid. It should look like postgresql://user:${PASSWORD_VARIABLE}@host/database. "
+    "数据库地址写得不对。应类似 postgresql://用户:${密码的环境变量}@主机/库名；密码中若有 @ 等符号，"
+    "请放在环境变量里。",
+    "The database URL is not valid. It should look like "
+    "postgresql://user:${PASSWORD_VARIABLE}@host/database. "
     "A password with @ or other symbols is best taken from the environment in this way.",
 )
 NO_DRIVER = Text(
-    "没有安装 {name} 的驱动程序。PostgreSQL 请安装 antseg[postgresql]，MySQL 和 MariaDB 请安装 antseg[mysql]。",
+    "没有安装 {name} 的驱动程序。PostgreSQL 请安装 antseg[postgresql]，"
+    "MySQL 和 MariaDB 请安装 antseg[mysql]。",
     "The driver for {name} is not installed. Install antseg[postgresql] for PostgreSQL, "
     "antseg[mysql] for MySQL and MariaDB, or your database's own driver.",
 )
@@ -40,7 +43,8 @@ CANNOT_CONNECT = Text(
 )
 CONNECTION_LOST = Text(
     "与 {name} 的连接中途断开：{reason}。这一步没有写入任何内容，请在数据库恢复后重试。",
-    "The connection to {name} was lost: {reason}. This step wrote nothing. Try again when the database is back.",
+    "The connection to {name} was lost: {reason}. This step wrote nothing. "
+    "Try again when the database is back.",
 )
 QUERY_FAILED = Text(
     "{name} 报错：{reason}。这一步没有写入任何内容。请检查该用户对各表的权限。",

@@ -2,7 +2,6 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel
 
@@ -49,7 +48,7 @@ class Findings(BaseModel):
     order_kinds: list[Code] = []  # under [order_kinds]
     currencies: list[Code] = []  # under [rates]
     channels: list[str] = []  # under [channels]
-    commission_bases: list[Literal["gross", "net"]] = []  # those that the fees allow
+    commission_bases: list[str] = []  # of gross and net, those that the fees allow
     problems: list[Text] = []  # all that would stop a run, but for the codes above that have no meaning
 
     @property

@@ -29,7 +29,8 @@ BYTES_A_THREAD = 400 * 10**6
 SERIALS = [name for name, column in COLUMNS.items() if column.kind == "serial"]
 
 OUT_OF_MEMORY = Text(
-    '内存设置 {memory} 不够用，或临时文件夹 {folder} 所在的磁盘已满。请在设置中调高（如 memory = "4GB"），或腾出磁盘空间。',
+    '内存设置 {memory} 不够用，或临时文件夹 {folder} 所在的磁盘已满。请在设置中调高（如 memory = "4GB"），'
+    "或腾出磁盘空间。",
     "The memory setting of {memory} is too small, or the disk with the temporary folder {folder} is full. "
     'Raise the setting (memory = "4GB", for example) or free some space.',
 )
@@ -53,7 +54,7 @@ class Local:
                 "preserve_insertion_order": False,
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
-                # It cannot know a spool's size, so it keeps to the SQL, which has the small side on the right.
+                # It cannot know a spool's size, so it follows the SQL, whose small side is on the right.
                 "disabled_optimizers": "join_order,build_side_probe_side,common_subplan",
                 "python_enable_replacements": False,
             }

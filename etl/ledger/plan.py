@@ -210,6 +210,4 @@ class Plan:
                 )
                 for r in rows[:EXAMPLES]
             ]
-            problems.add_cells(
-                piece.sheet.name, piece.header(column), advice, list(found), rows[0]["row_count"]
-            )
+            problems.add_cells(piece.sheet.name, piece.header(column), advice, found, rows[0]["row_count"])

@@ -65,7 +65,7 @@ def statement(
     tables: Collection[str] = (),
     **names: str,
 ) -> str:
-    """`relations` holds the SQL of source tables and lookups; `tables` names the models that are kept already."""
+    """`relations` holds the SQL of source tables and lookups; `tables` names models that are kept."""
 
     def filled(found: re.Match[str]) -> str:
         keyword, name, value = found.groups()

@@ -40,7 +40,5 @@ def rates_of(reading: Reading, wanted: set[str]) -> dict[str, Decimal]:
             advice = NOT_A_RATE if not 0 < rate < MOST_YUAN_A_UNIT else None
             if rates.setdefault(name, Decimal(1) if advice else rate) != rate or advice:
                 found = [(place_of(row["place"], None), row["hl"])]
-                piece.problems.add_cells(
-                    piece.sheet.name, piece.header("hl"), advice or RIVAL_RATE, list(found), 1
-                )
+                piece.problems.add_cells(piece.sheet.name, piece.header("hl"), advice or RIVAL_RATE, found, 1)
     return rates

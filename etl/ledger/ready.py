@@ -41,7 +41,8 @@ COUNTS = ("jycs", "cqcs", "recent_jycs")
 MONEY = ("zczz1", "zczz2", "jjgx", "cqce", "ndyk", "zqce", "recent_cqce", "recent_zqce")
 
 NO_COLUMNS = Text(
-    "{name} 不是完整的客户细分资料（khxfzl）：缺少 {missing} 列。它的列有：{headers}。如果这是柜台的一张表，请改为给出所在的文件夹。",
+    "{name} 不是完整的客户细分资料（khxfzl）：缺少 {missing} 列。它的列有：{headers}。"
+    "如果这是柜台的一张表，请改为给出所在的文件夹。",
     "{name} is not a whole khxfzl: it lacks {missing}. It has: {headers}. "
     "If it is one of the counter's tables, give its folder instead.",
 )
@@ -79,7 +80,8 @@ class ReadyFile:
             status="ok",
             summary=Text(
                 f"读入现成的客户细分资料 {len(customers):,} 行。没有明细账，因此未做核对。",
-                f"A ready khxfzl of {len(customers):,} rows was read. There are no ledgers to reconcile it with.",
+                f"A ready khxfzl of {len(customers):,} rows was read. "
+                "There are no ledgers to reconcile it with.",
             ),
         )
         return Khxfzl(customers, None, None, [check], self.name)

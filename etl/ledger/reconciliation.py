@@ -9,6 +9,7 @@ from etl.khxfzl import Check
 from etl.ledger.plan import LISTED, SURVEYED, TRANSFERS, Plan
 from etl.ledger.schema import SNAPSHOTS, TABLES
 from etl.ledger.survey import Tally
+from etl.ledger.wordings import YUAN
 from segmentation.text import Text, UserError
 
 Row = list[Text | str | int | float | None]
@@ -73,7 +74,8 @@ def rows_check(plan: Plan, totals: dict[str, Any], listed_rows: int) -> Check:
         for fate, count in sorted(fates[table].items(), key=lambda item: (item[0] not in COUNTED, item[0].en))
         if count or fate == USED
     ]
-    rows += [[entry.name, UNKNOWN_TABLE, None] for entry in reading.unread if not entry.table][:20]
+    unknown = [entry.name for entry in reading.unread if not entry.table and not entry.shares_connection]
+    rows.extend([name, UNKNOWN_TABLE, None] for name in unknown[:20])
     read = sum(counts.total() for counts in fates.values())
     used = sum(counts[fate] for counts in fates.values() for fate in COUNTED)
     return Check(
@@ -119,7 +121,7 @@ def totals_check(plan: Plan, totals: dict[str, Any]) -> Check:
         return sum(((t.amount or 0) * plan.rates[plan.currencies[t.bz]] for t in tallies), Decimal(0))
 
     def total(*names: str) -> Decimal:
-        return sum((totals[name] or 0 for name in names), Decimal(0))
+        return Decimal(sum(totals[name] or 0 for name in names))
 
     held = [*plan.tallies["khzj"], *plan.tallies["tgk"]]
     transfers = [t for t in plan.tallies["zjbd"] if plan.summaries[t.code] in TRANSFERS and not t.reversal]
@@ -188,7 +190,8 @@ def cash_check(totals: dict[str, Any], breaks: list[dict]) -> Check:
             f"Opening cash plus the journal equals closing cash in all {accounts:,} accounts, by currency.",
         ),
         Text(
-            f"{accounts:,} 个账户中有 {broken:,} 个的期初资金加流水不等于期末资金。若缺的是存取记录，这些客户的盈亏不准。",
+            f"{accounts:,} 个账户中有 {broken:,} 个的期初资金加流水不等于期末资金。若缺的是存取记录，"
+            "这些客户的盈亏不准。",
             f"In {broken:,} of {accounts:,} accounts, opening cash plus the journal is not closing cash. "
             "If transfers are missing, these customers' profit is wrong.",
         ),
@@ -266,6 +269,12 @@ def repairs_check(plan: Plan, padded: Sequence[str]) -> list[Check]:
             f"写作正数的 {listed} 已按付出处理", f"{listed} lacked a minus sign and was taken as money out"
         )
         repairs.append((plan.reading.piece(piece).sheet.name, signs))
+    if set(plan.currencies.values()) - {YUAN} and "" not in plan.reading.settings.currencies:
+        in_yuan = Text("没有注明币种，已按人民币处理", "it names no currency, and was taken to be in yuan")
+        silent = [
+            table for table in SURVEYED if table != "wtsbk" and any(not t.bz for t in plan.tallies[table])
+        ]
+        repairs += [(table, in_yuan) for table in silent]
     for table in SURVEYED:
         if repeated := _count(plan.reading.inside(table, plan.as_read[table])) - _count(plan.tallies[table]):
             once = Text(

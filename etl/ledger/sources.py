@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from datetime import date
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from etl.files.formats import NOT_FOUND, UNREADABLE
 from etl.khxfzl import Khxfzl
 from etl.ledger.catalog import Entry, check_column_keys, file_entries, table_named
 from etl.settings import Settings
 from segmentation.text import Text, UserError
+
+if TYPE_CHECKING:
+    from etl.ledger.server import Server
 
 SQLITE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 NO_SOURCE = Text(
@@ -52,6 +55,7 @@ def open_source(source: str | Path, settings: Settings | None = None) -> Iterato
     location = settings.locate(str(source).strip())
     if not location:
         raise UserError(NO_SOURCE)
+    server: Server | None
     with ExitStack() as stack:
         if location.startswith(("spark://", "sc://")):
             from etl.ledger.spark import connect_to_spark

@@ -29,7 +29,8 @@ BAD_OPTION = Text(
 )
 FAILED = Text(
     "Spark（{name}）报错：{reason}。没有写入任何内容。请检查地址、Java 和集群的状态后重试。",
-    "Spark at {name} failed: {reason}. Nothing was written. Check the address, Java and the cluster, and try again.",
+    "Spark at {name} failed: {reason}. Nothing was written. Check the address, Java and the cluster, "
+    "and try again.",
 )
 CONFIGURATION = {
     "spark.sql.ansi.enabled": "false",  # a cell that cannot be cast becomes null, and is then reported
@@ -70,7 +71,7 @@ def connect_to_spark(location: str, settings: Settings) -> Iterator[tuple[str, l
                 "spark.log.level": "ERROR",
             }
             builder = SparkSession.builder.master(master.rstrip("/")).appName("antseg")
-            session = builder.config(map=quiet | options).getOrCreate()
+            session = builder.config(map={**quiet, **options}).getOrCreate()
     try:
         with _explained(name, secrets):
             for key, value in (CONFIGURATION | (options if address.startswith("sc://") else {})).items():

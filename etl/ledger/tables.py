@@ -22,7 +22,8 @@ from segmentation.text import Text, UserError
 STRAY_DAYS = timedelta(92)  # how far a journal's rows may lie past the period in its name
 
 NO_TABLE = Text(
-    '{source} 中没有 {table} 表（{meaning}）。若表名不同，请在设置的 [tables] 下写 {table} = "表名"（不含日期）。',
+    "{source} 中没有 {table} 表（{meaning}）。若表名不同，"
+    '请在设置的 [tables] 下写 {table} = "表名"（不含日期）。',
     "{source} has no table {table} ({meaning}). If it has another name, "
     'put {table} = "its name", without a date, under [tables] in the settings.',
 )
@@ -45,7 +46,8 @@ NOT_CHOSEN = Text(
 )
 TWO_MEANINGS = Text(
     "摘要代码表把 {code} 既写作“{first}”，又写作“{second}”。请删去其一，或在设置的 [summaries] 下指定。",
-    'The summary codes give {code} as both "{first}" and "{second}". Remove one, or class it under [summaries].',
+    'The summary codes give {code} as both "{first}" and "{second}". Remove one, '
+    "or class it under [summaries].",
 )
 
 
@@ -129,7 +131,7 @@ class Ledger:
     def _needed(self, table: str, window: Window | None, journals: Sequence[str] | None) -> list[Entry]:
         entries = self._entries(table)
         if table in SNAPSHOTS:
-            days = (window.opening, window.closing) if window else ()
+            days = [window.opening, window.closing] if window else []
             return [entry for entry in entries if not entry.day or entry.day in days]
         if table in JOURNALS and journals is not None:
             return [entry for entry in entries if entry.name in journals]

@@ -18,26 +18,40 @@ BLANK = quoted(UNSETTLED)
 
 INTRODUCTION = Text(
     """# antseg 的设置。写着 "?" 的地方需要您填写，填好后可再运行一次 antseg init 检查。
-# 以 #: 开头的行是 antseg init 看到的情况，每次都会重写。要改动其中一项，请去掉行首的 #: 再修改。
+# 以 #: 开头的行是 antseg init 看到的情况，每次都会重写。
+# 要改动其中一项，请先去掉行首的 #: 再修改。
 
 # memory = "2GB"  # 读取明细账最多使用的内存，超出部分暂存到磁盘
 """,
     """# Settings for antseg. Fill in each "?", then run antseg init again to check.
-# Lines that start with #: are what antseg init found, and it rewrites them. To change one, remove its #: first.
+# Lines that start with #: are what antseg init found, and it writes them afresh each time.
+# To change one, first remove its #: mark.
 
 # memory = "2GB"  # the most that reading the ledgers may use; the rest spills to disk
 """,
 )
 SOURCES = Text(
     "命令中可以用这些名称代替路径或地址。地址中的 ${名称} 取自环境变量，密码请这样写。",
-    "Commands accept these names for a path or URL. ${NAME} in a URL comes from the environment: use it for passwords.",
+    "Commands accept these names for a path or URL. Write a password as ${NAME}, an environment variable.",
 )
 LEDGER = {
-    "commission": ('"gross"', Text('"gross" 毛佣金（yj）或 "net" 净佣金（jyj）；本数据源有：{bases}', '"gross" (yj) or "net" (jyj); this source has: {bases}')),
-    "customer_digits": ("6", Text("把较短的客户号补零到这个位数", "pad shorter customer numbers with zeros to this length")),
+    "commission": (
+        '"gross"',
+        Text(
+            '"gross" 毛佣金（yj）或 "net" 净佣金（jyj）；本数据源有：{bases}',
+            '"gross" (yj) or "net" (jyj); this source has: {bases}',
+        ),
+    ),
+    "customer_digits": (
+        "6",
+        Text("把较短的客户号补零到这个位数", "pad shorter customer numbers with zeros to this length"),
+    ),
     "date_order": ('"ymd"', Text('年份写在最后时用 "dmy" 或 "mdy"', '"dmy" or "mdy" if the year comes last')),
-    "database_schema": ('"name"', Text("表不在默认模式中时填写", "if the tables are not in the default schema")),
-}  # fmt: skip
+    "database_schema": (
+        '"name"',
+        Text("表不在默认模式中时填写", "if the tables are not in the default schema"),
+    ),
+}
 TABLES = Text(
     "左边是 antseg 的表名，右边是贵公司的表名（不含日期）。", "Our name = the firm's name, without its date."
 )
@@ -181,8 +195,10 @@ def summary(findings: Findings, path: Path) -> list[Text]:
     if window := findings.window:
         lines.append(
             Text(
-                f"共 {len(findings.snapshots)} 个快照；最近的统计区间是 {window.opening} 至 {window.closing}。",
-                f"{len(findings.snapshots)} snapshots; the latest window is {window.opening} to {window.closing}.",
+                f"共 {len(findings.snapshots)} 个快照；"
+                f"最近的统计区间是 {window.opening} 至 {window.closing}。",
+                f"{len(findings.snapshots)} snapshots; the latest window is {window.opening} to "
+                f"{window.closing}.",
             )
         )
     lines += [*findings.problems, Text(f"已写入 {path}。", f"Wrote {path}.")]

@@ -22,23 +22,28 @@ SUMMARY_CLASSES = Text(
 )
 ORDER_CLASSES = Text("trade 买入或卖出，other 其他（撤单、配号、回购等）", "trade (a buy or a sell) or other")
 UNKNOWN_SUMMARIES = Text(
-    "zjbd 中有 {count} 种摘要无法归类。请把以下各行加入设置文件（antseg init 可代为写好），并把 ? 换成：{classes}。",
+    "zjbd 中有 {count} 种摘要无法归类。请把以下各行加入设置文件（antseg init 可代为写好），"
+    "并把 ? 换成：{classes}。",
     "zjbd has {count} summary codes that nothing classifies. Add these lines to the settings "
     "(antseg init writes them for you) and replace each ? with {classes}.",
 )
 UNKNOWN_ORDER_KINDS = Text(
-    "wtsbk 中有 {count} 种委托类别无法归类。请把以下各行加入设置文件（antseg init 可代为写好），并把 ? 换成：{classes}。",
+    "wtsbk 中有 {count} 种委托类别无法归类。请把以下各行加入设置文件（antseg init 可代为写好），"
+    "并把 ? 换成：{classes}。",
     "wtsbk has {count} order kinds that nothing classifies. Add these lines to the settings "
     "(antseg init writes them for you) and replace each ? with {classes}.",
 )
 NO_RATES = Text(
-    '以下币种在期末 {closing} 没有汇率。请加入 hl 表，或把以下各行加入设置文件，把 ? 换成 1 单位折合的人民币元数。若某个代码就是人民币，请在 [currencies] 下写 "代码" = "RMB"。',
-    "These currencies have no exchange rate at {closing}. Add them to the table hl, or add these lines to the "
+    "以下币种在期末 {closing} 没有汇率。请加入 hl 表，或把以下各行加入设置文件，"
+    '把 ? 换成 1 单位折合的人民币元数。若某个代码就是人民币，请在 [currencies] 下写 "代码" = "RMB"。',
+    "These currencies have no exchange rate at {closing}. Add them to the table hl, "
+    "or add these lines to the "
     "settings and replace each ? with the yuan for one unit. If a code means yuan, "
     'put "code" = "RMB" under [currencies].',
 )
 BLANK_CURRENCY = Text(
-    '{name} 的 {column} 列有 {rows:,} 行是空的，而数据中有外币。请补上币种；若空白就是人民币，请在设置的 [currencies] 下写 "" = "RMB"。',
+    "{name} 的 {column} 列有 {rows:,} 行是空的，而数据中有外币。请补上币种；若空白就是人民币，"
+    '请在设置的 [currencies] 下写 "" = "RMB"。',
     "{name}, column {column}: {rows:,} rows are empty, and there is foreign currency about. Fill them in or, "
     'if empty means yuan, put "" = "RMB" under [currencies] in the settings.',
 )

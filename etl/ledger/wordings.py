@@ -18,7 +18,8 @@ _SUMMARIES: dict[SummaryClass, str] = {
     "买券还券 港股通股票买入 港股通股票卖出",
     "other": "融券回购 融券购回 质押回购拆出 拆出质押购回 红利入账 股息入账 红利发放 股息红利税补缴 "
     "股息红利差异扣税 利息归本 批量利息归本 结息入账 利息税代扣 申购配号 新股申购 申购还款 新股申购确认缴款 "
-    "新股入账 融资借款 偿还融资负债本金 直接还款 保证金产品申购 保证金产品赎回 港股通组合费收取 转托管费 指定交易 冲正",
+    "新股入账 融资借款 偿还融资负债本金 直接还款 保证金产品申购 保证金产品赎回 港股通组合费收取 转托管费 "
+    "指定交易 冲正",
 }
 # Besides withdrawals, these take cash out. A journal written without signs needs to know.
 _PAYMENTS = (

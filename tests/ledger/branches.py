@@ -133,21 +133,38 @@ def random_tables(seed, customers=25, rows=300):
     tables = {
         "khjbzl": (
             "khh khzl khrq xhrq",
-            [[khh, draw.choice(["个人", "机构"]), draw.choice(["2001-01-01", day()]), draw.choice(["", "", day()])] for khh in people[:-3]],
+            [
+                [
+                    khh,
+                    draw.choice(["个人", "机构"]),
+                    draw.choice(["2001-01-01", day()]),
+                    draw.choice(["", "", day()]),
+                ]
+                for khh in people[:-3]
+            ],
         ),
         "khzj20040102": ("khh zjzh bz zjye fz", [[*account, cash, 0] for account, cash in opening.items()]),
-        "khzj20041231": ("khh zjzh bz zjye fz", [[*account, cash, draw.choice([0, money(999)])] for account, cash in closing.items()]),
+        "khzj20041231": (
+            "khh zjzh bz zjye fz",
+            [[*account, cash, draw.choice([0, money(999)])] for account, cash in closing.items()],
+        ),
         "tgk20040102": ("khh zqdm bz zqsl zxj", holdings()),
         "tgk20041231": ("khh zqdm bz zqsl zxj", holdings()),
         "zjbd2004": ("lsh rq khh zjzh bz zydm fsje czlsh", moves),
-        "khqsfy2004": ("rq khh wth bz yj", [[*order[:2], n, draw.choice(currencies), money(500)] for n, order in enumerate(orders, 1)]),
+        "khqsfy2004": (
+            "rq khh wth bz yj",
+            [[*order[:2], n, draw.choice(currencies), money(500)] for n, order in enumerate(orders, 1)],
+        ),
         "wtsbk2004": (
             "rq khh wth wtlb cjsl wtfs",
             [[*order, draw.choice([0, 100, -200]), channel[tuple(order[:3])]] for order in orders],
         ),
-        "zqbd2004": ("rq khh bz sz", [[day(), draw.choice(people), draw.choice(currencies), money(10**5) - 50000] for _ in range(9)]),
+        "zqbd2004": (
+            "rq khh bz sz",
+            [[day(), draw.choice(people), draw.choice(currencies), money(10**5) - 50000] for _ in range(9)],
+        ),
         "hl": ("bz hl", [["USD", "8.2765"], ["HKD", "1.06371"]]),
-    }  # fmt: skip
+    }
     frames = {
         name: pd.DataFrame(rows, columns=names.split()).astype(str) for name, (names, rows) in tables.items()
     }

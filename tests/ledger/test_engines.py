@@ -152,7 +152,7 @@ def test_one_consistent_snapshot(server, tables):
 def test_the_source_cannot_be_written(server, tables):
     with (
         open_source(load(tables, server.new_database())) as source,
-        pytest.raises(UserError, match="(?i)read.only"),
+        pytest.raises(UserError, match=r"(?i)read.only"),
     ):
         source.surveyor.engine.fetch("DELETE FROM hl")
 
@@ -235,7 +235,9 @@ def test_partitions_are_not_counted_twice(postgresql, tables):
 
 
 def test_spark_master_with_two_workers(spark_master, tables, tmp_path, golden, travelled):
-    options = urlencode(SPARK_ON_FEW_ROWS | {"spark.executor.memory": "600m", "spark.driver.host": "127.0.0.1"})
+    options = urlencode(
+        SPARK_ON_FEW_ROWS | {"spark.executor.memory": "600m", "spark.driver.host": "127.0.0.1"}
+    )
     khxfzl = build(f"{spark_master}?parquet={as_parquet(tables, tmp_path / 'golden')}&{options}")
     assert answer(khxfzl) == golden_answer()
     assert travelled == {"khjbzl"}

@@ -86,7 +86,7 @@ def test_updates_merge_and_keep_comments(tmp_path):
         "USD": "8.28",
         "HKD": "1.06",
     }
-    with pytest.raises(UserError, match="summaries.101"):
+    with pytest.raises(UserError, match=r"summaries\.101"):
         update_settings(tmp_path, {"summaries": {"101": "deposits"}})
     assert (tmp_path / "settings.toml").read_text("utf-8") == before
 

@@ -202,9 +202,8 @@ def test_files_that_were_not_read_are_listed(tables, built):
 
 def test_a_ready_file_with_chinese_headers(golden, tmp_path):
     ready = pd.read_csv(golden / "khxfzl.csv", dtype=str)
-    ready.columns = (
-        "客户号 期初资产总值 期末资产总值 交易次数 JYGX 存取次数 存取差额 年度盈亏 客户种类 交易方式".split()
-    )  # noqa: SIM905
+    headers = "客户号 期初资产总值 期末资产总值 交易次数 JYGX 存取次数 存取差额 年度盈亏 客户种类 交易方式"
+    ready.columns = headers.split()
     ready[::-1].assign(label=1, 营业部="阜新").to_csv(tmp_path / "ready.csv", index=False, encoding="gbk")
     khxfzl = build(tmp_path / "ready.csv", "2004-12")
     assert answer(khxfzl) == golden_answer()
