@@ -88,7 +88,9 @@ METHODS: dict[str, Method] = {
         finds_number=False,
         searches=True,
     ),
-    "gcbp": _ants("GCBP 信息素网格聚类", "GCBP: ants sort on a grid, by pheromone", "cluster:GCBP"),
+    "gcbp": _ants(
+        "GCBP 信息素网格聚类", "GCBP: ants sort on a grid, by pheromone", "cluster:GCBP", searches=True
+    ),
     "pcbp": _ants(
         "PCBP 信息素划分聚类",
         "PCBP: partitioning by pheromone",

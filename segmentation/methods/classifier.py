@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PAIRS_PER_BLOCK = 2**19
-MAX_BLOCK_ROWS = 2**13  # keeps the work for a few centres within the processor's cache
+MAX_BLOCK_ROWS = 2**15
 
 
 class Assignment(NamedTuple):

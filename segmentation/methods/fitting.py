@@ -183,6 +183,7 @@ def _fit_estimator(method: Method, arguments: dict[str, Any], task: Task) -> Fou
     estimator = method.load()
     managed = {
         "n_clusters": task.segments,
+        "k_range": task.search,
         "preset": "thesis" if task.thesis else None,
         "random_state": task.seed,
         "metric": task.measure.name,
