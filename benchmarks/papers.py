@@ -145,7 +145,7 @@ def grids(data: Path) -> None:
 
 
 def csi(data: Path) -> None:
-    """The paper names no scaling or distance. Each set has those under which its printed alpha sorts at all."""
+    """The paper names no scaling or distance. Each set has those under which its printed alpha did best."""
     printed = partial(CSI, slope=0.1, side=23.5, join=False)
     iris, species = uci(data, "iris")
     cases = {

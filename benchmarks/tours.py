@@ -45,7 +45,7 @@ def local_search(data: Path) -> None:
 def ants_alone(data: Path) -> None:
     alone = Colony(local_search=False, n_rounds=1_000)
     searches = {
-        f"Ant-{update}": partial(ant_system, colony=alone._replace(update=update, elitist=False))  # type: ignore[arg-type]
+        f"Ant-{update}": partial(ant_system, colony=alone._replace(update=update, elitist=False))
         for update in ("cycle", "density", "quantity")
     }
     searches["Ant-cycle, elitist"] = partial(ant_system, colony=alone)

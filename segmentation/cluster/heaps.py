@@ -26,6 +26,7 @@ MAX_OBJECTS = 5_000  # their distances take 200 MB
 SAMPLE_SIZE = 20_000
 METRICS = ("euclidean", "manhattan", "cosine", "precomputed")
 STRAY = -1
+KIN = 1 / 3  # kinship ends this far along the way from the near neighbour to alpha
 
 
 class Likeness(NamedTuple):
@@ -59,6 +60,7 @@ class HeapClusterer(Clusterer, ABC):
     random_state: RandomState
     metric = "euclidean"
     _reach = 2.5  # the default alpha, in distances to a near neighbour
+    _kin = KIN
 
     @abstractmethod
     def _gather(self, objects: Objects, likeness: Likeness, state: np.ndarray) -> np.ndarray:
@@ -70,7 +72,9 @@ class HeapClusterer(Clusterer, ABC):
         objects, distances = self._objects(table, weights, seed)
         self.objects_, self.n_objects_ = objects.points, len(distances)
 
-        heaps = self._gather(objects, measure_likeness(distances, self.alpha, self._reach), generator(seed))
+        heaps = self._gather(
+            objects, measure_likeness(distances, self.alpha, self._reach, self._kin), generator(seed)
+        )
         self.heaps_ = self._mark_strays(heaps, objects.weights)
         self.n_heaps_ = int(self.heaps_.max()) + 1
         labels = np.where(self.heaps_ == STRAY, self._homes(objects, distances, self.heaps_), self.heaps_)
@@ -168,7 +172,7 @@ class HeapClusterer(Clusterer, ABC):
             return pairwise_distances_argmin(table, points, metric=self.metric)
 
 
-def measure_likeness(distances: np.ndarray, alpha: float | None, reach: float) -> Likeness:
+def measure_likeness(distances: np.ndarray, alpha: float | None, reach: float, kin: float = KIN) -> Likeness:
     """Without `alpha`, each object's is `reach` times its distance to a near neighbour, at most its mean.
 
     One alpha for all either mixes the dense clusters or leaves the diffuse ones unsorted.
@@ -182,7 +186,7 @@ def measure_likeness(distances: np.ndarray, alpha: float | None, reach: float) -
     near = np.partition(distances, rank, axis=1)[:, rank]
     alphas = np.minimum(reach * near, distances.mean(axis=1))
     alphas[alphas == 0] = distances.max() * 1e-9 or 1.0
-    return Likeness(distances, alphas, (2 * np.minimum(near, alphas) + alphas) / 3)
+    return Likeness(distances, alphas, (1 - kin) * np.minimum(near, alphas) + kin * alphas)
 
 
 def read_heaps(places: np.ndarray, reach: float, likeness: Likeness, torus: int | None = None) -> np.ndarray:

@@ -31,6 +31,8 @@ class LumerFaieta(BasicAnts):
     See `BasicAnts` for the rest.
     """
 
+    _kin = 1 / 4  # these ants build broad heaps, which a looser kinship would chain together
+
     def __init__(
         self,
         *,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from segmentation.cluster import antclust, basic, csi, igka, km_antclust, lf, tours
+from segmentation.cluster import antclust, basic, csi, gcbp, igka, km_antclust, lf, tours
 from segmentation.cluster.grid import EMPTY, scatter
 from segmentation.cluster.heaps import measure_likeness
 from segmentation.cluster.randomness import generator
@@ -52,6 +52,24 @@ def on_grid(count, rules=None):
     def in_python(draw):
         start = tuples(places), side, tuples(cells), tuples(points), likeness.alphas.tolist(), n_rounds
         return plain.lf(*start, *rules, draw) if rules else plain.basic(*start, 0.1, 0.3, draw)
+
+    return Pair(compiled, in_python)
+
+
+def with_pheromone(count, eager=True):
+    points, likeness = objects(count)
+    alpha, cycles = float(np.quantile(likeness.distances, 0.35)), count // 20
+    start = gcbp._found_colony(count, gcbp.Rules(), generator(0))
+    response = (1 + gcbp.SMELLS / (1 + 0.4 * gcbp.SMELLS)) ** 3.5
+
+    def compiled(state):
+        colony = gcbp.Colony(*(part.copy() for part in start[:-1]), state)
+        gcbp._work(*colony, points, alpha, 0.15, eager, response, cycles, True)
+        return colony.places
+
+    def in_python(draw):
+        floor = tuples(start.places), len(start.grid), tuples(start.ants), tuples(points)
+        return plain.gcbp(*floor, alpha, 0.15, eager, response.tolist(), 100 * cycles, draw)
 
     return Pair(compiled, in_python)
 
@@ -150,6 +168,7 @@ def shortening(count):
 
 
 PAIRS = {
+    "GCBP": with_pheromone,
     "basic model": on_grid,
     "LF": partial(on_grid, rules=lf.Rules(0.05, 0.15, 6, 16, 500)),
     "CSI": on_plane,

@@ -75,6 +75,44 @@ def lf(places, side, cells, points, alphas, n_rounds, k1, k2, max_speed, memory,
     return unload(grid, side, cells, loads, draw)
 
 
+def gcbp(places, side, cells, points, alpha, z, eager, response, n_rounds, draw):
+    grid, loads = {place: item for item, place in enumerate(places)}, [None] * len(cells)
+    headings, pheromone, left = [ant % 8 for ant in range(len(cells))], {}, 1.0
+    turns = [1, 1 / 2, 1 / 4, 1 / 12, 1 / 20, 1 / 12, 1 / 4, 1 / 2]
+    for _ in range(n_rounds):
+        for ant, cell in enumerate(cells):
+            cells[ant], laden = None, loads[ant] is not None
+            if eager and not laden:
+                target = places[int(draw() * len(places))]
+                cell = cell if target in cells else target
+            else:
+                speed = 2 + int(draw() * 9)
+                ways = [step(cell, heading, side, speed) for heading in HEADINGS]
+                smells = [response[int(min(32 * left * pheromone.get(way, 0), 1023))] for way in ways]
+                odds = [(ways[w] not in cells) * smells[w] * turns[w - headings[ant]] for w in range(8)]
+                mark = draw() * sum(odds)
+                headings[ant] = next(w for w, total in enumerate(accumulate(odds)) if total > mark)
+                cell = ways[headings[ant]]
+            cells[ant], neighbours = cell, around(grid, cell, side)
+            pheromone[cell] = pheromone.get(cell, 0) + 0.2 * (1 + len(neighbours)) / left
+            if laden:
+                places[loads[ant]] = cell
+            if laden != (cell in grid):
+                item = loads[ant] if laden else grid[cell]
+                terms = [1 - dist(points[item], points[other]) / alpha for other in neighbours]
+                f = max(1e-30, 0 if eager and min(terms, default=0) < 0 else sum(terms) / 9)
+                pick, drop = (
+                    ((z / f) ** 4, (f / z) ** 3) if eager else ((z / (z + f)) ** 2, (f / (z + f)) ** 2)
+                )
+                if draw() < min(max(drop if laden else pick, 0.001), 0.999):
+                    if laden:
+                        grid[cell], loads[ant] = item, None
+                    else:
+                        loads[ant] = grid.pop(cell)
+        left *= 0.99
+    return unload(grid, side, cells, loads, draw)
+
+
 def csi(places, terms, side, radius, n_ants, n_rounds, slope, patience, draw):
     lying, loads, tries = dict(enumerate(places)), [None] * n_ants, [0] * n_ants
 

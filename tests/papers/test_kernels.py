@@ -11,6 +11,7 @@ from tests.papers import pairs
 draw = numba.njit(lambda state: uniform(state))
 
 VARIANTS = {
+    "GCBP as printed": partial(pairs.with_pheromone, eager=False),
     "LF, forgetful and impatient": partial(pairs.on_grid, rules=Rules(0.1, 0.3, 3, 0, 5)),
     "KM-AntClust, merging": partial(pairs.meetings, merge_nests=True),
     "tours, laying at each step": partial(pairs.walking, stepwise=True, alpha=1.5),
