@@ -29,7 +29,7 @@ USUAL = (
     "average",
     "mixture",
 )
-WARM_UP_ROWS = 150
+WARM_UP_ROWS = 50_000  # enough to reach the code that only large tables run
 
 RUNNING = Text("正在运行 {name}……", "Running {name}...")
 BROKE = Text("{name} 运行出错：{reason}", "{name} failed: {reason}")
@@ -190,8 +190,9 @@ def compare_methods(
 
     def run(own: SegmentSettings) -> Outcome:
         with suppress(UserError):  # imports and compiles, so that the time is the method's own
-            few = None if categories is None else categories.iloc[:WARM_UP_ROWS]
-            cluster_rows(X[:WARM_UP_ROWS], own, None, few, search)
+            few = slice(WARM_UP_ROWS)
+            words = None if categories is None else categories.iloc[few]
+            cluster_rows(X[few], own, None if weights is None else weights[few], words, search)
         start = time.perf_counter()
         clustering = cluster_rows(X, own, weights, categories, search)
         seconds = time.perf_counter() - start
