@@ -3,7 +3,6 @@
 python -m benchmarks.clustering --data DIR [CASE ...]
 """
 
-import argparse
 import itertools
 import tracemalloc
 from functools import partial
@@ -232,11 +231,6 @@ def scale(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    everything = (planted, speed, against_faiss, choosing, shapes, mixtures, best_known, real, scale)
-    cases = {case.__name__: case for case in everything}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(cases))
-    arguments = parser.parse_args()
-    for name in arguments.cases or cases:
-        cases[name](arguments.data)
+    tables.run_cases(
+        __doc__, planted, speed, against_faiss, choosing, shapes, mixtures, best_known, real, scale
+    )

@@ -1,5 +1,7 @@
-"""The tables that the clustering benchmarks share."""
+"""The tables and the command line that the clustering benchmarks share."""
 
+import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +23,16 @@ SEGMENTS = np.array(
 )
 SHAPES = ("sipu_s1", "sipu_s2", "sipu_s3", "sipu_a1", "sipu_unbalance", "sipu_r15", "sipu_d31")
 SHAPES += ("fcps_hepta", "fcps_tetra")
+
+
+def run_cases(description: str, *cases: Callable[[Path], None]) -> None:
+    by_name = {case.__name__: case for case in cases}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(by_name))
+    arguments = parser.parse_args()
+    for name in arguments.cases or by_name:
+        by_name[name](arguments.data)
 
 
 def simulated_customers(count: int, spread: float = 0.7, seed: int = 0) -> pd.DataFrame:

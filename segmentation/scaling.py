@@ -145,6 +145,13 @@ def _without_tails(ordered: np.ndarray) -> np.ndarray:
     return ordered.clip(ordered[tail], ordered[-1 - tail])
 
 
+def _fences(ordered: np.ndarray) -> tuple[float, float]:
+    """One standard deviation beyond where the tails begin."""
+    body = _without_tails(ordered)
+    margin = body.std() if body[0] < body[-1] else 0.0
+    return body[0] - margin, body[-1] + margin
+
+
 def _choose_curve(ordered: np.ndarray) -> tuple[Curve, float]:
     """Logarithms for skewed amounts, asinh for signed ones with long tails, and no curve for the rest."""
     body = _without_tails(ordered)
@@ -163,9 +170,7 @@ def _fit_column(
     ordered: np.ndarray, kind: ScalingKind, curve: Curve, knee: float, weight: float
 ) -> ColumnScale:
     bent = _bend(ordered, curve, knee)
-    body = _without_tails(bent)
-    margin = body.std() if body[0] < body[-1] else 0.0
-    low, high = body[0] - margin, body[-1] + margin
+    low, high = _fences(bent)
     if kind == "business":
         bent = bent.clip(low, high)
     if bent[0] == bent[-1]:
@@ -193,7 +198,10 @@ def _weigh(columns: list[np.ndarray], count: int) -> np.ndarray:
     parts = [np.ones(count)]
     for values in columns:
         ordered = np.sort(values).clip(0)
-        cap = ordered[-1 - _tail_count(count, WEIGHT_TAIL)]
+        # A few giants would take all the weight, and with it a segment: they count as average rows.
+        bent = np.log1p(ordered / _magnitude(ordered, 0.05))
+        usual = ordered[bent <= _fences(bent)[1]]
+        cap = usual[-1 - _tail_count(len(usual), WEIGHT_TAIL)]
         if cap > 0:
-            parts.append(values.clip(0, cap) / ordered.clip(0, cap).mean())
+            parts.append(np.where(values > usual[-1], 1, values.clip(0, cap) / usual.clip(0, cap).mean()))
     return np.sum(parts, axis=0) / len(parts)

@@ -1,5 +1,6 @@
 """How many clusters: the k after which one more gains little, and has to cut through a crowd to do so."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,6 @@ from segmentation.cluster.rows import Objects
 
 CLEAR = 5.0  # centres this many standard deviations apart hardly overlap, and further is no better
 BORDER_POWER = 4
-LEAST_GAIN = 1e-3  # so that no score is a ratio of two roundings
 ROWS_PER_CLUSTER = 4  # on average, at least: any handful of rows falls into perfect singletons
 
 
@@ -44,20 +44,22 @@ def weigh_evidence(objects: Objects, ks: range, solve: Callable[[int], np.ndarra
         dict(zip(wider, part, strict=True)) for part in zip(*in_parallel(measure, wider), strict=True)
     )
     floor = 1e-12 * max(costs.values()) or 1.0
+    left = {k: max(costs[k], floor) / max(costs.get(k - 1, 0), floor) for k in wider}
 
     def fall(k: int) -> float:
-        return max(float(np.log(max(costs.get(k - 1, 0), floor) / max(costs[k], floor))), LEAST_GAIN)
+        # Cutting one of k like clouds in two gains this much, so a smaller gain is a search's bad luck.
+        return max(-math.log(left[k]), 2 / (math.pi * k * objects.points.shape[1]))
 
-    scores = {
-        k: fall(k) / fall(k + 1) * (min(borders[k], CLEAR) / min(borders[k + 1], CLEAR)) ** BORDER_POWER
-        for k in ks
-    }
+    def score(k: int) -> float:
+        return fall(k) / fall(k + 1) * (min(borders[k], CLEAR) / min(borders[k + 1], CLEAR)) ** BORDER_POWER
+
+    scores = {k: score(k) for k in ks}
     chosen = max(scores, key=scores.__getitem__)
     return [
         {
             "k": k,
             "inertia": costs[k],
-            "gain": float(-np.expm1(-fall(k))),
+            "gain": max(0.0, 1 - left[k]),
             "border": borders[k],
             "score": scores[k],
             "chosen": k == chosen,

@@ -16,9 +16,9 @@ from segmentation.cluster.centres import Partition, nearest, partition, polish
 from segmentation.cluster.choose_k import candidates, chosen_k, weigh_evidence
 from segmentation.cluster.compiled import in_parallel, is_cached
 from segmentation.cluster.condense import SAMPLE, condense, sample
-from segmentation.cluster.parameters import check_count
+from segmentation.cluster.parameters import check_count, check_number
 from segmentation.cluster.randomness import generator
-from segmentation.cluster.rows import Objects, Rows, read_rows
+from segmentation.cluster.rows import Objects, Rows, read_only, read_rows
 from segmentation.cluster.settle import Solution, settle
 from segmentation.cluster.ward import merge
 
@@ -30,10 +30,12 @@ MAX_CLUSTERS = 1_000
 OBJECTS = 1_024, 40  # that PCBP searches on
 GRID_OBJECTS = 128, 3  # that GCBP sorts
 REPRESENTATIVES = 50, 2
-ANTS = 300, 10  # shared among PCBP's searches
+ANTS = 100, 5  # in each of PCBP's searches
 # Objects and samples only estimate a solution's cost, so those this close to the best get a closer look.
 CLOSE_ON_OBJECTS, CLOSE_ON_SAMPLE = 0.03, 0.01
 FINALISTS = 4
+EASINGS = 10  # fits, at most, to be rid of clusters under `min_share`
+NEVER_SMALL = 0.03  # of the mean cluster's size, whatever `min_share` is: among many clusters some are small
 
 
 class Ants(NamedTuple):
@@ -59,32 +61,32 @@ def cluster(
     *,
     k_range: tuple[int, int] = (2, 60),
     preset: Preset = "default",
+    min_share: float = 0.0,
     ants: Ants = Ants(),  # noqa: B008 (immutable)
     seed: int = 0,
 ) -> Clustering:
-    """Cluster the rows of X. With "auto", the result is the same as if the chosen k had been given."""
+    """Cluster the rows of X. With "auto", the result is the same as if the chosen k had been given.
+
+    `min_share` keeps a few extreme rows from taking a cluster: while one holds less than this share of the
+    rows, its rows' weights are halved and the fit is repeated. The thesis preset has no such guard.
+    """
     check_choices(n_clusters, k_range, preset)
-    rows = read_rows(X, sample_weight)
-    drawn = sample(rows, SAMPLE, seed)
-    evidence = []
-    if n_clusters == "auto":
-        evidence = _evidence(drawn, candidates(k_range, drawn), ants, seed)
-        n_clusters = chosen_k(evidence)
-    k = min(int(n_clusters), len(drawn.points))
-    if preset == "thesis":
-        representatives = _represent(thesis.pooled_heaps(rows, seed), drawn, k)
-        best = thesis.best_of_runs(representatives, k, thesis.scaled_radius(drawn), thesis.THRESHOLD, seed)
-        found = partition(rows.points, rows.weights, best.centres)
-    else:
-        objects = condense(drawn, _size(OBJECTS, k))
-        representatives = _sort(objects, k, ants, seed)
-        finalists = _close_and_different(
-            _search(objects, representatives, k, ants, seed), objects, CLOSE_ON_OBJECTS
+    check_number(min_share, "min_share", 0, 1)
+    rows = eased = read_rows(X, sample_weight)
+    for _ in range(EASINGS):
+        found = _cluster(eased, n_clusters, k_range, preset, ants, seed)
+        if min_share == 0 or preset == "thesis":
+            break
+        sizes = np.bincount(found.labels)
+        small = sizes < min(min_share * len(found.labels), sizes.mean() * NEVER_SMALL)
+        if not small.any():
+            break
+        eased = eased._replace(
+            weights=read_only(np.where(small[found.labels], eased.weights / 2, eased.weights))
         )
-        if objects is not drawn:
-            finalists = in_parallel(lambda solution: settle(drawn, solution.centres), finalists)
-        found = _finish(rows, drawn, finalists)
-    return Clustering(*found, representatives.points, evidence)
+    if eased is rows:
+        return found
+    return found._replace(inertia=partition(rows.points, rows.weights, found.centres).inertia)
 
 
 def refine(X: ArrayLike, sample_weight: ArrayLike | None, centres: ArrayLike) -> Partition:
@@ -116,13 +118,37 @@ def _size(allowance: tuple[int, int], k: int) -> int:
     return max(allowance[0], allowance[1] * k)
 
 
+def _cluster(
+    rows: Rows, n_clusters: ClusterCount, k_range: tuple[int, int], preset: Preset, ants: Ants, seed: int
+) -> Clustering:
+    drawn = sample(rows, SAMPLE, seed)
+    evidence = []
+    if n_clusters == "auto":
+        evidence = _evidence(drawn, candidates(k_range, drawn), ants, seed)
+        n_clusters = chosen_k(evidence)
+    k = min(int(n_clusters), len(drawn.points))
+    if preset == "thesis":
+        representatives = _represent(thesis.pooled_heaps(rows, seed), drawn, k)
+        best = thesis.best_of_runs(representatives, k, thesis.scaled_radius(drawn), thesis.THRESHOLD, seed)
+        return Clustering(
+            *partition(rows.points, rows.weights, best.centres), representatives.points, evidence
+        )
+    objects = condense(drawn, _size(OBJECTS, k))
+    representatives = _sort(objects, k, ants, seed)
+    solutions = _search(objects, representatives, k, ants, seed)
+    finalists = _close_and_different(solutions, objects, CLOSE_ON_OBJECTS)
+    if objects is not drawn:
+        finalists = in_parallel(lambda solution: settle(drawn, solution.centres), finalists)
+    return Clustering(*_finish(rows, drawn, finalists), representatives.points, evidence)
+
+
 def _sort(objects: Objects, k: int, ants: Ants, seed: int) -> Objects:
     """GCBP's representatives of the objects."""
     few = condense(objects, _size(GRID_OBJECTS, k))
     if not ants.colonies:
         return _represent(few, few, k)
-    # About one pair in k is of the same cluster, so that quantile of distances tells alike from unlike.
-    rules = gcbp.Rules(cycles=1 + len(few.points) // 24, quantile=1 / max(k, 3))
+    # About one pair in k is of the same cluster, so the more clusters, the stricter the ants must be.
+    rules = gcbp.Rules(cycles=1 + len(few.points) // 64, quantile=min(0.35, 2 / k))
     rules = rules if ants.pheromone else rules._replace(sensitivity=0)
     return _represent(gcbp.pooled_heaps(few, rules, ants.colonies, seed), few, k)
 
@@ -133,22 +159,29 @@ def _represent(heaps: Objects, objects: Objects, k: int) -> Objects:
 
 
 def _search(objects: Objects, representatives: Objects, k: int, ants: Ants, seed: int) -> list[Solution]:
-    """PCBP from several starts. Searches that soon arrive at the same solution need go no further."""
+    """PCBP from several starts: the representatives merged, and representatives drawn at random."""
     count = 4 if k <= 16 else 2  # many clusters gain more from long searches than from many
     # There are only k * k moves, and only so many objects to move to.
-    share = ants.effort * min(_size(ANTS, k), 10 * k * k, len(objects.points)) / count
+    budget = ants.effort * min(_size(ANTS, k), 4 * k * k, len(objects.points) / count)
     states = [generator(seed, 1, number) for number in range(count)]
+    starts = [
+        merge(representatives, k).points,
+        *(pcbp.choose_sites(representatives, k, s) for s in states[1:]),
+    ]
 
-    def search(starts: list[np.ndarray], each: float) -> list[Solution]:
+    def search(share: float) -> list[Solution]:
+        each = round(share * budget)
         return in_parallel(
-            lambda i: pcbp.search(objects, starts[i], round(each), states[i], ants.pheromone), range(count)
+            lambda i: pcbp.search(objects, starts[i], each, states[i], ants.pheromone), range(count)
         )
 
-    drawn = [pcbp.choose_sites(representatives, k, state) for state in states[1:]]
-    found = search([merge(representatives, k).points, *drawn], share / 4)
+    if len(objects.points) < OBJECTS[0]:  # few objects are quick to search, and have the most false optima
+        return search(1)
+    found = search(0.15)
     if all(math.isclose(solution.cost, found[0].cost, rel_tol=1e-6) for solution in found):
         return found
-    return search([solution.centres for solution in found], share * 3 / 4)
+    starts = [solution.centres for solution in found]
+    return search(0.85)
 
 
 def _evidence(drawn: Objects, ks: range, ants: Ants, seed: int) -> list[dict[str, Any]]:

@@ -26,6 +26,7 @@ from segmentation.cluster.condense import SAMPLE, condense, sample
 from segmentation.cluster.parameters import check_count, check_flag, check_number
 from segmentation.cluster.randomness import RandomState, generator, seed_of
 from segmentation.cluster.rows import LARGEST, Objects, read_rows
+from segmentation.cluster.settle import settle
 from segmentation.cluster.ward import merge
 
 
@@ -41,6 +42,8 @@ class CombinedClustering(Clusterer):
         The lowest and highest number of clusters that "auto" considers.
     preset : "default" or "thesis"
         "thesis" runs chapter 4 as printed. Give it z-scores and no weights to match.
+    min_share : float
+        Rows of a cluster with less than this share of all rows lose weight until there is none such.
     n_colonies : int
         GCBP's colonies under the default preset. With 0, condensed rows stand in for the heaps.
     pheromone : bool
@@ -65,6 +68,7 @@ class CombinedClustering(Clusterer):
         *,
         k_range: tuple[int, int] = (2, 60),
         preset: Preset = "default",
+        min_share: float = 0.0,
         n_colonies: int = 2,
         pheromone: bool = True,
         effort: float = 1.0,
@@ -73,6 +77,7 @@ class CombinedClustering(Clusterer):
         self.n_clusters = n_clusters
         self.k_range = k_range
         self.preset = preset
+        self.min_share = min_share
         self.n_colonies = n_colonies
         self.pheromone = pheromone
         self.effort = effort
@@ -90,6 +95,7 @@ class CombinedClustering(Clusterer):
             self.n_clusters,
             k_range=self.k_range,
             preset=self.preset,
+            min_share=self.min_share,
             ants=ants,
             seed=seed_of(self.random_state),
         )
@@ -264,6 +270,8 @@ class GCBP(Clusterer):
         check_count(self.max_objects, "max_objects", 1, thesis.MAX_OBJECTS)
         check_count(self.n_frames, "n_frames", 2, 1_000)
         rules = thesis.RULES if self.preset == "thesis" else gcbp.Rules()
+        if self.preset != "thesis" and self.n_clusters is not None:
+            rules = rules._replace(quantile=0.15)  # more heaps but purer: merging mends only the first fault
         return rules._replace(
             ants=rules.ants if self.n_ants is None else check_count(self.n_ants, "n_ants"),
             cycles=rules.cycles if self.n_cycles is None else check_count(self.n_cycles, "n_cycles"),
@@ -280,7 +288,9 @@ class GCBP(Clusterer):
         if k == "auto":
             ks = candidates(self.k_range, heaps)
             fewer = merge(heaps, ks.stop)
-            k = chosen_k(weigh_evidence(drawn, ks, lambda count: merge(fewer, count).points))
+            k = chosen_k(
+                weigh_evidence(drawn, ks, lambda count: settle(drawn, merge(fewer, count).points).centres)
+            )
         return nearest(heaps.points, merge(heaps, k).points)[0]
 
 

@@ -39,8 +39,8 @@ SMELLS = np.arange(1024) / 32  # the levels of pheromone at which the ants' resp
 class Rules(NamedTuple):
     """How a colony is set up and behaves."""
 
-    ants: int = 10
-    cycles: int = 100
+    ants: int = 20
+    cycles: int = 200
     side: int | None = None  # None: CELLS_PER_OBJECT cells for each object
     alpha: float | None = None  # the distance at which objects stop being alike; None: from `quantile`
     quantile: float = 0.35  # of the distances between objects
@@ -120,7 +120,7 @@ def watch(
 ) -> History:
     """Pictures of a colony that sorts the rows, condensed into at most `objects` weighted objects."""
     condensed = condense(sample(read_rows(X, sample_weight), 50 * objects, seed), objects)
-    history = sort_objects(condensed, Rules(cycles=200), generator(seed), max(frames, 2)).history
+    history = sort_objects(condensed, Rules(), generator(seed), max(frames, 2)).history
     assert history is not None
     return history
 
@@ -146,24 +146,25 @@ def _fit(
 
 
 @helper
-def _pick_chance(fit: float, threshold: float, eager: bool) -> float:
-    chance = (threshold / fit) ** 4 if eager else (threshold / (threshold + fit)) ** 2
+def _chance(picking: bool, fit: float, threshold: float, eager: bool) -> float:
+    """Of picking an object up, or else of dropping it."""
+    if eager:
+        chance = (threshold / fit) ** 4 if picking else (fit / threshold) ** 3
+    else:
+        chance = ((threshold if picking else fit) / (threshold + fit)) ** 2
     return min(max(chance, NOISE), 1 - NOISE)
 
 
 @helper
-def _drop_chance(fit: float, threshold: float, eager: bool) -> float:
-    chance = (fit / threshold) ** 3 if eager else (fit / (threshold + fit)) ** 2
-    return min(max(chance, NOISE), 1 - NOISE)
+def _ahead(row: int, column: int, way: int, cells: int, side: int) -> tuple[int, int]:
+    return wrap(row + cells * DOWN[way], side), wrap(column + cells * ACROSS[way], side)
 
 
 @helper
 def _crowd(grid: np.ndarray, row: int, column: int) -> int:
     count = 0
-    for heading in range(8):
-        count += (
-            grid[wrap(row + DOWN[heading], len(grid)), wrap(column + ACROSS[heading], len(grid))] != EMPTY
-        )
+    for way in range(8):
+        count += grid[_ahead(row, column, way, 1, len(grid))] != EMPTY
     return count
 
 
@@ -191,29 +192,23 @@ def _work(
         left = 1.0
         for _ in range(CYCLE):
             for ant in range(len(ants)):
-                row, column, item = np.int64(ants[ant, 0]), np.int64(ants[ant, 1]), loads[ant]
+                row, column, item = ants[ant, 0], ants[ant, 1], loads[ant]
                 occupied[row, column] = EMPTY
                 if eager and item == EMPTY:
                     target = below(state, len(points))
                     if occupied[places[target, 0], places[target, 1]] == EMPTY:
-                        row, column = np.int64(places[target, 0]), np.int64(places[target, 1])
+                        row, column = places[target, 0], places[target, 1]
                 else:
                     speed = SLOWEST + below(state, FASTEST - SLOWEST + 1)
                     for way in range(8):
-                        down, across = (
-                            wrap(row + speed * DOWN[way], side),
-                            wrap(column + speed * ACROSS[way], side),
-                        )
+                        down, across = _ahead(row, column, way, speed, side)
                         level = int(min(pheromone[down, across] * left / SMELLS[1], len(SMELLS) - 1))
                         free = occupied[down, across] == EMPTY
                         odds[way] = free * response[level] * TURNS[(way - headings[ant]) & 7]
                     way = roulette(state, odds)
                     if way >= 0:
                         headings[ant] = way
-                        row, column = (
-                            wrap(row + speed * DOWN[way], side),
-                            wrap(column + speed * ACROSS[way], side),
-                        )
+                        row, column = _ahead(row, column, way, speed, side)
                 occupied[row, column], ants[ant, 0], ants[ant, 1] = ant, row, column
                 pheromone[row, column] += DEPOSIT * (1 + _crowd(grid, row, column)) / left
 
@@ -223,12 +218,7 @@ def _work(
                 if (item == EMPTY) == (lying == EMPTY):
                     continue
                 fit = _fit(grid, points, max(item, lying), row, column, alpha, eager)
-                chance = (
-                    _pick_chance(fit, threshold, eager)
-                    if item == EMPTY
-                    else _drop_chance(fit, threshold, eager)
-                )
-                if uniform(state) < chance:
+                if uniform(state) < _chance(item == EMPTY, fit, threshold, eager):
                     grid[row, column], loads[ant] = item, lying
             left *= 1 - EVAPORATION
         for row in range(side):

@@ -46,7 +46,8 @@ def search(
 ) -> Solution:
     """Settle `start`, then send `ants` ants, one after another, to better it."""
     centres, count, k = start.copy(), len(objects.points), len(start)
-    members = Members(*np.zeros((2, count), np.int64), *np.zeros((2, count)), np.arange(count))
+    labels, seconds = np.zeros((2, count), np.int64)
+    members = Members(labels, seconds, np.zeros(count), np.zeros(count), np.arange(count))
     clusters = Clusters(np.zeros(k + 1, np.int64), np.zeros(k), np.zeros(k), np.zeros((k, k)))
     clusters.starts[1:] = count
     ants, evaporation = ants if 1 < k < count else 0, EVAPORATION if pheromone else 0.0

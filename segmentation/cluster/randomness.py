@@ -28,7 +28,7 @@ def mix(bits: np.uint64) -> np.uint64:
 
 @helper
 def fraction(bits: np.uint64) -> float:
-    return np.int64(bits >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+    return np.int64(bits >> np.uint64(11)) * 2.0**-53
 
 
 @helper

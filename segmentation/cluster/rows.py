@@ -122,7 +122,7 @@ def _integer_total(values: np.ndarray, scale: float) -> int:
 
 def canonical_order(rows: Rows) -> np.ndarray:
     """Row numbers in an order that depends only on the rows' contents and weights."""
-    return np.lexsort((rows.weights, rows.hashes))
+    return np.argsort(rows.hashes ^ rows.weights.view(np.uint64))
 
 
 def distinct(points: np.ndarray, weights: np.ndarray, hashes: np.ndarray) -> Objects:

@@ -8,6 +8,7 @@ from segmentation.cluster.centres import squared_distance, squared_distances
 from segmentation.cluster.compiled import helper, kernel
 from segmentation.cluster.rows import Objects
 
+TILE = 256  # objects that are measured against every centre while they are in the cache
 MAX_SWEEPS = 200
 SETTLED = 1e-9  # a sweep that gains less than this share of the cost is the last
 PATIENCE = 10  # a trial is given up if this many sweeps like the last would not catch its rival
@@ -35,24 +36,24 @@ def descend(
     again only for centres that moved; they name the likely movers, which are then checked one by one.
     """
     (count, width), k = points.shape, len(centres)
-    columns, squares, least = np.empty((width, count)), np.empty((k, count)), np.empty(count)
+    columns = np.empty((count // TILE + 1, width, TILE))
+    squares, least = np.empty((k, count)), np.empty(count)
     labels, seconds = np.empty(count, np.int64), np.empty(count, np.int64)
     masses, shrink, sizes, moved = np.empty(k), np.empty(k), np.empty(k, np.int64), np.empty(k, np.int64)
     for i in range(count):
         labels[i] = seconds[i] = -1
         for c in range(width):
-            columns[c, i] = points[i, c]
+            columns[i // TILE, c, i % TILE] = points[i, c]
     for j in range(k):
-        squared_distances(columns, count, centres[j], squares[j])
         shrink[j] = moved[j] = 1
+    _measure(columns, centres, moved, squares)
     _cheapest(squares, shrink, seconds, labels, least)
     usual_weight = _recentre(points, weights, labels, centres, masses, sizes) / count
 
     cost = 0.0
     for sweep in range(MAX_SWEEPS):
+        _measure(columns, centres, moved, squares)
         for j in range(k):
-            if moved[j]:
-                squared_distances(columns, count, centres[j], squares[j])
             shrink[j], moved[j] = masses[j] / (masses[j] + usual_weight), 0
         _cheapest(squares, shrink, labels, seconds, least)
         cost, gained = 0.0, 0.0
@@ -78,6 +79,15 @@ def descend(
         if gained <= SETTLED * cost or (sweep > 0 and cost - PATIENCE * gained > rival):
             break
     return max(cost, 0.0), labels, seconds
+
+
+@helper
+def _measure(columns: np.ndarray, centres: np.ndarray, moved: np.ndarray, squares: np.ndarray) -> None:
+    for tile in range(len(columns)):
+        start, part = tile * TILE, columns[tile]
+        for j in range(len(centres)):
+            if moved[j]:
+                squared_distances(part, min(TILE, squares.shape[1] - start), centres[j], squares[j][start:])
 
 
 @helper
@@ -110,16 +120,16 @@ def _recentre(
         masses[j] = sizes[j] = 0
     total = 0.0
     for i in range(len(points)):
-        j = np.uint64(labels[i])
-        masses[j] += weights[i]
-        sizes[j] += 1
+        own = np.uint64(labels[i])
+        masses[own] += weights[i]
+        sizes[own] += 1
         total += weights[i]
     for j in range(len(centres)):
         for c in range(points.shape[1] if sizes[j] else 0):
             centres[j, c] = 0.0
     for i in range(len(points)):
-        j = np.uint64(labels[i])
-        share = weights[i] / masses[j]
+        own = np.uint64(labels[i])
+        share = weights[i] / masses[own]
         for c in range(points.shape[1]):
-            centres[j, c] += share * points[i, c]
+            centres[own, c] += share * points[i, c]
     return total

@@ -7,7 +7,8 @@ from segmentation.cluster.centres import nearest, weighted_means
 from segmentation.cluster.rows import Objects, Rows, canonical_order
 from segmentation.cluster.settle import Solution
 
-RULES = gcbp.Rules(ants=400, cycles=100, side=200, threshold=0.3, eager=False)
+# The thesis gives no alpha. With a much lower quantile, these rules leave most objects lying alone.
+RULES = gcbp.Rules(ants=400, cycles=100, side=200, quantile=0.6, threshold=0.3, eager=False)
 COLONIES = 10
 RUNS = 10  # of PCBP
 RADIUS = 0.35  # R, which the thesis sets for points in the unit square
