@@ -118,7 +118,7 @@ class Report:
 
     def choices(self, column: str) -> list[str]:
         """The values of one of FILTER_COLUMNS that occur within the filters."""
-        return sorted(self.customers([column])[column].unique())
+        return sorted(self._cells(self.run)[column].unique())
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -232,12 +232,16 @@ class Report:
         flags = [self.store.customers(run, ["khh", "mdr"]) for run in (self.run, current[latest])]
         return pd.concat([month.loc[month["mdr"], "khh"] for month in flags])
 
+    def _cells(self, run: Run) -> pd.DataFrame:
+        cells = self.store.cells(run)
+        for column, values in self.filters.active.items():
+            cells = cells[cells[column].isin(values)]
+        return cells
+
     def _measures(self, run: Run) -> pd.DataFrame:
         if not self.filters.active:
             return run.month.table[MEASURES]
-        cells, rows = self.store.cells(run), run.month.table.index
-        for column, values in self.filters.active.items():
-            cells = cells[cells[column].isin(values)]
+        cells, rows = self._cells(run), run.month.table.index
         segment, size = cells["segment"].to_numpy(), rows.max() + 1
         sums = measures(cells, segment, size).assign(customers=np.bincount(segment, cells["customers"], size))
         sums.loc[WHOLE_BOOK] = sums.sum().round(2)

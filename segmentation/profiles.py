@@ -78,7 +78,7 @@ def profile(customers: pd.DataFrame, numbers: list[int]) -> pd.DataFrame:
         parts = [values[member] for member in members]
         table[attribute] = summed(values)
         table[f"{attribute}_mean"] = ratio(table[attribute], count)
-        statistics = {"median": np.median} | ({"min": np.min, "max": np.max} if attribute == "assets" else {})
+        statistics = {"median": _median} | ({"min": np.min, "max": np.max} if attribute == "assets" else {})
         for name, statistic in statistics.items():
             table[f"{attribute}_{name}"] = np.array([statistic(p) if len(p) else np.nan for p in parts])
     for name in ("customers", "assets", "commission"):
@@ -86,6 +86,13 @@ def profile(customers: pd.DataFrame, numbers: list[int]) -> pd.DataFrame:
     table["return_rate"] = ratio(table["profit"], table["capital"])
     whole_numbers = dict.fromkeys(("customers", "unusual", *COUNTS), "int64")
     return pd.DataFrame(table, index=pd.Index(rows, name="segment")).astype(whole_numbers)
+
+
+def _median(values: np.ndarray) -> float:
+    """np.median, several times faster: a partition about a single place uses vector instructions."""
+    middle = len(values) // 2
+    parted = np.partition(values, middle)
+    return float(parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2)
 
 
 def measures(customers: pd.DataFrame, groups: np.ndarray, size: int) -> pd.DataFrame:

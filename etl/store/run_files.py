@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from functools import lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -39,8 +40,10 @@ def write_customers(customers: pd.DataFrame, path: Path) -> None:
 def read_customers(path: Path, columns: Iterable[str] | None, period: str) -> pd.DataFrame:
     try:
         changed = path.stat().st_mtime_ns
-        names = pq.read_schema(path).names if columns is None else columns
-        return pd.DataFrame({name: _column(path, changed, name) for name in names}, copy=False)
+        names = pq.read_schema(path).names if columns is None else list(columns)
+        with ThreadPoolExecutor(4) as readers:  # worth its start only for many columns
+            read = (readers.map if len(names) > 4 else map)(partial(_column, path, changed), names)
+            return pd.DataFrame(dict(zip(names, read, strict=True)), copy=False)
     except (OSError, pa.ArrowException, KeyError):
         raise UserError(DAMAGED.format(path=path, period=period)) from None
 
