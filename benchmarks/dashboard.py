@@ -29,6 +29,7 @@ VIEWERS = 10
 
 # From the last press of the mouse to the last change of the page, charts included.
 STOPWATCH = """
+window.pressed = 0
 addEventListener("pointerdown", () => { window.pressed = performance.now() }, true)
 new MutationObserver((changes) => {
     if (changes.some((change) => change.target.closest?.('[data-testid="stMainBlockContainer"]')))
@@ -127,6 +128,7 @@ def pages(browser: Browser, data: Path, names: list[str], rounds: int) -> None:
             for size in SIZES:
                 server = stack.enter_context(serving(data / str(size)))
                 tabs[size] = stack.enter_context(open_page(browser, server.url, script=STOPWATCH))
+                times["overview", "first visit", size].append(seconds(tabs[size], lambda: None, ""))
             for name in names:
                 for size, page in tabs.items():
                     go_to(page, "method" if name == "data" else "data")

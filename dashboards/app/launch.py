@@ -1,7 +1,6 @@
 """Starting the dashboard's server."""
 
 import logging
-import os
 import socket
 import threading
 import webbrowser
@@ -14,7 +13,7 @@ from urllib.parse import urlsplit
 
 from dashboards import theme
 from dashboards.app.site import SECRETS_FILE, Site, is_loopback, open_site
-from dashboards.app.uploads import MAX_FILE_MB
+from dashboards.app.uploads import MAX_FILE_MB, sweep
 from dashboards.charts import FONTS
 from segmentation.text import Language, Text, UserError
 
@@ -82,6 +81,7 @@ def serve(
     """Serve the runs in `home` until Ctrl-C. `ready` is given the address once the server listens."""
     site = open_site(Path(home).resolve(), host, lang)
     _check_port(host, port)
+    sweep(site.home)
     url = site.origin or f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
     import streamlit as st
@@ -128,5 +128,5 @@ def _check_port(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error
+        reason = str(error.strerror).partition(" (")[0]
         raise UserError(CANNOT_LISTEN.format(host=host, port=port, reason=reason)) from None

@@ -33,6 +33,10 @@ def apply_style(sheet: Path) -> None:
         "choose-files": tr("选择文件", "Choose files"),
         "drop-files": tr("或把文件拖到这里", "or drop them here"),
         "no-results": tr("没有匹配项", "No match"),
+        "offline": tr(
+            "看板已停止或网络已断开。恢复后本页会自动重连。",
+            "The dashboard is out of reach. This page will reconnect when it is back.",
+        ),
     }
     variables = [*(f"--{k}:{v}" for k, v in colours.items()), *(f'--{k}:"{v}"' for k, v in words.items())]
     st.html(f"<style>:root{{{';'.join(variables)}}}{sheet.read_text(encoding='utf-8')}</style>")

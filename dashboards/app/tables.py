@@ -108,7 +108,7 @@ def customer_table(
         if column == "khh" and key:
             return Cell(link(value, value), "whole")
         if column in ("segment", "segment_now"):
-            return Cell(parts.badge(listing.loc[row, column], value), "whole")
+            return Cell(parts.badge(listing.loc[row, column], value), "sentence")
         if kind == "text":
             return Cell(value, "sentence" if column in ("reason", "action", "outcome") else "whole")
         return figure(value, kind, exact=True)

@@ -4,7 +4,9 @@ import re
 import shutil
 import tempfile
 import time
+import weakref
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Protocol
 
@@ -57,20 +59,22 @@ class Upload:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
             (home / FOLDER).mkdir(exist_ok=True)
             sweep(home)
-            self._folder = tempfile.TemporaryDirectory(dir=home / FOLDER, ignore_cleanup_errors=True)
+            folder = Path(tempfile.mkdtemp(dir=home / FOLDER))
+            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
             for name, file in zip(names, files, strict=True):
-                Path(self._folder.name, name).write_bytes(file.getbuffer())
+                (folder / name).write_bytes(file.getbuffer())
         except OSError as error:
             raise UserError(UNWRITABLE.format(reason=error.strerror)) from None
         # One file alone is a workbook of tables, or a ready khxfzl.
-        self.source = str(Path(self._folder.name, names[0] if len(names) == 1 else ""))
+        self.source = str(folder / names[0] if len(names) == 1 else folder)
 
 
 def sweep(home: Path) -> None:
     """Remove what a killed server left behind."""
     for folder in (home / FOLDER).glob("tmp*"):
-        if time.time() - folder.stat().st_mtime > ABANDONED_AFTER:
-            shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):  # it was in use after all, and has just gone
+            if time.time() - folder.stat().st_mtime > ABANDONED_AFTER:
+                shutil.rmtree(folder)
 
 
 def _plain_name(given: str) -> str:

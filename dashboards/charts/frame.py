@@ -23,6 +23,8 @@ def figure(
 ) -> Figure:
     """Plotly's own checks take longer than all the rest of a page, so the tests make them instead."""
     font = {"family": FONTS, "size": 13, "color": theme.INK}
+    if layout.get("legend", {}).get("orientation") == "h":  # room for its further lines
+        height += 10 * max(0, sum("name" in trace for trace in traces) - 5)
     base = {
         "template": {},
         "height": height,
@@ -69,7 +71,7 @@ def scale(title: str, values: Iterable[float], kind: Kind, lang: Language) -> tu
     if unit:
         title = Text(f"{title}（{unit}）", f"{title} ({unit})")(lang)
     whole = {"dtick": 1} if kind == "count" and largest < 6 else {}
-    return size, axis(title, tickformat=",~r", rangemode="tozero", nticks=6, **whole)
+    return size, axis(title, tickformat=",~r", rangemode="tozero", nticks=5, **whole)
 
 
 def plain(words: str, width: int | None = None) -> str:

@@ -91,7 +91,7 @@ def shares(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
     titles = [SEGMENT_COLUMNS[measure].title(lang) for measure in MEASURES]
     return figure(
         traces,
-        250 + 22 * (len(parts) // 4),
+        270,
         barmode="stack",
         xaxis=axis(
             Text("累计占比", "Cumulative share")(lang), tickformat=".0%", showgrid=False, range=[0, 1]

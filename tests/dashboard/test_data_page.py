@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import time
 from functools import partial
 
@@ -56,7 +57,7 @@ def test_a_firms_own_names_and_codes_are_asked_for_saved_and_used(golden, tmp_pa
     assert "rates.USD" in screen.click("save_mapping").notices("error")[0]
     screen.widget("rate_USD_None").set_value("8.28")
     inspected(screen.click("save_mapping"))
-    assert "house wording 4 rows" in screen.text
+    assert re.search("house wording.*885,500.00", screen.text)
     screen.widget("code_Summary codes_101_None").set_value("deposit")
     inspected(screen.click("save_mapping"))
     assert load_settings(tmp_path).summaries == {"101": "deposit"}
@@ -127,6 +128,19 @@ def test_a_trial_changes_nothing_until_it_is_adopted(own_home, book):
     assert (len(model.numbers), model.settings.attribute_weights["profit"]) == (6, 2)
     assert len(screen.open("overview").charts["segment_bars"].data[0].x) == 6
     assert "different models" in screen.open("movement").notices()[0]
+
+
+def test_a_method_for_categories_is_given_the_categories(own_home):
+    screen = Screen(own_home, "data").tab("Try settings")
+    screen.widget("count").set_value(3)
+    screen.widget("method").set_value("cobweb")
+    screen.click("try").wait(screen.app.session_state["trial"])
+    assert not screen.notices("error")
+    assert (
+        len(screen.click("adopt").open("customers").tab("Classify new customers").widget("new_jyfs").options)
+        > 1
+    )
+    assert screen.click("classify").notices("good")
 
 
 def test_readers_see_the_stored_months_while_a_run_holds_the_store(own_home, book):

@@ -9,8 +9,10 @@ import pandas as pd
 import pytest
 
 from dashboards import theme
+from etl.monthly import run_months
 from etl.report import Report
 from etl.store import Store
+from segmentation.settings import SegmentSettings
 from segmentation.text import yuan
 from tests.dashboard.screen import Screen
 
@@ -341,3 +343,19 @@ def test_methods_are_compared_on_the_same_customers(home):
     assert float(ants["Squares"].replace(",", "")) == pytest.approx(
         float(genes["Squares"].replace(",", "")), rel=0.1
     )
+
+
+def test_an_undated_file_without_details_under_another_method_has_every_page(book, tmp_path):
+    book[["khh", "zczz1", "zczz2", "jycs", "jjgx", "cqcs", "cqce", "ndyk"]].to_csv(
+        tmp_path / "k.csv", index=False
+    )
+    run_months(
+        str(tmp_path / "k.csv"), Store(tmp_path), options=SegmentSettings(method="igka", segments="auto")
+    )
+    screen = Screen(tmp_path)
+    assert (screen.widget("month").options, len(screen.app.multiselect)) == (["Undated"], 0)
+    for page in TABS:
+        for label in [tab.label for tab in screen.open(page).app.tabs]:
+            assert not screen.tab(label).notices("error")
+    assert "chosen from this evidence" in screen.tab("How many segments").notices()[0]
+    assert list(screen.charts) == ["evidence_score"]

@@ -18,6 +18,7 @@ from segmentation.movement import OUTSIDE
 from segmentation.text import Text
 
 COLUMNS = ("khh", "khxm", "yyb", "khjl", "segment", "zczz2", "jycs", "jjgx", "cqce", "ndyk")
+NAMED_COLUMNS = 8  # a wider matrix has only numbers over its columns
 Flow = tuple[int, int]
 
 
@@ -110,9 +111,19 @@ def _matrix(flows: pd.DataFrame, sources: dict[int, Text], targets: dict[int, Te
     down, across = (
         sorted(set(flows[side]), key=lambda n: (n == OUTSIDE, n)) for side in ("source", "target")
     )
+    wide = len(across) > NAMED_COLUMNS
     tables.table(
-        [Text("从 ↓　到 →", "From ↓  to →"), *(parts.badge(number, targets[number]) for number in across)],
-        ([parts.badge(row, sources[row]), *(cell((row, column)) for column in across)] for row in down),
+        [
+            Text("从 ↓　到 →", "From ↓  to →"),
+            *(parts.badge(n, "" if wide and n != OUTSIDE else targets[n]) for n in across),
+        ],
+        (
+            [
+                tables.Cell(parts.badge(row, sources[row]), "sentence"),
+                *(cell((row, column)) for column in across),
+            ]
+            for row in down
+        ),
         "matrix",
         lambda value: st.session_state.update(flow=value),
     )

@@ -144,7 +144,7 @@ def _cut(report: Report) -> None:
         figures = {name: SEGMENT_COLUMNS[name] for name in (*MEASURES, "commission_share")}
         rows = [
             [
-                value or UNKNOWN,
+                tables.Cell(value or UNKNOWN, "whole"),
                 *(tables.figure(row[name], shown.kind) for name, shown in figures.items()),
                 *(tables.figure(row[number], "count") for number in report.segments),
             ]

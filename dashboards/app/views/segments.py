@@ -19,10 +19,10 @@ STEADY, LOOSE = 0.85, 0.6  # the customary readings of a mean Jaccard overlap
 
 def show(view: View) -> None:
     report, lang = view.report, language()
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         parts.heading(Text("客群", "Segments"), view.scope)
         titles = {number: f"{number}  {say(identity.name)}" for number, identity in report.segments.items()}
-        number = parts.pick(tr("客群", "Segment"), titles, "segment", width=340, label_visibility="collapsed")
+        number = parts.pick(tr("选择客群", "Choose a segment"), titles, "segment", width=340)
     _identity(view, number)
     if not report.table.loc[number, "customers"]:
         parts.nobody_here()
@@ -41,16 +41,15 @@ def show(view: View) -> None:
         value = say(written(own[name], column.kind))
         place.metric(say(column.title), value, beside, delta_color="off", delta_arrow="off", border=True)
 
-    left, right = st.columns(2)
+    pairs = st.grid(2, min_column_width=400)
     whole_book = Text("按全部客户计算，不随筛选变化。", "Over the whole book, whatever the filters.")
-    with left, parts.card(Text("与全体客户相比", "Against the whole book"), whole_book):
+    with pairs, parts.card(Text("与全体客户相比", "Against the whole book"), whole_book):
         parts.chart(charts.standing(report.run.month.standing[number], number, lang), "standing")
-    with right, parts.card(Text("典型客户", "A typical customer")):
+    with pairs, parts.card(Text("典型客户", "A typical customer")):
         _typical(report, number)
-    left, right = st.columns(2)
-    with left, parts.card(Text("近似规则", "The approximate rule"), whole_book):
+    with pairs, parts.card(Text("近似规则", "The approximate rule"), whole_book):
         _rule(report, number)
-    with right, parts.card(Text("稳定性", "Stability"), whole_book):
+    with pairs, parts.card(Text("稳定性", "Stability"), whole_book):
         _stability(report, number)
     with parts.card(Text("分布", "Distribution")):
         attribute = parts.choose(Text("属性", "Attribute"), TITLES, "attribute")
