@@ -40,6 +40,9 @@ _GROUPED = {
     "comma": r"^[+-]?(([1-9]\d{0,2}([. ']\d{3})+|\d+)(,\d*)?|,\d+)([eE][+-]?\d{1,3})?$",
 }
 _YES, _NO = ("是", "y", "yes", "t", "true", "√"), ("", "否", "n", "no", "f", "false")
+_TIME = r"(?:[ T][\d:. ]*)?"
+_COMPACT_DATE = re.compile(rf"(\d{{4}})(\d\d)(\d\d)(?:\.0+|\d{{6}}|{_TIME})", re.ASCII)
+_SEPARATED_DATE = re.compile(rf"(\d{{4}}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?: ?日)?{_TIME}", re.ASCII)
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 
@@ -117,7 +120,7 @@ def decimal_mark(cells: Iterable[str], default: DecimalMark) -> DecimalMark:
 
 def parse_amounts(column: pa.Array, mark: DecimalMark = "point") -> tuple[NDArray[np.float64], Mask]:
     """The numbers, NaN where a cell is empty or unreadable, and which cells are unreadable."""
-    if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
+    if pa.types.is_float64(column.type) or pa.types.is_integer(column.type):
         numbers = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         return np.where(np.isinf(numbers), np.nan, numbers), np.isinf(numbers)
     if _is_typed(column):
@@ -162,7 +165,7 @@ def _written_amounts(text: pa.Array, mark: DecimalMark) -> pa.Array:
 
 def parse_dates(column: pa.Array, order: str = "ymd") -> tuple[pa.Array, Mask]:
     """The days, null where a cell is empty or unreadable, and which cells are unreadable."""
-    if pa.types.is_temporal(column.type):
+    if pa.types.is_date(column.type) or pa.types.is_timestamp(column.type):
         return column.cast(pa.date32()), np.zeros(len(column), bool)
     encoded = each_distinct(column, as_text)
     # Without the time of day, a year has few distinct values.
@@ -178,20 +181,17 @@ def parse_dates(column: pa.Array, order: str = "ymd") -> tuple[pa.Array, Mask]:
 
 
 def is_no_date(text: str) -> bool:
-    """Counter systems write 0 or 00000000 for a date that has not come."""
-    return not text.strip("0-/. ")
+    """Counter systems write 0, 00000000 or the first day of year 1 for a date that has not come."""
+    return not text.removeprefix("0001-01-01").strip("0-/. ")
 
 
 @lru_cache(maxsize=65536)
 def parse_date(text: str, order: str = "ymd") -> date | None:
     text = _ascii(text).strip()
-    time = r"(?:[ T][\d:. ]*)?"
     try:
-        if found := re.fullmatch(rf"(\d{{4}})(\d\d)(\d\d)(?:\.0+|\d{{3}}|\d{{6}}|{time})", text, re.A) or (
-            re.fullmatch(rf"(\d{{4}}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?: ?日)?{time}", text, re.A)
-        ):
+        if found := _COMPACT_DATE.fullmatch(text) or _SEPARATED_DATE.fullmatch(text):
             year, month, day = map(int, found.groups())
-        elif order != "ymd" and (found := re.fullmatch(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){time}", text)):
+        elif order != "ymd" and (found := re.fullmatch(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}){_TIME}", text)):
             parts = dict(zip(order, map(int, found.groups()), strict=True))
             year, month, day = parts["y"], parts["m"], parts["d"]
         elif re.fullmatch(r"[3-6]\d{4}(\.\d+)?", text, re.A):  # Excel's day numbers, 1982 to 2091

@@ -35,8 +35,9 @@ UNREADABLE = Text(
     "{name} cannot be read: {reason}. If another program has it open, close it there.",
 )
 DAMAGED = Text(
-    "{name} 已损坏、设有密码，或不是表格。请重新导出为 CSV 或 xlsx。",
-    "{name} is damaged, has a password, or is not a table. Export it again as CSV or xlsx.",
+    "{name} 已损坏、设有密码、是压缩包，或不是表格。请解压，或重新导出为 CSV 或 xlsx。",
+    "{name} is damaged, has a password, is compressed or is not a table. Unpack it, "
+    "or export it again as CSV or xlsx.",
 )
 TOO_LARGE = Text(
     "{name} 超过了 {limit} 的上限。请按月拆分，或改用 CSV、Parquet 或数据库。",
@@ -56,6 +57,8 @@ def open_sheets(path: Path, name: str = "", known: frozenset[str] = frozenset())
             rb"\W*<(!doctype|!--|\?xml|html|head|body|meta|style|table)", start.replace(b"\0", b""), re.I
         ):
             opener, limit = _html, MAX_WHOLE_BYTES
+        elif start.startswith((b"\x1f\x8b", b"Rar!", b"7z\xbc", b"%PDF")):
+            raise UserError(DAMAGED.format(name=name))
         elif start.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
             opener, limit = _parquet, MAX_STREAMED_BYTES
         elif path.suffix.lower() == ".dbf":
@@ -178,27 +181,49 @@ def _declares_utf8(path: Path) -> bool:
 
 
 def _html(path: Path, name: str, known: frozenset[str]) -> list[Sheet]:
+    """An HTML table, or Excel 2003's XML, which is as good as one."""
     from lxml import etree
 
-    parser = etree.HTMLPullParser(events=["end"], tag="tr", no_network=True)
+    parser = etree.HTMLPullParser(events=["end"], tag=["tr", "row"], no_network=True)
     tables: dict[object, list[list[str]]] = {}
+    merged: dict[int, int] = {}
     with path.open(encoding=encoding_of(path, name)) as file:
         for text in chain(iter(lambda: file.read(2**20), ""), ["</table>"]):
             parser.feed(text)
             for _, row in parser.read_events():
-                texts: list[str] = []
-                for cell in row.iterchildren("td", "th"):
-                    span = cell.get("colspan", "")
-                    texts.append("".join(cell.itertext()))
-                    texts += [""] * (min(int(span), MAX_COLUMNS) - 1 if span.isdecimal() else 0)
-                    if len(texts) > MAX_COLUMNS:
-                        raise UserError(TOO_WIDE.format(name=name))
-                tables.setdefault(next(row.iterancestors("table"), None), []).append(texts)
+                tables.setdefault(next(row.iterancestors("table"), None), []).append(
+                    _row_texts(row, merged, name)
+                )
                 row.clear()
     # Reports lay out their titles and signatures in small tables of their own.
     rows = max(tables.values(), key=lambda rows: sum(map(len, rows)), default=[])
     columns = [unwrapped(pa.array(column, pa.string())) for column in zip_longest(*rows, fillvalue="")]
     return [sheet_of(name, columns, known)] if columns else []
+
+
+def _row_texts(row: Any, merged: dict[int, int], name: str) -> list[str]:
+    """`merged` holds, by column, the rows that a cell from above still covers. They stay empty."""
+    texts: list[str] = []
+
+    def number(cell: Any, attribute: str) -> int:
+        value = cell.get(attribute, "")
+        return int(value[:9]) if value.isdecimal() else 0
+
+    for cell in chain(row.iterchildren("td", "th", "cell"), [None]):
+        while len(texts) in merged:
+            if rows := merged.pop(len(texts)) - 1:
+                merged[len(texts)] = rows
+            texts.append("")
+        if cell is None:
+            break
+        at = max(len(texts), number(cell, "ss:index") - 1)
+        width = max(number(cell, "colspan"), number(cell, "ss:mergeacross") + 1)
+        if at + width > MAX_COLUMNS:
+            raise UserError(TOO_WIDE.format(name=name))
+        texts += [""] * (at - len(texts)) + ["".join(cell.itertext())] + [""] * (width - 1)
+        if number(cell, "rowspan") > 1:
+            merged |= dict.fromkeys(range(at, at + width), number(cell, "rowspan") - 1)
+    return texts
 
 
 def _workbook(path: Path, name: str, known: frozenset[str]) -> list[Sheet]:

@@ -1,5 +1,7 @@
 """From opened tables to khxfzl. Sums by customer run where the ledgers are, and are joined here."""
 
+from collections.abc import Sequence
+
 import pyarrow as pa
 
 from etl.files.problems import Problems, shown
@@ -9,10 +11,10 @@ from etl.ledger.local import DUCKDB, Local
 from etl.ledger.plan import SURVEYED, Plan
 from etl.ledger.queries import statement
 from etl.ledger.survey import Reading
-from etl.ledger.unsettled import doubtful_columns, unsettled_codes
+from etl.ledger.unsettled import MOST_CODES, doubtful_columns, unsettled_codes
 from segmentation.text import Text, UserError
 
-MARTS = ("trading", "cash_agreement", "cash", "transfers", "holdings", "commissions", "securities_moved")
+MARTS = ("trading", "cash_agreement", "transfers", "commissions", "holdings", "cash", "securities_moved")
 MONEY = ("zczz1", "zczz2", "jjgx", "cqce", "ndyk", "zqce", "recent_cqce", "recent_zqce")
 COUNTS = ("jycs", "cqcs", "recent_jycs")
 
@@ -27,6 +29,10 @@ REPEATED_SERIAL = Text(
     "的流水号在前面已经出现，且该客户的资金对不平。请删去重复或过时的行。",
     "repeats an earlier row's serial number, and this customer's cash does not add up. "
     "Remove the repeated or outdated rows.",
+)
+REPEATED_BALANCE = Text(
+    "是同一账户当天的第二个余额，且该客户的资金对不平。请删去重复的行。",
+    "is a second balance for this account and day, and the customer's cash does not add up. Remove it.",
 )
 RIVAL_SNAPSHOT = Text(
     "在同一天的另一个快照文件中数字不同。请只保留正确的文件。",
@@ -74,6 +80,7 @@ def build_khxfzl(reading: Reading, problems: Problems) -> Khxfzl:
         problems.add(ROUNDED.format(examples=", ".join(row["khh"] for row in rounded[:3])))
     if totals["broken_accounts"]:
         plan.report(problems, plan.ask("repeated_serials"), "fsje", REPEATED_SERIAL)
+        plan.report(problems, plan.ask("repeated_balances"), "zjye", REPEATED_BALANCE)
     gaps = coverage.gaps(plan, cash_agrees=not totals["broken_accounts"])
     if not reading.settings.ledger.allow_gaps:
         problems.add(*coverage.gap_problems(gaps))
@@ -98,13 +105,15 @@ class Sums:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         engine, self.local = plan.reading.surveyor.engine, plan.reading.surveyor.local
-        if isinstance(engine, Local):  # two marts read it, and here there is a place to keep it
-            self.local.keep("reversals", plan.sql("reversals"))
+        results: Sequence[str | pa.Table]
+        if isinstance(engine, Local):
+            self.local.keep("reversals", plan.sql("reversals"))  # two marts read it, and here it can be kept
             plan.kept.append("reversals")
-        for mart in MARTS:
-            self.local.keep(
-                mart, plan.sql(mart) if isinstance(engine, Local) else engine.query(plan.sql(mart))
-            )
+            results = [plan.sql(mart) for mart in MARTS]
+        else:
+            results = engine.query_each([plan.sql(mart) for mart in MARTS])
+        for mart, result in zip(MARTS, results, strict=True):
+            self.local.keep(mart, result)
         self.local.keep("khxfzl", _sql_here(plan, "khxfzl"))
 
     def ask(self, model: str) -> list[dict]:
@@ -132,7 +141,7 @@ def input_problems(plan: Plan, problems: Problems) -> None:
     problems.add(
         *(line for piece in reading.pieces for line in piece.problems.report()), *doubtful_columns(plan)
     )
-    if not reading.window:
+    if not reading.window or len(plan.channels) > MOST_CODES:
         return
     if reading.usable("khzj") and not any(t.rq == reading.window.closing for t in plan.tallies["khzj"]):
         problems.add(EMPTY_SNAPSHOT.format(closing=reading.window.closing))

@@ -9,15 +9,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
-import pyarrow as pa
 import sqlalchemy as sa
 
 from etl.files.formats import NOT_FOUND
 from etl.files.problems import Problems, SourceFailed
 from etl.files.sheet import Batch, Sheet, column_of
 from etl.ledger.catalog import Entry, database_entry
-from etl.ledger.queries import Dialect
-from etl.ledger.server import NeedsParsing, Server, Stored
 from etl.settings import Settings
 from segmentation.text import Text, UserError
 
@@ -57,7 +54,11 @@ BEGINNINGS = {
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
         "SET LOCAL work_mem = '128MB'",
         "SET LOCAL jit = off",  # compiling these long queries takes longer than running them
+        # It has no statistics on tidied columns, and would plan for a few rows where there are millions.
+        "SET LOCAL enable_nestloop = off",
+        "SET LOCAL enable_sort = off",
         "SET LOCAL client_encoding = 'UTF8'",
+        "SET LOCAL DateStyle = 'ISO, YMD'",
     ],
     "mysql": [
         "SET NAMES utf8mb4",
@@ -145,21 +146,24 @@ def explained(connection: sa.Connection, name: str) -> Iterator[None]:
 
 
 @contextmanager
-def open_database(location: str, settings: Settings) -> Iterator[tuple[str, list[Entry], Server | None]]:
+def reading(location: str, settings: Settings, snapshot: str | None = None) -> Iterator["Database"]:
+    """`snapshot` names another PostgreSQL transaction's view of the data, to share it."""
     with connect(location, read_only=True) as connection:
-        name, backend = shown_url(parse_url(location)), connection.dialect.name.replace("mariadb", "mysql")
+        database = Database(connection, location, settings)
         connection.execution_options(no_parameters=True)  # a % or : in our SQL is not a placeholder
-        for command in BEGINNINGS.get(backend, []):
+        for command in BEGINNINGS.get(database.backend, []):
             connection.exec_driver_sql(command)
-        database = Database(connection, name, settings)
-        in_server = {"postgresql": PostgreSQL, "mysql": MySQL}.get(backend)
-        yield name, database.entries(), in_server(database) if in_server else None
+        if snapshot:
+            connection.exec_driver_sql(f"SET TRANSACTION SNAPSHOT '{snapshot}'")
+        yield database
 
 
 class Database:
-    def __init__(self, connection: sa.Connection, name: str, settings: Settings) -> None:
-        self.connection, self.settings = connection, settings
-        self.explained = partial(explained, connection, name)
+    def __init__(self, connection: sa.Connection, location: str, settings: Settings) -> None:
+        self.connection, self.location, self.settings = connection, location, settings
+        self.name = shown_url(parse_url(location))
+        self.backend = connection.dialect.name.replace("mariadb", "mysql")
+        self.explained = partial(explained, connection, self.name)
         self.inspector = sa.inspect(connection)
         self.schema = settings.ledger.database_schema or self.inspector.default_schema_name
 
@@ -172,7 +176,7 @@ class Database:
             with suppress(NotImplementedError):
                 names += self.inspector.get_materialized_view_names(self.schema)
             # A partition's rows are in its parent table already.
-            if self.connection.dialect.name == "postgresql":
+            if self.backend == "postgresql":
                 parts = "SELECT relname FROM pg_class JOIN pg_inherits ON inhrelid = pg_class.oid"
                 names = list(set(names) - set(self.connection.exec_driver_sql(parts).scalars()))
         return [database_entry(name, self._sheets, self.settings) for name in sorted(names)]
@@ -200,77 +204,8 @@ class Database:
         return [Sheet(table, headers, read)]
 
     def _rows(self, query: sa.Select) -> Iterator[Sequence[object]]:
-        if self.connection.dialect.name == "sqlite":  # its own cursor streams, at twice the speed
+        if self.backend == "sqlite":  # its own cursor streams, at twice the speed
             return self.connection.connection.execute(str(query.compile(self.connection)))
         return iter(
             self.connection.execute(query, execution_options={"stream_results": True, "no_parameters": False})
         )
-
-
-class _InDatabase(Server):
-    quote_mark: str
-
-    def __init__(self, database: Database) -> None:
-        super().__init__(database.settings)
-        self.database = database
-
-    def describe(self, name: str) -> tuple[str, list[tuple[str, Stored]]]:
-        def quoted(identifier: str) -> str:
-            return (
-                self.quote_mark + identifier.replace(self.quote_mark, self.quote_mark * 2) + self.quote_mark
-            )
-
-        columns = [
-            (quoted(column["name"]), _stored(column["type"])) for column in self.database.columns(name)
-        ]
-        return f"{quoted(self.database.schema or '')}.{quoted(name)}", columns
-
-    def fetch(self, sql: str) -> pa.Table:
-        with self.database.explained():
-            return self._rows(sql)
-
-    def _rows(self, sql: str) -> pa.Table:
-        result = self.database.connection.exec_driver_sql(sql)
-        names, rows = list(result.keys()), result.fetchall()
-        columns = zip(*rows, strict=True) if rows else [[]] * len(names)
-        return pa.table(list(map(pa.array, columns)), names)
-
-
-def _stored(kind: sa.types.TypeEngine) -> Stored:
-    if isinstance(kind, sa.Integer):
-        return "integer"
-    if isinstance(kind, sa.Numeric | sa.Float):
-        return "number"
-    return "date" if isinstance(kind, sa.Date | sa.DateTime) else "text"
-
-
-class PostgreSQL(_InDatabase):
-    dialect = Dialect(
-        text=lambda text: "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'",
-        no_serial="CAST(NULL AS TEXT)",
-    )
-    quote_mark = '"'
-    as_text = '(TRIM(CAST({} AS TEXT)) COLLATE "C")'
-    matches = "{} ~ {pattern}"
-    text_as_date = "CAST({} AS DATE)"
-
-    def fetch(self, sql: str) -> pa.Table:
-        connection = self.database.connection
-        with self.database.explained():
-            connection.exec_driver_sql("SAVEPOINT before_query")
-            try:
-                return self._rows(sql)
-            except sa.exc.DataError:  # such as 30 February, which PostgreSQL cannot be asked to pass over
-                connection.exec_driver_sql("ROLLBACK TO SAVEPOINT before_query")
-                raise NeedsParsing from None
-
-
-class MySQL(_InDatabase):
-    dialect = Dialect(
-        text=lambda text: f"_utf8mb4 X'{text.encode().hex()}' COLLATE utf8mb4_bin",
-        no_serial="NULL",
-    )
-    quote_mark = "`"
-    as_text = "(TRIM(CONVERT({} USING utf8mb4)) COLLATE utf8mb4_bin)"
-    matches = "{} REGEXP {pattern}"
-    text_as_date = "CAST({} AS DATE)"

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 import duckdb
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,7 +15,7 @@ from etl.ledger.catalog import Piece
 from etl.ledger.parsing import parsed_batches
 from etl.ledger.queries import Dialect
 from etl.ledger.schema import COLUMNS, SCALES
-from etl.ledger.spool import Extent, Rows, Spool, spill_folder
+from etl.ledger.spool import Rows, Spool, spill_folder
 from etl.ledger.wordings import Wordings
 from etl.settings import Settings, bytes_of
 from segmentation.text import Text
@@ -61,7 +60,7 @@ class Local:
         )
         self._database.execute("SET enable_progress_bar = false")
         self._spool = Spool()
-        self._loaded: dict[Piece, tuple[pa.Schema | None, list[Extent]]] = {}
+        self._loaded: dict[Piece, Rows | None] = {}
         self._names: dict[tuple[Piece, ...], str] = {}
 
     def close(self) -> None:
@@ -73,7 +72,7 @@ class Local:
         """Read the pieces that have not been read. What is wrong with one goes into its `problems`."""
         new = [piece for piece in pieces if piece not in self._loaded]
         stop = threading.Event()
-        with self._explained():
+        with self._explained(), _plain_allocator():
             if any(piece.entry.shares_connection for piece in new):
                 for piece in new:
                     self._load(piece, wordings, stop)
@@ -83,30 +82,30 @@ class Local:
                     list(pool.map(lambda piece: self._load(piece, wordings, stop), new))
                 finally:
                     stop.set()  # Ctrl-C does not wait for the rest of a file
-        pa.default_memory_pool().release_unused()
 
     def _load(self, piece: Piece, wordings: Wordings, stop: threading.Event) -> None:
-        schema, extents = None, []
+        constants = {"piece": pa.scalar(piece.number, pa.int32())}
+        if piece.day:
+            constants["rq"] = pa.scalar(piece.day)
+        extents = []
         with piece.problems.gathering():
             for batch in parsed_batches(piece, self.settings, wordings):
                 if stop.is_set():
                     return
-                stored = _stored(batch, piece)
-                schema = stored.schema
-                extents.append(self._spool.write(stored))
-        self._loaded[piece] = schema, extents
+                extents.append(self._spool.write(_in_decimals(batch), constants))
+        self._loaded[piece] = Rows(next(extents[0].batches()).schema, extents) if extents else None
 
     def sources(self, pieces: Sequence[Piece]) -> Iterator[tuple[dict[str, str], str]]:
         """For each group of like pieces: the SQL of each column that they have, and their FROM clause."""
-        groups: dict[pa.Schema, list[Piece]] = {}
+        groups: dict[pa.Schema, dict[Piece, Rows]] = {}
         for piece in pieces:
-            if schema := self._loaded[piece][0]:
-                groups.setdefault(schema, []).append(piece)
+            if rows := self._loaded[piece]:
+                groups.setdefault(rows.schema, {})[piece] = rows
         for schema, group in groups.items():
             if tuple(group) not in self._names:
                 name = self._names[tuple(group)] = f"rows_{len(self._names)}"
-                extents = [extent for piece in group for extent in self._loaded[piece][1]]
-                self._database.register(name, Rows(self._spool, schema, extents))
+                extents = [extent for rows in group.values() for extent in rows.extents]
+                self._database.register(name, Rows(schema, extents))
             # A serial is compared only within one customer's rows, where 64 bits are plenty.
             columns = {
                 c: f"CASE WHEN {c} <> '' THEN HASH({c}) END" if c in SERIALS else c for c in schema.names
@@ -138,15 +137,22 @@ class Local:
             raise
 
 
-def _stored(batch: pa.Table, piece: Piece) -> pa.Table:
-    """With amounts as exact decimals, and the piece's number and day on every row."""
+@contextmanager
+def _plain_allocator() -> Iterator[None]:
+    """Arrow's own allocator holds on to short-lived blocks, which costs a third more memory and time here."""
+    usual = pa.default_memory_pool()
+    pa.set_memory_pool(pa.system_memory_pool())
+    try:
+        yield
+    finally:
+        pa.set_memory_pool(usual)
+
+
+def _in_decimals(batch: pa.Table) -> pa.Table:
     columns = {name: batch[name].chunk(0) for name in batch.column_names}
     for name, column in columns.items():
         if pa.types.is_floating(column.type):
             scale = SCALES[COLUMNS[name].kind]
             whole = pc.round(pc.multiply(column, 10.0**scale), round_mode="half_towards_infinity")
             columns[name] = whole.cast(pa.int64(), safe=False).view(pa.decimal64(18, scale))
-    columns["piece"] = pa.array(np.full(len(batch), piece.number, np.int32))
-    if piece.day:
-        columns["rq"] = pa.repeat(piece.day, len(batch))
     return pa.table(columns)

@@ -28,6 +28,9 @@ NOT_OPEN = Text("未使用：区间内不是客户", "left out: not a customer d
 LISTED_TWICE = Text("未使用：重复的行", "left out: a repeated row")
 PRICED_AT_ZERO = Text("已使用：价格为 0 的持仓", "used: a holding priced at 0")
 UNKNOWN_TABLE = Text("未读取：不是已知的表名", "not read: not the name of a known table")
+OTHER_PERIODS = Text(
+    "未读取：其他期间或未选中的 {count} 张表", "not read: tables of other periods, or not chosen: {count}"
+)
 COUNTED = (USED, PRICED_AT_ZERO)
 
 CUSTOMER = Text("客户号", "Customer")
@@ -74,6 +77,8 @@ def rows_check(plan: Plan, totals: dict[str, Any], listed_rows: int) -> Check:
         for fate, count in sorted(fates[table].items(), key=lambda item: (item[0] not in COUNTED, item[0].en))
         if count or fate == USED
     ]
+    for table, count in Counter(entry.table for entry in reading.unread if entry.table).items():
+        rows.append([table, OTHER_PERIODS.format(count=count), None])
     unknown = [entry.name for entry in reading.unread if not entry.table and not entry.shares_connection]
     rows.extend([name, UNKNOWN_TABLE, None] for name in unknown[:20])
     read = sum(counts.total() for counts in fates.values())

@@ -11,6 +11,7 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from etl.files import cells
 from etl.files.problems import Problems
@@ -35,7 +36,8 @@ class NeedsParsing(Exception):
 class Server(ABC):
     dialect: Dialect
     # How this server spells each of these, with {} for the value.
-    as_text: str  # trimmed, and compared byte by byte
+    as_text: str  # compared byte by byte
+    without_padding: str  # as text, without the blanks at its end
     matches: str  # against {pattern}
     text_as_date: str
 
@@ -54,9 +56,12 @@ class Server(ABC):
         if "khh" in rows.column_names and len(rows):
             written = rows["khh"].combine_chunks().cast(pa.string())
             tidy, lost = cells.parse_identifiers(written)
-            if lost.any() or not tidy.equals(written):
+            if lost.any() or not tidy.equals(written) or cells.is_empty(pc.ascii_ltrim(tidy, "0")).any():
                 raise NeedsParsing
         return rows
+
+    def query_each(self, sqls: Sequence[str]) -> list[pa.Table]:
+        return list(map(self.query, sqls))
 
     def sources(self, pieces: Sequence[Piece]) -> Iterator[tuple[dict[str, str], str]]:
         """For each piece: the SQL of each column that it has, and its FROM clause."""
@@ -101,6 +106,9 @@ class Server(ABC):
 
     def _typed(self, column: str, name: str, stored: Stored) -> str:
         kind, text = COLUMNS[column].kind, self.as_text.format(name)
+        # Codes are matched here, by their distinct values, so the server need not tidy them row by row.
+        if kind != "code":
+            text = self.without_padding.format(name) if kind in ("identifier", "serial") else f"TRIM({text})"
         if kind in DECIMALS:
             if stored in ("integer", "number"):
                 return f"CAST({name} AS {DECIMALS[kind]})"
@@ -115,21 +123,24 @@ class Server(ABC):
             )
             return f"CASE WHEN {plain} THEN {self.text_as_date.format(text)} END"
         if kind == "serial":
-            return f"NULLIF(TRIM(LEADING '0' FROM {text}), '')"
+            return (
+                f"CASE WHEN {text} < '1' THEN NULLIF(TRIM(LEADING '0' FROM TRIM({text})), '') ELSE {text} END"
+            )
         return f"COALESCE({text}, '')"
 
     def _doubts(self, column: str, typed: str, name: str, stored: Stored) -> list[str]:
         kind, text = COLUMNS[column].kind, self.as_text.format(name)
         if column == "khh":
-            return [f"TRIM(LEADING '0' FROM {typed}) = ''"]
+            return [f"{name} IS NULL"]
         if kind == "serial" and stored == "text":
             return [f"POSITION('.' IN {text}) > 0"]
-        doubts = [f"{typed} IS NULL"] if column in NEVER_EMPTY else []
+        as_stored = kind in DECIMALS and stored != "text"
+        doubts = [f"{name if as_stored else typed} IS NULL"] if column in NEVER_EMPTY else []
         if kind in DECIMALS:
-            if stored != "text":
-                doubts.append(f"ABS({name}) >= {LARGEST[kind]}")
+            if as_stored:
+                doubts.append(f"{name} NOT BETWEEN -{LARGEST[kind] - 1} AND {LARGEST[kind] - 1}")
             elif not doubts:
-                doubts.append(f"{typed} IS NULL AND {text} <> ''")
+                doubts.append(f"{typed} IS NULL AND TRIM({text}) <> ''")
         return doubts + [f"{typed} < 0"] * (column in ("fz", "zxj"))
 
     def _is(self, text: str, pattern: str) -> str:

@@ -62,7 +62,7 @@ def open_source(source: str | Path, settings: Settings | None = None) -> Iterato
 
             name, entries, server = stack.enter_context(connect_to_spark(location, settings))
         elif "://" in location or location.lower().endswith(SQLITE_ENDINGS):
-            from etl.ledger.databases import open_database
+            from etl.ledger.in_database import open_database
 
             name, entries, server = stack.enter_context(open_database(location, settings))
         else:

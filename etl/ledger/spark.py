@@ -4,6 +4,7 @@ spark://master:7077?parquet=hdfs:///counter      sc://gateway:15002?database=cou
 """
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -54,6 +55,7 @@ def connect_to_spark(location: str, settings: Settings) -> Iterator[tuple[str, l
     where = "&".join(f"{key}={re.sub('//[^/]*@', '//', value)}" for key, value in tables.items())
     name = address.partition(";")[0] + (f"?{where}" if where else "")
     secrets = re.findall(r"(?:token|key|secret|password)=([^;&]+)", location, re.I)
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # only Arrow is used here
     try:
         from pyspark.sql import SparkSession
     except ImportError:
@@ -104,7 +106,8 @@ class Spark(Server):
         text=lambda text: f"CAST(X'{text.encode().hex()}' AS STRING)",
         no_serial="CAST(NULL AS STRING)",
     )
-    as_text = "TRIM(CAST({} AS STRING))"
+    as_text = "CAST({} AS STRING)"
+    without_padding = f"RTRIM({as_text})"
     matches = "{} RLIKE {pattern}"
     text_as_date = (
         "CAST(REGEXP_REPLACE(REPLACE({}, '/', '-'), '^([0-9]{{4}})([0-9][0-9])', '$1-$2-') AS DATE)"

@@ -4,15 +4,15 @@ The file has no name, or on Windows is deleted when closed, so even a killed pro
 """
 
 import mmap
+import os
 import shutil
 import tempfile
-import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import pyarrow as pa
 from filelock import FileLock
@@ -21,44 +21,56 @@ SPILL_PREFIX = "antseg-spill-"
 
 
 class Extent(NamedTuple):
+    file: IO[bytes]
     start: int
     length: int
+    constants: Mapping[str, pa.Scalar]  # columns with one value, which need not be written
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        """Without a copy: only the columns that a query touches are brought in, and only for a moment."""
+        mapped = mmap.mmap(self.file.fileno(), self.length, offset=self.start, access=mmap.ACCESS_READ)
+        for batch in pa.ipc.open_stream(pa.py_buffer(mapped)):
+            for name, value in self.constants.items():
+                batch = batch.append_column(name, pa.repeat(value, len(batch)))
+            yield batch
 
 
 class Spool:
+    """Each writer takes a file for itself, so that none waits for another."""
+
     def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
-        self._lock = threading.Lock()
+        self._idle: list[IO[bytes]] = []
 
     def close(self) -> None:
-        with suppress(OSError):  # a full disk has been reported already
-            self._file.close()
+        for file in self._idle:
+            with suppress(OSError):  # a full disk has been reported already
+                file.close()
 
-    def write(self, rows: pa.Table) -> Extent:
-        with self._lock:
-            end = self._file.seek(0, 2)
-            start = self._file.seek(end + -end % mmap.ALLOCATIONGRANULARITY)
-            with pa.ipc.new_stream(self._file, rows.schema) as writer:
+    def write(self, rows: pa.Table, constants: Mapping[str, pa.Scalar]) -> Extent:
+        try:
+            file = self._idle.pop()
+        except IndexError:
+            file = tempfile.TemporaryFile()  # noqa: SIM115
+        try:
+            end = file.seek(0, os.SEEK_END)
+            start = file.seek(end + -end % mmap.ALLOCATIONGRANULARITY)
+            with pa.ipc.new_stream(file, rows.schema) as writer:
                 writer.write_table(rows)
-            self._file.flush()
-            return Extent(start, self._file.tell() - start)
-
-    def read(self, extent: Extent) -> Iterator[pa.RecordBatch]:
-        """Without a copy: only the columns that a query touches are brought in, and only for a moment."""
-        mapped = mmap.mmap(self._file.fileno(), extent.length, offset=extent.start, access=mmap.ACCESS_READ)
-        yield from pa.ipc.open_stream(pa.py_buffer(mapped))
+            file.flush()
+            return Extent(file, start, file.tell() - start, constants)
+        finally:
+            self._idle.append(file)
 
 
 @dataclass
 class Rows:
     """Some of a spool's batches, as a table that DuckDB can scan again and again."""
 
-    spool: Spool
     schema: pa.Schema
     extents: Sequence[Extent]
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        batches = (batch for extent in self.extents for batch in self.spool.read(extent))
+        batches = (batch for extent in self.extents for batch in extent.batches())
         return pa.RecordBatchReader.from_batches(self.schema, batches).__arrow_c_stream__()
 
 

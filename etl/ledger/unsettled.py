@@ -47,6 +47,12 @@ BLANK_CURRENCY = Text(
     "{name}, column {column}: {rows:,} rows are empty, and there is foreign currency about. Fill them in or, "
     'if empty means yuan, put "" = "RMB" under [currencies] in the settings.',
 )
+NOT_CHANNELS = Text(
+    "wtsbk 的委托方式列有 {count:,} 种不同的值，不像是渠道。请在 [columns.wtsbk] 下改正 wtfs，"
+    '或写 wtfs = ""。',
+    "The channel column of wtsbk has {count:,} different values, too many for channels. "
+    'Under [columns.wtsbk], name the right column or put wtfs = "".',
+)
 NEGATIVE_COMMISSION = Text(
     "{name} 的 {column} 列每天合计都是负数。佣金应写作正数，请去掉负号后重新导出。",
     "{name}, column {column}: every day's total is below zero. Export commission without its minus sign.",
@@ -128,7 +134,7 @@ def unsettled_codes(plan: Plan) -> list[Text]:
 
 def doubtful_columns(plan: Plan) -> list[Text]:
     """Columns whose every cell can be read, but which cannot be taken at their word."""
-    lines = []
+    lines = [NOT_CHANNELS.format(count=len(plan.channels))] if len(plan.channels) > MOST_CODES else []
     foreign = set(plan.currencies.values()) - {YUAN}
     for table in SURVEYED:
         by_piece: dict[int, list[Tally]] = {}

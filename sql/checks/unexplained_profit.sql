@@ -1,7 +1,7 @@
 -- Customers whose profit looks like securities that came or went with no record in zqbd: holdings that
 -- changed without a trade, or a gain or loss out of all proportion to the money put in.
 WITH invested AS (
-    SELECT khxfzl.*, GREATEST(zczz1, 0) + GREATEST(cqce, 0) + GREATEST(zqce, 0) AS capital
+    SELECT khxfzl.*, GREATEST(zczz1, 0) + paid_in + GREATEST(zqce, 0) AS capital
     FROM khxfzl
 )
 

@@ -30,6 +30,7 @@ rounded AS (
         COALESCE(recent_jycs, 0) AS recent_jycs,
         COALESCE(ROUND(NULLIF(recent_cqce, 0), 2), 0) AS recent_cqce,
         COALESCE(ROUND(NULLIF(recent_zqce, 0), 2), 0) AS recent_zqce,
+        COALESCE(paid_in, 0) AS paid_in,
         customer_list.khh IS NOT NULL AS listed,
         cash.khh IS NOT NULL AS has_balance,
         COALESCE(positions_gained <> 0 AND securities_moved.khh IS NULL, FALSE) AS holdings_changed

@@ -29,6 +29,7 @@ SELECT
     khh,
     CAST(SUM(counted) AS INTEGER) AS cqcs,
     SUM(CAST(amount AS DECIMAL(22, 4)) * rate) AS cqce,
+    SUM(CASE WHEN amount > 0 THEN CAST(amount AS DECIMAL(22, 4)) * rate END) AS paid_in,
     SUM(CAST(recent_amount AS DECIMAL(22, 4)) * rate) AS recent_cqce,
     SUM(CAST(reversing_amount AS DECIMAL(22, 4)) * rate) AS reversing_amount
 FROM entries

@@ -2,8 +2,8 @@
 SELECT
     khh, rq,
     MIN(channel) AS channel,
-    filled * CASE WHEN wth IS NULL THEN COUNT(*) ELSE 1 END AS trades,
-    filled * COUNT(*) AS filled_rows
+    CAST(filled * CASE WHEN wth IS NULL THEN COUNT(*) ELSE 1 END AS INTEGER) AS trades,
+    CAST(filled * COUNT(*) AS INTEGER) AS filled_rows
 FROM (
     SELECT
         khh, rq, wth, channel,

@@ -3,8 +3,7 @@
 WITH originals AS (
     SELECT khh, rq, lsh, zydm, fsje, czlsh
     FROM zjbd
-    WHERE :has_reversals
-        AND lsh IN (SELECT czlsh FROM zjbd WHERE czlsh IS NOT NULL) AND (czlsh IS NULL OR czlsh <> lsh)
+    WHERE :has_reversals AND lsh IN (SELECT czlsh FROM zjbd WHERE czlsh IS NOT NULL)
 ),
 
 numbered AS (
@@ -25,6 +24,7 @@ candidates AS (
         ) AS choice
     FROM numbered AS r
     LEFT JOIN originals AS o ON o.khh = r.khh AND o.lsh = r.czlsh AND o.rq <= r.rq
+        AND (o.czlsh IS NULL OR o.czlsh <> o.lsh)
 )
 
 SELECT

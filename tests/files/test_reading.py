@@ -119,6 +119,15 @@ def test_workbook_cells(tmp_path):
         parse_numbers(frame, ["额"], "book", allow_empty=True)
 
 
+def test_merged_and_skipped_cells_shift_nothing(read):
+    html = "<table><tr><th>a<th>b<tr><td rowspan=2>x<td>1<tr><td>2<tr><td>y<td>3</table>"
+    assert read(html).values.tolist() == [["x", "1"], ["", "2"], ["y", "3"]]
+    rows = "<Row><Cell><Data>a</Data></Cell><Cell><Data>b</Data></Cell></Row>"
+    rows += '<Row><Cell ss:Index="2">1</Cell></Row>'
+    xml = f'<?xml version="1.0"?><Workbook><Worksheet><Table>{rows}</Table></Worksheet></Workbook>'
+    assert read(xml).values.tolist() == [["", "1"]]
+
+
 def test_an_old_workbook(golden):
     assert is_clean(read_table(golden.parent / "files" / "excel97.xls"))
 

@@ -8,8 +8,9 @@ import pyarrow.parquet
 import pytest
 import sqlalchemy as sa
 
-from etl.ledger import databases, open_source
+from etl.ledger import open_source
 from etl.ledger.local import Local
+from etl.ledger.server import Server
 from segmentation.text import UserError
 from tests.ledger.branches import (
     answer,
@@ -150,17 +151,21 @@ def test_one_consistent_snapshot(server, tables):
 
 
 def test_the_source_cannot_be_written(server, tables):
-    with (
-        open_source(load(tables, server.new_database())) as source,
-        pytest.raises(UserError, match=r"(?i)read.only"),
-    ):
-        source.surveyor.engine.fetch("DELETE FROM hl")
+    url = load(tables, server.new_database())
+    with pytest.raises(UserError, match=r"(?i)read.only"), open_source(url) as source:
+        source.surveyor.engine.database.connection.exec_driver_sql("DELETE FROM hl")
+
+
+def test_a_user_with_one_connection(postgresql, tables):
+    url = postgresql.reader(load(tables, postgresql.new_database()))
+    postgresql.run(f"ALTER USER {sa.make_url(url).username} CONNECTION LIMIT 1")
+    assert answer(build(url)) == golden_answer()
 
 
 @pytest.mark.parametrize("query", [1, 7])
 def test_the_database_going_away(server, tables, query, antseg, tmp_path, monkeypatch):
     url = server.reader(load(tables, server.new_database()))
-    user, calls, rows = sa.make_url(url).username, [], databases._InDatabase._rows
+    user, calls, rows = sa.make_url(url).username, [], Server.query
 
     def cut_off(self, sql):
         calls.append(sql)
@@ -172,7 +177,7 @@ def test_the_database_going_away(server, tables, query, antseg, tmp_path, monkey
             server.run(f"KILL USER {user}")
         return rows(self, sql)
 
-    monkeypatch.setattr(databases._InDatabase, "_rows", cut_off)
+    monkeypatch.setattr(Server, "query", cut_off)
     result = antseg("etl", url, "--out", tmp_path / "out.csv", "--home", tmp_path)
     assert result.code == 1
     assert "was lost" in result.err

@@ -1,5 +1,8 @@
 """Finding tables, columns and windows."""
 
+import errno
+import os
+import tempfile
 from datetime import date
 
 import pandas as pd
@@ -125,6 +128,36 @@ def test_other_ways_to_give_a_figure(tables, built):
     held = tables["tgk20041231"]
     held["最新市值"] = held.pop("zqsl").astype(float) * held.pop("zxj").astype(float)
     assert answer(built()) == golden_answer()
+
+
+def test_parquet_columns_of_any_type(tables, tmp_path):
+    fees, held = tables.pop("khqsfy2004"), tables.pop("tgk20041231")
+    kinds = {"rq": "datetime64[ns]", "khh": "category", "yj": "float32", "wth": "float64"}
+    fees.astype(kinds).to_parquet(tmp_path / "khqsfy2004.parquet")
+    held.assign(zxsz=None, zqdm=None).to_parquet(tmp_path / "tgk20041231.parquet")
+    tables.pop("khjbzl").assign(khjl=None, mdr=None).to_parquet(tmp_path / "khjbzl.parquet")
+    assert answer(build(save(tables, tmp_path))) == golden_answer()
+
+
+def test_a_killed_process_leaves_no_spilled_rows(golden, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with open_source(golden / "tables") as running:
+        (tmp_path / "antseg-spill-killed").mkdir()
+        for folder in tmp_path.iterdir():
+            os.utime(folder, (0, 0))
+        build(golden / "tables")
+        assert [folder.name == "antseg-spill-killed" for folder in tmp_path.iterdir()] == [False]
+        assert answer(running.build()) == golden_answer()
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_full_temporary_disk(golden, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(local.Spool, "write", full)
+    with pytest.raises(UserError, match="is full"):
+        build(golden / "tables")
 
 
 def test_net_commission(tables, built, refusal):

@@ -182,6 +182,22 @@ def test_a_file_pasted_into_itself(tables, refusal):
     assert "row 35 (customer 000001)" in refusal()
 
 
+def test_a_balance_that_stands_twice(tables, refusal):
+    add(tables, "khzj20041231", "000001,A01,RMB,11905.00,0")
+    assert "row 18 (customer 000001), column zjye" in refusal()
+
+
+def test_money_paid_in_lost_in_part_and_taken_out_is_no_suspect(tables, built):
+    add(
+        tables,
+        "zjbd2004",
+        "41,2004-06-01,000013,A13,RMB,101,900000,",
+        "42,2004-06-02,000013,A13,RMB,201,-50000,",
+        "43,2004-06-03,000013,A13,RMB,102,-850000,",
+    )
+    assert check(built(), "profit").status == "ok"
+
+
 def test_two_snapshots_of_one_day_that_disagree(tables, refusal):
     tables["tgk20041231 (1)"] = tables["tgk20041231"].replace("8.50", "8.60")
     assert "another file for the same day" in refusal()
