@@ -105,7 +105,7 @@ def seconds(page: Page, action: Callable[[], None], heading: str) -> float:
 
 
 def steps(page: Page, name: str, month: str) -> Iterator[tuple[str, float]]:
-    """Each step asks for figures that the server has not worked out before."""
+    """No step repeats an earlier one, so only what the server prepares at its start is at hand."""
     choose(page, "month", month)
     settle(page, month)
     yield "open", seconds(page, partial(go_to, page, name), PAGES[name])
@@ -122,19 +122,15 @@ def steps(page: Page, name: str, month: str) -> Iterator[tuple[str, float]]:
 
 def pages(browser: Browser, data: Path, names: list[str], rounds: int) -> None:
     times = defaultdict(list)
-    for _ in range(rounds):
-        with ExitStack() as stack:  # fresh servers, so that no round finds another's results
-            tabs = {}
-            for size in SIZES:
-                server = stack.enter_context(serving(data / str(size)))
-                tabs[size] = stack.enter_context(open_page(browser, server.url, script=STOPWATCH))
-                times["overview", "first visit", size].append(seconds(tabs[size], lambda: None, ""))
+    # A fresh server each time, and one at a time: none finds another's results or shares its cores.
+    for size in SIZES * rounds:
+        with serving(data / str(size)) as server, open_page(browser, server.url, script=STOPWATCH) as page:
+            times["overview", "first visit", size].append(seconds(page, lambda: None, ""))
             for name in names:
-                for size, page in tabs.items():
-                    go_to(page, "method" if name == "data" else "data")
-                    settle(page, "whole book")
-                    for step, taken in steps(page, name, MONTHS[-1 - list(PAGES).index(name) % 5]):
-                        times[name, step, size].append(taken)
+                go_to(page, "method" if name == "data" else "data")
+                settle(page, "whole book")
+                for step, taken in steps(page, name, MONTHS[-1 - list(PAGES).index(name) % 5]):
+                    times[name, step, size].append(taken)
     rows = []
     for name, step in dict.fromkeys(key[:2] for key in times):
         small, large = (statistics.median(times[name, step, size]) for size in SIZES)

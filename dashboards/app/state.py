@@ -20,6 +20,7 @@ from segmentation.text import Text, UserError, joined, same
 
 # Each field of Filters is also its name in the URL.
 FILTERS = dict(zip(("branch", "manager", "customer_type", "channel"), FILTER_COLUMNS, strict=True))
+WARM_MONTHS = 12
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -142,10 +143,13 @@ def warm_up(home: Path) -> None:
     """Read what the first clicks will need while the browser is still opening."""
     store = open_store(home)
     with suppress(UserError):  # the page will say what is wrong
-        report = _report(store, store.version(), None, Filters())
+        version = store.version()
+        report = _report(store, version, None, Filters())
         first = find_customers(report, rows=slice(1))[0].iloc[0]
         report.movement()
         # Under a filter these two go through every month.
         filtered = Report(store, filters=Filters(branch=(first["yyb"],)))
         filtered.trend  # noqa: B018
         customer_story(filtered, first["khh"])
+        for run in reversed(report.history[-WARM_MONTHS:]):
+            _report(store, version, run.period, Filters()).call_totals()
