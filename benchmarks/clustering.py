@@ -78,39 +78,42 @@ def speed(data: Path) -> None:
 
 
 def against_faiss(data: Path) -> None:
-    """faiss gets float32 rows for free, and like ours has to label every row."""
+    """faiss gets float32 rows for free, and like ours has to label every row.
+
+    It ranks its starts without regard to weights, so beyond its defaults it trains on rows drawn by weight.
+    """
     import faiss
 
-    X, weights = tables.prepared(tables.simulated_customers(MILLION))
-    rows32, weights32 = X.astype(np.float32), weights.astype(np.float32)
+    X, value_weights = tables.prepared(tables.simulated_customers(MILLION))
+    rows32 = X.astype(np.float32)
 
-    def run(seed=1234, **settings):
-        model = faiss.Kmeans(6, 5, seed=seed, **settings)
-        model.train(rows32, weights=weights32)
+    def run(weights, size=None, starts=1, seed=0):
+        if size is None:
+            model = faiss.Kmeans(6, 5, seed=seed)
+            model.train(rows32, weights=weights.astype(np.float32))
+        else:
+            plus = faiss.ClusteringInitMethod_KMEANS_PLUS_PLUS
+            model = faiss.Kmeans(
+                6, 5, seed=seed, nredo=starts, max_points_per_centroid=size, init_method=plus
+            )
+            running = weights.cumsum()
+            model.train(rows32[running.searchsorted(np.arange(size) * (running[-1] / size))])
         model.assign(rows32)
         return model.centroids
 
-    def excess(settings):
-        costs = [partition(X, weights, run(seed, **settings)).inertia for seed in range(5)]
-        return np.array(costs) / own_cost - 1
-
-    own_cost = ours(X, weights).inertia_
-    plus = {"init_method": faiss.ClusteringInitMethod_KMEANS_PLUS_PLUS}
-    choices = {"defaults": {}}
-    for points, steps, starts in [(4_000, 25, 10), (20_000, 25, 10), (50_000, 25, 5), (MILLION, 25, 1)]:
-        settings = {"max_points_per_centroid": points, "niter": steps, "nredo": starts}
-        choices[f"{min(5 * points, MILLION):,} rows, {starts} starts"] = settings
-        choices[f"{min(5 * points, MILLION):,} rows, {starts} starts, k-means++"] = settings | plus
-    timed = side_by_side(
-        {"ours": lambda: ours(X, weights)} | {n: partial(run, **s) for n, s in choices.items()}, 2
-    )
-    own = timed.pop("ours").seconds
-    rows = [["ours", duration(own), "", "", ""]]
-    for name, (seconds, _) in timed.items():
-        gaps = excess(choices[name])
-        rows.append([f"faiss, {name}", duration(seconds), f"{seconds / own:.1f}×", f"{np.median(gaps):+.3%}"])
-        rows[-1].append(f"{(gaps <= MATCHED).sum()} of 5")
-    print_table(["1,000,000 customers", "Time", "Ratio", "Median squares", "Seeds within 0.01%"], rows)
+    ladder = [(20_000, 1), (20_000, 5), (100_000, 1), (100_000, 5), (300_000, 5)]
+    choices = {"defaults": ()} | {f"{size:,} rows, starts: {n}": (size, n) for size, n in ladder}
+    for title, weights in (("Value weights", value_weights), ("No weights", np.ones(MILLION))):
+        work = {name: partial(run, weights, *settings) for name, settings in choices.items()}
+        timed = side_by_side({"ours": partial(ours, X, weights)} | work, 3)
+        own = timed.pop("ours")
+        rows = [["ours", duration(own.seconds), "", "", ""]]
+        for name, (seconds, _) in timed.items():
+            costs = np.array([partition(X, weights, work[name](seed=seed)).inertia for seed in range(5)])
+            gaps = costs / own.result.inertia_ - 1
+            rows.append([f"faiss, {name}", duration(seconds), f"{seconds / own.seconds:.1f}×"])
+            rows[-1] += [f"{np.median(gaps):+.3%}", f"{(gaps <= MATCHED).sum()} of 5"]
+        print_table([title, "Time", "Ratio", "Its squares, median", "Seeds within 0.01%"], rows)
 
 
 def choosing(data: Path) -> None:

@@ -25,7 +25,7 @@ from segmentation.cluster.combined import (
 from segmentation.cluster.condense import SAMPLE, condense, sample
 from segmentation.cluster.parameters import check_count, check_flag, check_number
 from segmentation.cluster.randomness import RandomState, generator, seed_of
-from segmentation.cluster.rows import LARGEST, Objects, read_rows
+from segmentation.cluster.rows import LARGEST, Objects, Rows, read_rows
 from segmentation.cluster.settle import settle
 from segmentation.cluster.ward import merge
 
@@ -241,9 +241,10 @@ class GCBP(Clusterer):
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         rules = self._rules()
         rows, seed = self._read(X, sample_weight), seed_of(self.random_state)
-        drawn = sample(rows, SAMPLE, seed)
         objects = (
-            thesis.grid_objects(rows, seed) if self.preset == "thesis" else condense(drawn, self.max_objects)
+            thesis.grid_objects(rows, seed)
+            if self.preset == "thesis"
+            else condense(sample(rows, SAMPLE, seed), self.max_objects)
         )
         self.heaps_, self.alpha_, colony, history = gcbp.sort_objects(
             objects, rules, generator(seed), self.n_frames
@@ -252,7 +253,7 @@ class GCBP(Clusterer):
         self.objects_, self.grid_, self.pheromone_ = objects.points, colony.grid, colony.pheromone
         self.history_, self.global_fit_, self.n_objects_ = history, history.global_fit, len(objects.points)
 
-        groups = self._merge(weighted_means(*objects, self.heaps_), drawn)[self.heaps_]
+        groups = self._merge(weighted_means(*objects, self.heaps_), rows, seed)[self.heaps_]
         # Copies of a row may lie in different heaps, but can have only one label.
         groups = groups[nearest(objects.points, objects.points)[0]]
         self.object_labels_ = np.unique(groups, return_inverse=True)[1].astype(np.int32)
@@ -280,14 +281,14 @@ class GCBP(Clusterer):
             sensitivity=check_number(self.sensitivity, "sensitivity", 0, 100),
         )
 
-    def _merge(self, heaps: Objects, drawn: Objects) -> np.ndarray:
+    def _merge(self, heaps: Objects, rows: Rows, seed: int) -> np.ndarray:
         """Each heap's cluster."""
         k = self.n_clusters
         if k is None:
             return np.arange(len(heaps.points))
         if k == "auto":
             ks = candidates(self.k_range, heaps)
-            fewer = merge(heaps, ks.stop)
+            fewer, drawn = merge(heaps, ks.stop), sample(rows, 60 * ks.stop, seed)
             k = chosen_k(
                 weigh_evidence(drawn, ks, lambda count: settle(drawn, merge(fewer, count).points).centres)
             )
