@@ -22,6 +22,10 @@ for commands in (demo, sources, monthly, report, dashboard, explore, simulate):
 
 
 STOPPED = Text("已中止，没有留下写了一半的内容。", "Stopped. Nothing was left half written.")
+NO_MEMORY = Text(
+    "内存不足，没有写入任何内容。请关闭其他程序后重试。",
+    "This computer ran out of memory, and nothing was written. Close other programs and try again.",
+)
 INTERRUPTED = 130  # Typer's exit code after Ctrl-C
 
 
@@ -36,8 +40,9 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     try:
         app()
-    except UserError as error:
-        console.err.print(console.worded(error.message(console.language())), style="red", soft_wrap=True)
+    except (UserError, MemoryError) as error:
+        for problem in error.problems if isinstance(error, UserError) else [NO_MEMORY]:
+            console.err.print(console.worded(problem), style="red", soft_wrap=True)
         sys.exit(1)
     except SystemExit as stop:
         if stop.code == INTERRUPTED:

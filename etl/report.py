@@ -227,10 +227,14 @@ class Report:
     @cached_property
     def _do_not_contact(self) -> pd.Series:
         """Someone who has since asked not to be called is dropped from past lists as well."""
-        current = self.store.months()
-        latest = max(current.keys() - {UNDATED}) if self.run.period != UNDATED else UNDATED
-        flags = [self.store.customers(run, ["khh", "mdr"]) for run in (self.run, current[latest])]
-        return pd.concat([month.loc[month["mdr"], "khh"] for month in flags])
+        flagged = []
+        for run in [self.run, *reversed(self.store.months().values())]:
+            month = self.store.customers(run, ["khh", "mdr"])
+            flagged.append(month.loc[month["mdr"], "khh"])
+            # A ready file that flags nobody may simply lack the column, so the month before it decides.
+            if len(flagged) > 1 and run.period != UNDATED and (run.window or month["mdr"].any()):
+                break
+        return pd.concat(flagged)
 
     def _cells(self, run: Run) -> pd.DataFrame:
         cells = self.store.cells(run)

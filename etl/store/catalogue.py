@@ -38,6 +38,8 @@ edits = sa.Table(
 
 
 def open_catalogue(path: Path) -> sa.Engine:
+    if not path.exists():
+        path.touch(0o600)  # its reconciliations name customers
     # Without a pool no handle outlives a query, so Windows lets the user move or restore the folder.
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=str(path)),

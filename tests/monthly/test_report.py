@@ -111,7 +111,12 @@ def test_do_not_contact_also_clears_past_lists(ready, tmp_path):
     run_months(str(ready(frame)), store, period="2025-01")
     khh = Report(store).calls()["khh"].iloc[0]
     run_months(str(ready(frame.assign(mdr=(frame["khh"] == khh).astype(int)))), store, period="2025-02")
-    for listing in (Report(store).calls(), Report(store).call_outcomes(), Report(store, run=1).calls()):
+    run_months(str(ready(frame.drop(columns="mdr"))), store, period="2025-03")
+    for listing in (
+        Report(store).calls(),
+        Report(store, "2025-02").call_outcomes(),
+        Report(store, run=1).calls(),
+    ):
         assert len(listing)
         assert khh not in set(listing["khh"])
 
