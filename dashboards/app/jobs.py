@@ -27,8 +27,8 @@ DIED = Text(
 class Job:
     """Runs a picklable `call`, giving it `progress` if it takes one. `needs` is kept until it ends."""
 
-    def __init__(self, call: Callable[..., Any], needs: object = None) -> None:
-        self.steps: list[Text] = [STARTING]
+    def __init__(self, call: Callable[..., Any], needs: object = None, first_step: Text = STARTING) -> None:
+        self.steps: list[Text] = [first_step]
         self.result: Any = None
         self.problems: tuple[Text, ...] = (DIED,)  # until it says otherwise
         self.started = time.monotonic()

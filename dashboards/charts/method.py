@@ -152,7 +152,9 @@ def evidence(rows: Sequence[Mapping[str, Any]], measure: str, used: int, lang: L
         [bars],
         290,
         xaxis=axis(
-            Text("客群数（深色为现用）", "Segments (dark: in use)")(lang), dtick=1 if len(counts) < 20 else 5
+            Text("客群数（深色为现用）", "Segments (dark: in use)")(lang),
+            showgrid=False,
+            dtick=1 if len(counts) < 20 else 5,
         ),
         yaxis=axis(title(lang), tickformat=form),
     )

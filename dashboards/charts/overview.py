@@ -43,7 +43,9 @@ def segment_bars(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
         )
         reach = [ROOM_FOR_LABELS * min(values.min(), 0), ROOM_FOR_LABELS * max(values.max(), 0) or 1]
         axes[f"xaxis{suffix}"] = ruler | {"domain": [panel * 0.345, panel * 0.345 + 0.31], "range": reach}
-    rows = axis(type="category", autorange="reversed", ticklabelstandoff=8, tickfont={"size": 13})
+    rows = axis(
+        type="category", autorange="reversed", showgrid=False, ticklabelstandoff=8, tickfont={"size": 13}
+    )
     return figure(traces, 70 + 38 * len(segments), yaxis=rows, bargap=0.35, **axes)
 
 

@@ -32,7 +32,7 @@ def standing(deviations: Sequence[float], number: int, lang: Language) -> Figure
         [bars],
         290,
         xaxis=axis(title(lang), range=[-reach, reach], zerolinecolor=OUTSIDE, zerolinewidth=2),
-        yaxis=axis(autorange="reversed", tickfont={"size": 13}, ticklabelstandoff=8),
+        yaxis=axis(autorange="reversed", showgrid=False, tickfont={"size": 13}, ticklabelstandoff=8),
         bargap=0.4,
     )
 

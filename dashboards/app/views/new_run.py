@@ -15,7 +15,7 @@ from dashboards.app.state import show_month
 from dashboards.app.views import checks, mapping
 from etl.ledger.inspection import Findings, inspect_source
 from etl.ledger.schema import JOURNALS
-from etl.monthly import run_months
+from etl.monthly import READING, run_months
 from etl.periods import parse_period, period_label
 from etl.report import Report
 from etl.settings import load_settings
@@ -117,7 +117,7 @@ def _choose_source(home: Path) -> None:
 def _inspect(home: Path, location: str, upload: uploads.Upload | None, period: str | None = None) -> None:
     if earlier := st.session_state.get("source"):
         earlier.inspection.stop()
-    job = Job(partial(inspect_source, location, load_settings(home), period), needs=upload)
+    job = Job(partial(inspect_source, location, load_settings(home), period), upload, READING)
     st.session_state["source"] = Source(location, upload, job)
     st.session_state.pop("run", None)
     st.rerun()

@@ -40,7 +40,8 @@ def show(store: Store) -> None:
     ).format(month=period_label(report.run.period))
     with parts.card(Text("试算其他设置", "Try other settings"), about):
         if settings := _form(report.model, busy=job is not None and job.running):
-            st.session_state["trial"] = Job(partial(try_settings, Store(store.home), report.run, settings))
+            call = partial(try_settings, Store(store.home), report.run, settings)
+            st.session_state["trial"] = Job(call, first_step=Text("正在聚类…", "Clustering..."))
             st.rerun()
     if job and follow(job, "trial"):
         _outcome(report, job.result)
