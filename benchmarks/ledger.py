@@ -71,6 +71,13 @@ def contestants(case: str, work: Path, customers: int, url: str | None) -> dict[
 
 def measure(command: list[object], out: Path) -> tuple[float, float]:
     """Seconds and megabytes."""
+    for folder in (
+        part for part in command if isinstance(part, Path) and part.name.startswith(("csv", "gb"))
+    ):
+        for file in folder.iterdir():  # so that the first to run does not pay for the disk
+            with file.open("rb") as content:
+                while content.read(2**20):
+                    pass
     start = time.perf_counter()
     process = subprocess.Popen(
         [str(out if part == "{out}" else part) for part in command], stdout=subprocess.DEVNULL

@@ -145,6 +145,7 @@ def _plain_allocator() -> Iterator[None]:
     try:
         yield
     finally:
+        pa.system_memory_pool().release_unused()
         pa.set_memory_pool(usual)
 
 
