@@ -1,5 +1,6 @@
 """Starting the dashboard's server."""
 
+import gc
 import logging
 import socket
 import threading
@@ -106,6 +107,7 @@ def serve(
         middleware=[Middleware(Guard, origin=site.origin)],
         on_script_error=unexpected,
     )
+    gc.freeze()  # the libraries' objects stay for good, and looking through them would stall a page
     with suppress(KeyboardInterrupt):
         app.run(config=streamlit_options(site, host, port))
 

@@ -1,9 +1,11 @@
 """What a page is asked to show: the month and filters in the sidebar, and the report that they select."""
 
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -12,10 +14,11 @@ import streamlit as st
 from dashboards.app.language import language, say, tr
 from dashboards.app.signin import Visitor
 from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN
-from etl.lookup import customer_story, find_customers
+from etl.lookup import LISTING
 from etl.periods import UNDATED, period_label
 from etl.report import FILTER_COLUMNS, Filters, Report
 from etl.store import Store
+from segmentation.profiles import PROFILE_COLUMNS
 from segmentation.text import Text, UserError, joined, same
 
 # Each field of Filters is also its name in the URL.
@@ -24,6 +27,8 @@ WARM_MONTHS = 12
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+_drawing: set[int] = set()  # the threads that are drawing a page
 
 
 @dataclass(frozen=True)
@@ -139,17 +144,28 @@ def _choose_values(field: str, choices: list[str]) -> tuple[str, ...]:
     return tuple(sorted(chosen))
 
 
+@contextmanager
+def drawing() -> Iterator[None]:
+    _drawing.add(threading.get_ident())
+    try:
+        yield
+    finally:
+        _drawing.discard(threading.get_ident())
+
+
 def warm_up(home: Path) -> None:
-    """Read what the first clicks will need while the browser is still opening."""
+    """Read what the first clicks will need, a little at a time, and never while a page is being drawn."""
     store = open_store(home)
     with suppress(UserError):  # the page will say what is wrong
         version = store.version()
         report = _report(store, version, None, Filters())
-        first = find_customers(report, rows=slice(1))[0].iloc[0]
-        report.movement()
-        # Under a filter these two go through every month.
-        filtered = Report(store, filters=Filters(branch=(first["yyb"],)))
-        filtered.trend  # noqa: B018
-        customer_story(filtered, first["khh"])
-        for run in reversed(report.history[-WARM_MONTHS:]):
-            _report(store, version, run.period, Filters()).call_totals()
+        steps: list[Callable[[], object]] = [
+            partial(store.customers, report.run, {*LISTING, *PROFILE_COLUMNS})
+        ]
+        runs = report.history[::-1][:WARM_MONTHS]
+        steps += [*(partial(store.cells, run) for run in runs), report.movement]
+        steps += [_report(store, version, run.period, Filters()).call_totals for run in runs]
+        for step in steps:
+            while _drawing:
+                time.sleep(0.05)
+            step()
