@@ -145,7 +145,8 @@ _ARROW_TYPES = {"int4": pa.int64(), "int8": pa.int64(), "numeric": pa.decimal128
 
 def _copied(connection: sa.Connection, sql: str) -> pa.Table:
     """As CSV straight into Arrow, which spares making a Python object of every figure."""
-    with connection.connection.cursor() as cursor:
+    psycopg: Any = connection.connection
+    with psycopg.cursor() as cursor:
         cursor.execute(f"SELECT * FROM ({sql}) AS described LIMIT 0")
         types = {
             c.name: _ARROW_TYPES.get(c.type_display.partition("(")[0], pa.string())

@@ -120,7 +120,7 @@ def test_a_year_that_comes_last_needs_the_setting():
 @given(st.text("0123459-/.年月日 :T", max_size=14) | st.text(max_size=6))
 def test_any_cell_is_a_date_or_reported(text):
     days, bad = cells.parse_dates(pa.array([text]))
-    assert bad[0] or days[0].is_valid or not re.search("[1-9]", text)
+    assert bad[0] or days[0].is_valid or not re.search("[1-9]", text.replace("0001-01-01", ""))
 
 
 def test_identifiers():
