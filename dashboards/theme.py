@@ -1,5 +1,7 @@
 """Colours shared by the dashboard and the workbook."""
 
+from colorsys import hls_to_rgb
+
 INK = "#1F2D3D"
 MUTED = "#6B7785"
 ACCENT = "#27557F"
@@ -16,4 +18,7 @@ _SEGMENTS = (
 
 def colour(segment: int) -> str:
     """A segment keeps its number across months and refits, and so its colour. 0 is grey."""
-    return _SEGMENTS[(segment - 1) % len(_SEGMENTS)] if segment else OUTSIDE
+    if segment <= len(_SEGMENTS):
+        return (OUTSIDE, *_SEGMENTS)[segment]
+    # Steps of the golden ratio round the colour wheel never come back to a hue.
+    return "#" + "".join(f"{round(255 * part):02X}" for part in hls_to_rgb(segment * 0.618034 % 1, 0.45, 0.5))

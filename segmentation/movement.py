@@ -100,7 +100,10 @@ def _notable(descents: list[Descent]) -> list[Descent]:
             sum(d.customers for d in descents if d.new == link.new),
         )
 
-    return [link for link in descents if link.customers >= NOTABLE_PART * smaller_side(link)]
+    # Between two segments that both live on, any exchange is a shifted border.
+    lasting = {d.old for d in descents} & {d.new for d in descents}
+    links = [link for link in descents if link.old == link.new or not {link.old, link.new} <= lasting]
+    return [link for link in links if link.customers >= NOTABLE_PART * smaller_side(link)]
 
 
 def _several(pairs: list[tuple[int, int]]) -> dict[int, list[int]]:

@@ -48,3 +48,8 @@ def test_the_larger_part_of_a_split_keeps_the_number():
     descents = movement.lineage(old, np.array([8, 3, 7])[clusters])
     assert movement.splits(descents) == {7: [7, 8]}
     assert movement.merges(descents) == {3: [3, 4]}
+
+
+def test_an_exchange_between_lasting_segments_is_neither_split_nor_merge():
+    descents = movement.lineage(np.repeat([1, 1, 2, 2], 30), np.repeat([1, 2, 1, 2], 30))
+    assert movement.splits(descents) == movement.merges(descents) == {}
