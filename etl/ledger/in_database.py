@@ -119,6 +119,11 @@ class PostgreSQL(InDatabase):
                     engines.append(PostgreSQL(other))
             idle: SimpleQueue[PostgreSQL] = SimpleQueue()
             for engine in engines:
+                # Its parallel workers would each sum nearly every customer, and the leader sum them again.
+                with engine.database.explained():
+                    engine.database.connection.exec_driver_sql(
+                        "SET LOCAL max_parallel_workers_per_gather = 0"
+                    )
                 idle.put(engine)
 
             def query(sql: str) -> pa.Table:
