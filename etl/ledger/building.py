@@ -12,6 +12,7 @@ from etl.ledger.plan import SURVEYED, Plan
 from etl.ledger.queries import statement
 from etl.ledger.survey import Reading
 from etl.ledger.unsettled import MOST_CODES, doubtful_columns, unsettled_codes
+from etl.ledger.wordings import YUAN
 from segmentation.text import Text, UserError
 
 MARTS = ("trading", "cash_agreement", "transfers", "commissions", "holdings", "cash", "securities_moved")
@@ -57,6 +58,14 @@ LOOKALIKES = Text(
     "customer_digits = {digits} under [ledger] in the settings. If they are two customers, "
     "list both in khjbzl.",
 )
+NO_CURRENCY = Text(
+    "{name} 没有给出币种（bz），而客户 {khh} 的 {currency} 余额变动了，外币金额可能被当成人民币。"
+    "请带上币种列重新导出；"
+    "若这份流水确实只有人民币，可在设置的 [ledger] 下写 allow_gaps = true。",
+    "{name} gives no currency (bz), yet customer {khh}'s {currency} balance moved, so foreign amounts may be "
+    "taken for yuan. Export it with that column. If it really holds only yuan, put allow_gaps = true under "
+    "[ledger] in the settings.",
+)
 ROUNDED = Text(
     "客户号 {examples} 像是被 Excel 截成了 15 位有效数字。请重新导出，并把客户号一列设为文本。",
     "Customer numbers such as {examples} seem to have lost digits in Excel, which keeps only 15. "
@@ -81,15 +90,16 @@ def build_khxfzl(reading: Reading, problems: Problems) -> Khxfzl:
     if totals["broken_accounts"]:
         plan.report(problems, plan.ask("repeated_serials"), "fsje", REPEATED_SERIAL)
         plan.report(problems, plan.ask("repeated_balances"), "zjye", REPEATED_BALANCE)
+    breaks = plan.ask("cash_breaks") if totals["broken_accounts"] else []
     gaps = coverage.gaps(plan, cash_agrees=not totals["broken_accounts"])
     if not reading.settings.ledger.allow_gaps:
-        problems.add(*coverage.gap_problems(gaps))
+        problems.add(*coverage.gap_problems(gaps), *_unnamed_currencies(plan, breaks))
     problems.stop_if_any()
 
     checks = [
         reconciliation.rows_check(plan, totals, sums.listed_rows()),
         reconciliation.totals_check(plan, totals),
-        reconciliation.cash_check(totals, plan.ask("cash_breaks") if totals["broken_accounts"] else []),
+        reconciliation.cash_check(totals, breaks),
         coverage.coverage_check(plan, gaps),
         reconciliation.unlisted_check(sums.ask("unlisted_customers") if plan.values["has_list"] else None),
         reconciliation.profit_check(sums.ask("unexplained_profit")),
@@ -163,6 +173,17 @@ def _check_input(plan: Plan, problems: Problems) -> None:
     input_problems(plan, problems)
     if lines := [*problems.report(), *unsettled_codes(plan)]:
         raise UserError(*lines)
+
+
+def _unnamed_currencies(plan: Plan, breaks: list[dict]) -> list[Text]:
+    """A journal without currencies is taken for yuan, which cannot be right if foreign cash has moved."""
+    foreign = next((row for row in breaks if row["currency"] != YUAN), None)
+    tallies = plan.tallies["zjbd"]
+    silent = sorted({t.piece for t in tallies} - {t.piece for t in tallies if t.bz})
+    if not foreign or not silent:
+        return []
+    name = plan.reading.piece(silent[0]).sheet.name
+    return [NO_CURRENCY.format(name=name, khh=shown(foreign["khh"]), currency=shown(foreign["currency"]))]
 
 
 def _lost_zeros(sums: Sums, lookalikes: list[dict]) -> tuple[int, list[str]]:

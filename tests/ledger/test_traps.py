@@ -236,3 +236,13 @@ def test_every_row_is_accounted_for(tables, built):
     for table, count in counted.items():
         assert count == sum(len(rows) for name, rows in tables.items() if name.startswith(table))
     assert len(counted) == 9
+
+
+@pytest.mark.parametrize("emptied", [True, False])
+def test_foreign_amounts_without_a_currency_never_pass_for_yuan(antseg, tables, tmp_path, emptied):
+    journal = tables["zjbd2004"]
+    tables["zjbd2004"] = journal.assign(bz="") if emptied else journal.drop(columns="bz")
+    command = "etl", save(tables, tmp_path / "in"), "--out", tmp_path / "out.csv", "--home", tmp_path
+    assert "zjbd2004.csv gives no currency (bz), yet customer 000008's USD" in antseg(*command).err
+    (tmp_path / "settings.toml").write_text("[ledger]\nallow_gaps = true")
+    assert antseg(*command).code == 0
