@@ -67,6 +67,8 @@ def quality(model: Model) -> Text:
 
 def drift(run: Run) -> Text:
     worst, index = max(run.month.drift.items(), key=lambda item: item[1])
+    if round(index, 2) == 0:
+        return Text("相对拟合时没有漂移（PSI 0.00）。", "There is no drift since the fit (PSI 0.00).")
     text = Text(
         "相对拟合时的漂移（PSI）最大为 {index:.2f}，在{title}。",
         "Drift since the fit (PSI) is at most {index:.2f}, in {title}.",

@@ -23,7 +23,7 @@ from segmentation.text import Language, Text, UserError
 Progress = Callable[[Text], None]
 
 READING = Text("正在读取数据源…", "Reading the source...")
-BUILDING = Text("正在生成 {period} 的客户细分资料…", "Building khxfzl for {period}...")
+BUILDING = Text("正在生成{period}的客户细分资料…", "Building khxfzl for {period}...")
 FITTING = Text("正在对 {count:,} 位客户聚类…", "Clustering {count:,} customers...")
 COMPILING = Text(
     "首次聚类需要先编译算法，约需十到三十秒，以后不再需要。",

@@ -93,9 +93,9 @@ LIST_RULES = {
     ),
     "upgrade": Text(
         "归属清晰度不高于 {upgrade_clarity:.0%}，"
-        "且次近客群的佣金中位数高于本客群、客户本人和全体客户的平均水平。",
-        "Clarity of {upgrade_clarity:.0%} or less, and the next nearest segment's median commission is above "
-        "that of their own segment, what they pay now, and the mean of all customers.",
+        "且次近客群的户均佣金高于全体客户，其佣金中位数也高于本客群和客户本人。",
+        "Clarity of {upgrade_clarity:.0%} or less, next to a segment of above-average commission whose "
+        "median is above that of their own segment and what they pay now.",
     ),
 }
 
