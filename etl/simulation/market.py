@@ -25,8 +25,9 @@ class Market:
     """Trading days are numbered from 0, the last one before the first snapshot."""
 
     def __init__(self, months: int, rng: np.random.Generator) -> None:
-        self.month_ends = (LAST_MONTH + np.arange(1 - months, 2)).astype("datetime64[D]") - 1
-        days = np.arange(self.month_ends[0] + 1, self.month_ends[-1] + 1)
+        month, day = np.timedelta64(1, "M"), np.timedelta64(1, "D")
+        self.month_ends = (LAST_MONTH + np.arange(1 - months, 2) * month).astype("datetime64[D]") - day
+        days = np.arange(self.month_ends[0] + day, self.month_ends[-1] + day, day)
         self.dates = np.concatenate([self.month_ends[:1], days[_is_trading_day(days)]])
         self.prices = _prices(len(self.dates), rng)  # (day, security), in hundredths of its currency
         self.dividend_month = rng.integers(5, 9, len(CODES))
