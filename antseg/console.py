@@ -17,6 +17,8 @@ from segmentation.text import Language, Text
 out = Console(markup=False, highlight=False, emoji=False, width=None if os.isatty(1) else 400)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
+WROTE = Text("已写入 {path}", "Wrote {path}")
+
 
 def language() -> Language:
     """ANTSEG_LANG if it is set, otherwise the system's language."""

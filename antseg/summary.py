@@ -45,8 +45,8 @@ def show_report(report: Report) -> None:
     console.say("", notes.origin(report), *model.notes, notes.quality(model))
     console.say(*(notes.lineage(model) if model.period == run.period else [notes.drift(run)]))
     console.say(*notes.renamings(report))
-    counts = report.calls()["list"].value_counts()
-    lists = joined(title + same(f" {counts.get(key, 0):,}") for key, title in LISTS.items())
+    counts = report.call_totals()["customers"]
+    lists = joined(title + same(f" {counts[key]:,}") for key, title in LISTS.items())
     console.say(Text("回访名单：{lists}。", "Call lists: {lists}.").format(lists=lists))
     if report.checks:
         console.say("")

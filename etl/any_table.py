@@ -12,7 +12,7 @@ from etl.files.frames import complain
 from etl.files.problems import Problems
 from etl.ledger.ready import customers_of, is_khxfzl
 from etl.settings import Settings
-from segmentation.model import prepare
+from segmentation.model import filled_categories, prepare
 from segmentation.scaling import table_weights
 from segmentation.settings import SegmentSettings
 from segmentation.tables import (
@@ -124,7 +124,7 @@ def _khxfzl(frame: pd.DataFrame, request: Request, settings: SegmentSettings, ta
         weights = table_weights(value)
     words = {name: frame[name] for name in request.declared}
     if takes_categories(settings):
-        words = {name: customers[name] for name in ("khzl", "jyfs") if customers[name].ne("").any()} | words
+        words = {name: customers[name] for name in filled_categories(customers)} | words
     categories = as_categories(pd.DataFrame(words), request, table)
     return Table(
         X, weights, customers[list(KHXFZL_TITLES)[:6]], categories, value, [IS_KHXFZL], KHXFZL_TITLES

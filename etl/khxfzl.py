@@ -18,6 +18,9 @@ DETAILS = ("khxm", "yyb", "khjl", "mdr", "closed", "zqce")
 # Trades, net deposits and securities moved in over the window's last RECENT_DAYS. Only ledgers give them.
 RECENT = ("recent_jycs", "recent_cqce", "recent_zqce")
 RECENT_DAYS = 91
+MONEY = ("zczz1", "zczz2", "jjgx", "cqce", "ndyk", "zqce", "recent_cqce", "recent_zqce")
+COUNTS = ("jycs", "cqcs", "recent_jycs")
+FILTER_COLUMNS = ("yyb", "khjl", "khzl", "jyfs")
 
 
 class Window(BaseModel):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from etl.khxfzl import Check
+from etl.khxfzl import FILTER_COLUMNS, Check
 from etl.names import edited
 from etl.periods import UNDATED, parse_period
 from etl.store import Run, Store
@@ -17,7 +17,6 @@ from segmentation.naming import Identity
 from segmentation.profiles import PROFILE_COLUMNS, WHOLE_BOOK, exact_sum, measures, profile, ratio
 from segmentation.text import Text, UserError
 
-FILTER_COLUMNS = ("yyb", "khjl", "khzl", "jyfs")
 MEASURES = ["customers", "assets", "commission"]
 _CALL_COLUMNS = (
     "khh",

@@ -71,7 +71,7 @@ def mean_pair_distance(X: ArrayLike, labels: ArrayLike) -> float:
 def separation(X: ArrayLike, labels: ArrayLike, by_share: bool = True) -> float:
     """Jb2, or Jb1 without `by_share`: the centres' squared distances from the mean. Larger is better."""
     X, codes = np.asarray(X, dtype=float), _codes(labels)
-    squares = np.sum((_means(X, codes, np.ones(len(X))) - X.mean(axis=0)) ** 2, axis=1)
+    squares = np.sum((cluster_means(X, codes, np.ones(len(X))) - X.mean(axis=0)) ** 2, axis=1)
     return float(np.average(squares, weights=np.bincount(codes)) if by_share else squares.sum())
 
 
@@ -84,12 +84,13 @@ def _f_scores(counts: np.ndarray) -> np.ndarray:
     return 2 * counts / (counts.sum(axis=1, keepdims=True) + counts.sum(axis=0))
 
 
-def _means(X: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def cluster_means(X: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weighted mean of each cluster, for labels that count from 0."""
     sums = np.column_stack([np.bincount(codes, weights * column) for column in X.T])
     totals = np.bincount(codes, weights)[:, None]
     return np.divide(sums, totals, out=np.zeros_like(sums), where=totals > 0)
 
 
 def _squared_offsets(X: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    offsets = X - _means(X, codes, weights)[codes]
+    offsets = X - cluster_means(X, codes, weights)[codes]
     return np.einsum("ij,ij->i", offsets, offsets)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from segmentation.drift import Baseline, baseline
 from segmentation.methods import Classifier, Clustering, cluster_rows, judge
-from segmentation.metrics import sum_of_squares
+from segmentation.metrics import cluster_means, sum_of_squares
 from segmentation.movement import Descent, lineage, match
 from segmentation.naming import Identity, name_segments
 from segmentation.profiles import profile
@@ -62,6 +62,11 @@ def categories(customers: pd.DataFrame, settings: SegmentSettings) -> pd.DataFra
     return customers[settings.categories] if settings.categories else None
 
 
+def filled_categories(customers: pd.DataFrame) -> list[str]:
+    """The text columns that take part when the user names none."""
+    return [column for column in ("khzl", "jyfs") if customers[column].ne("").any()]
+
+
 def prepare(
     customers: pd.DataFrame, settings: SegmentSettings, years: float
 ) -> tuple[Scaling, np.ndarray, np.ndarray]:
@@ -86,8 +91,7 @@ def fit_model(
     """Cluster the customers. Segments that resemble those of `replacing` take their numbers and names."""
     chosen = sorted(settings.model_fields_set)
     if takes_categories(settings) and "categories" not in chosen:
-        filled = [column for column in ("khzl", "jyfs") if customers[column].ne("").any()]
-        settings = settings.model_copy(update={"categories": filled})
+        settings = settings.model_copy(update={"categories": filled_categories(customers)})
     scaling, X, weights = prepare(customers, settings, years)
     clustering = cluster_rows(X, settings, weights, categories(customers, settings))
     old = replacing.score(customers, years)["segment"].to_numpy() if replacing else None
@@ -110,7 +114,7 @@ def fit_model(
         numbers=numbers,
         highest_number=max(highest, *numbers),
         identities=name_segments(table, years, replacing.identities if replacing else {}),
-        centres=dict(zip(numbers, _centres(X, weights, clusters).tolist(), strict=True)),
+        centres=dict(zip(numbers, cluster_means(X, clusters, weights).tolist(), strict=True)),
         baseline=baseline(X, segment),
         quality=judge(clustering, X, settings, weights, categories(customers, settings)),
         evidence=clustering.evidence,
@@ -118,11 +122,6 @@ def fit_model(
         notes=clustering.notes,
         lineage=[] if old is None else lineage(old, segment),
     )
-
-
-def _centres(X: np.ndarray, weights: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-    sums = np.column_stack([np.bincount(clusters, weights * column) for column in X.T])
-    return sums / np.bincount(clusters, weights)[:, None]
 
 
 def _continues(old: Model, settings: SegmentSettings, clustering: Clustering) -> bool:
@@ -139,7 +138,7 @@ def _nearest_as_good(fresh: Clustering, X: np.ndarray, weights: np.ndarray, old:
     """
     from segmentation.cluster.combined import refine
 
-    settled = refine(X, weights, _centres(X, weights, np.unique(old, return_inverse=True)[1]))
+    settled = refine(X, weights, cluster_means(X, np.unique(old, return_inverse=True)[1], weights))
     count = fresh.classifier.n_clusters
     too_small = np.bincount(settled.labels, minlength=count).min() < TAIL * len(X)
     if too_small or settled.inertia > CLEARLY_BETTER * sum_of_squares(X, fresh.labels, weights):

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-WRITTEN = Text("已写入 {path}", "Wrote {path}")
 NOT_A_PAIR = Text("{option} 应写成 列名=值，而不是“{text}”。", "{option} takes COLUMN=VALUE, not '{text}'.")
 
 File = Annotated[Path, typer.Argument(help="A table with one row a customer: CSV, Excel, Parquet or DBF.")]
@@ -89,7 +88,7 @@ def cluster(
     cells, table = open_table(file, _request(columns, value, categories, ordinals, flags), settings)
     portraits, notes = exploring.segment(table, settings)
     if out:
-        notes += [*write_segments(cells, portraits.segment, out), WRITTEN.format(path=out)]
+        notes += [*write_segments(cells, portraits.segment, out), console.WROTE.format(path=out)]
     exploring.show_segments(table, portraits, notes)
 
 
@@ -135,7 +134,7 @@ def compare(
     exploring.show_comparison(comparison, notes)
     if out:
         write_table(comparison.frame(), out)
-        console.say(WRITTEN.format(path=out))
+        console.say(console.WROTE.format(path=out))
 
 
 @app.command()

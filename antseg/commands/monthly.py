@@ -8,7 +8,6 @@ import typer
 from antseg import console
 from antseg.commands import options
 from antseg.commands.options import DEFAULT_HOME, Home, Lang, Out, Source
-from segmentation.text import Text
 
 app = typer.Typer()
 
@@ -16,7 +15,6 @@ Publish = Annotated[
     str | None, typer.Option(metavar="URL", help="Also write customers and segments to this database.")
 ]
 PublishTable = Annotated[str, typer.Option(help="The table to publish to.")]
-WROTE = Text("已写入 {path}", "Wrote {path}")
 
 
 @app.command()
@@ -76,7 +74,7 @@ def run(
     show_report(month)
     if report:
         api.write_workbook(month, report, console.language())
-    console.say(*(WROTE.format(path=path) for path in (out, report) if path))
+    console.say(*(console.WROTE.format(path=path) for path in (out, report) if path))
 
 
 @app.command()
@@ -115,7 +113,7 @@ def score(
     write_table(scored, out)
     counts = scored.groupby(["segment", "segment_name"]).size()
     console.say(*(f"{number:>2}  {name}: {count:,}" for (number, name), count in counts.items()))
-    console.say(WROTE.format(path=out))
+    console.say(console.WROTE.format(path=out))
 
 
 @app.command()

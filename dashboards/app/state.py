@@ -14,9 +14,10 @@ import streamlit as st
 from dashboards.app.language import language, say, tr
 from dashboards.app.signin import Visitor
 from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN
+from etl.khxfzl import FILTER_COLUMNS
 from etl.lookup import LISTING
 from etl.periods import UNDATED, period_label
-from etl.report import FILTER_COLUMNS, Filters, Report
+from etl.report import Filters, Report
 from etl.store import Store
 from segmentation.profiles import PROFILE_COLUMNS
 from segmentation.text import Text, UserError, joined, same

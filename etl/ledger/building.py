@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from etl.files.problems import Problems, shown
-from etl.khxfzl import COLUMNS, DETAILS, RECENT, Khxfzl
+from etl.khxfzl import COLUMNS, COUNTS, DETAILS, MONEY, RECENT, Khxfzl
 from etl.ledger import coverage, reconciliation
 from etl.ledger.local import DUCKDB, Local
 from etl.ledger.plan import SURVEYED, Plan
@@ -16,8 +16,6 @@ from etl.ledger.wordings import YUAN
 from segmentation.text import Text, UserError
 
 MARTS = ("trading", "cash_agreement", "transfers", "commissions", "holdings", "cash", "securities_moved")
-MONEY = ("zczz1", "zczz2", "jjgx", "cqce", "ndyk", "zqce", "recent_cqce", "recent_zqce")
-COUNTS = ("jycs", "cqcs", "recent_jycs")
 
 WRONG_SIGN = Text(
     "的正负号与同类存取相反，又不是对某一行的冲正。请改正符号或补上 czlsh；若这类行都是冲正，"

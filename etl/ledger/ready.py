@@ -13,7 +13,7 @@ from etl.files import cells
 from etl.files.frames import column_in, complain, parse_numbers, read_table
 from etl.files.problems import Problems, shown
 from etl.files.sheet import header_key
-from etl.khxfzl import COLUMNS, DETAILS, RECENT, Check, Khxfzl
+from etl.khxfzl import COLUMNS, COUNTS, DETAILS, MONEY, RECENT, Check, Khxfzl
 from etl.ledger.parsing import BLANK_AS_ZEROS, TOO_LARGE
 from etl.ledger.schema import LARGEST, usual_headers
 from etl.ledger.wordings import Wordings
@@ -37,8 +37,6 @@ HEADERS = {
     }.items()
 } | {column: usual_headers(column) for column in ("khh", "khzl", "khxm", "yyb", "khjl", "mdr")}
 NEEDED = COLUMNS[:8]
-COUNTS = ("jycs", "cqcs", "recent_jycs")
-MONEY = ("zczz1", "zczz2", "jjgx", "cqce", "ndyk", "zqce", "recent_cqce", "recent_zqce")
 
 NO_COLUMNS = Text(
     "{name} 不是完整的客户细分资料（khxfzl）：缺少 {missing} 列。它的列有：{headers}。"

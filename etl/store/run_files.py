@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from etl.khxfzl import FILTER_COLUMNS
 from segmentation.text import Text, UserError
 
-CATEGORIES = ("khzl", "jyfs", "yyb", "khjl")
 DAMAGED = Text(
     "运行文件 {path} 丢失或已损坏。请从备份恢复该文件，或重新运行 {period}；其他运行不受影响。",
     "The run file {path} is missing or damaged. Restore it from a backup, or run {period} again; "
@@ -22,13 +22,13 @@ DAMAGED = Text(
 
 def write_customers(customers: pd.DataFrame, path: Path) -> None:
     table = pa.Table.from_pandas(
-        customers.astype(dict.fromkeys(CATEGORIES, "category")), preserve_index=False
+        customers.astype(dict.fromkeys(FILTER_COLUMNS, "category")), preserve_index=False
     )
     with path.open("wb") as file:
         pq.write_table(
             table.replace_schema_metadata(),  # pandas's own notes would tie the file to its version
             file,
-            use_dictionary=[*CATEGORIES, "call_reason"],
+            use_dictionary=[*FILTER_COLUMNS, "call_reason"],
             compression="lz4",
             write_statistics=False,
             write_page_checksum=True,
@@ -51,7 +51,7 @@ def read_customers(path: Path, columns: Iterable[str] | None, period: str) -> pd
 # A few thousand rows stand in for a million, so a filtered trend need not read twelve months again.
 @lru_cache(maxsize=240)
 def read_cells(path: Path, period: str) -> pd.DataFrame:
-    keys = [*CATEGORIES, "segment"]
+    keys = [*FILTER_COLUMNS, "segment"]
     customers = read_customers(path, [*keys, "zczz2", "jjgx"], period)
     fen = {column: (customers[column] * 100).round() for column in ("zczz2", "jjgx")}
     cells = customers.assign(customers=1, **fen).groupby(keys, observed=True, sort=False).sum()

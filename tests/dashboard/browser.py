@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -11,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
+
+from tests.servers import free_port
 
 PAGES = {
     "overview": "Overview",
@@ -30,11 +31,6 @@ SETTLED = """(words) => {
         && !all('[data-testid="stSkeleton"], [data-stale="true"]').length
         && all('[data-testid="stPlotlyChart"]').every((chart) => chart.querySelector(".main-svg"))
 }"""
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @dataclass

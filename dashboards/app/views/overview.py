@@ -12,8 +12,9 @@ from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
 from dashboards.charts import overview as charts
 from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, UNKNOWN, written
+from etl.khxfzl import FILTER_COLUMNS
 from etl.periods import period_label
-from etl.report import FILTER_COLUMNS, MEASURES, Report
+from etl.report import MEASURES, Report
 from segmentation.profiles import WHOLE_BOOK
 from segmentation.text import Language, Text
 
