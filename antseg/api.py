@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from etl.export import score_file
 from etl.ledger import open_source
-from etl.monthly import Progress, run_months
+from etl.monthly.export import score_file
+from etl.monthly.run import Progress, run_months
 from etl.periods import parse_period
 from etl.report import Filters, Report
 from etl.settings import load_settings
@@ -46,7 +46,7 @@ def run(
     """
     store, options = Store(home), choose(**settings)
     if publish:
-        from etl.publish import PUBLISHING, publisher
+        from etl.monthly.publish import PUBLISHING, publisher
 
         send = publisher(store, publish, publish_table)
     runs = run_months(

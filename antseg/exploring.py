@@ -8,6 +8,8 @@ from rich.cells import cell_len
 from antseg import console
 from etl.any_table import open_table
 from segmentation.cluster import measures
+from segmentation.explore.portraits import Portraits, portray
+from segmentation.explore.preparation import NothingToUse, PreparedTable, Request
 from segmentation.methods import (
     METHODS,
     Comparison,
@@ -17,12 +19,10 @@ from segmentation.methods import (
     group_attributes,
     usual_methods,
 )
-from segmentation.methods.catalogue import DEFAULT
 from segmentation.methods.checks import find_method
 from segmentation.methods.judging import yardstick
-from segmentation.portraits import Portraits, portray
+from segmentation.methods.registry import DEFAULT
 from segmentation.settings import MAX_SEGMENTS, SegmentSettings
-from segmentation.tables import NothingToUse, Request, Table
 from segmentation.text import Text, UserError, joined, same
 
 SEARCH = (2, 12)  # for "auto"
@@ -50,7 +50,7 @@ AS_MANY_AS_CLASSES = Text(
 )
 
 
-def segment(table: Table, settings: SegmentSettings) -> tuple[Portraits, list[Text]]:
+def segment(table: PreparedTable, settings: SegmentSettings) -> tuple[Portraits, list[Text]]:
     search = WIDE_SEARCH if METHODS[settings.method].searches else SEARCH
     _announce_compiling([settings.method])
     with console.progress():
@@ -63,7 +63,7 @@ def segment(table: Table, settings: SegmentSettings) -> tuple[Portraits, list[Te
     return portray(table, clustering.labels), notes
 
 
-def show_segments(table: Table, portraits: Portraits, notes: Sequence[Text]) -> None:
+def show_segments(table: PreparedTable, portraits: Portraits, notes: Sequence[Text]) -> None:
     console.say(*table.notes, "")
     for number, size in portraits.sizes.items():
         shares = [
@@ -199,7 +199,7 @@ def _announce_compiling(names: Sequence[str]) -> None:
         from segmentation.cluster.combined import needs_compiling
 
         if needs_compiling():
-            from etl.monthly import COMPILING
+            from etl.monthly.run import COMPILING
 
             console.err.print(console.worded(COMPILING))
 

@@ -5,10 +5,10 @@ from antseg.commands.sources import show_checks
 from dashboards import notes
 from dashboards.wording import SEGMENT_COLUMNS, written
 from etl.periods import period_label
-from etl.report import NO_RUNS, Report
+from etl.report.report import NO_RUNS, Report
 from etl.store import Store
-from segmentation.calls import LISTS
-from segmentation.profiles import WHOLE_BOOK
+from segmentation.describe.profiles import WHOLE_BOOK
+from segmentation.service.calls import LISTS
 from segmentation.text import Text, joined, same
 
 # Narrow enough for an 80-column window. The two totals are given to the fen, to check against the counter.

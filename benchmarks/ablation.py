@@ -15,6 +15,7 @@ from segmentation.cluster import GCBP
 from segmentation.cluster.combined import Ants, cluster
 from segmentation.metrics import adjusted_rand, matched_f
 from segmentation.scaling import TAIL
+from support.customers import prepared
 
 SEEDS = range(10)
 VARIANTS = {
@@ -29,7 +30,7 @@ def segments(data: Path) -> None:
     """Mean F of the planted segments."""
     columns = []
     for customers in tables.planted(data).values():
-        (X, weights), z_scores = tables.prepared(customers), tables.prepared(customers, "zscore")[0]
+        (X, weights), z_scores = prepared(customers), prepared(customers, "zscore")[0]
         inputs = {name: (X, weights, ants) for name, ants in VARIANTS.items()}
         inputs["without weights"] = X, None, Ants()
         inputs["without business scaling"] = z_scores, weights, Ants()
@@ -66,7 +67,7 @@ def search(data: Path) -> None:
 
 def sorting(data: Path) -> None:
     """GCBP alone on tight.csv."""
-    X, weights = tables.prepared(tables.planted(data)["tight"])
+    X, weights = prepared(tables.planted(data)["tight"])
     rows = []
     for cycles in (25, 50, 200):
         rows.append([f"{100 * cycles:,}"])

@@ -16,8 +16,9 @@ from sklearn.metrics import silhouette_score
 from benchmarks import clustering_data as tables
 from benchmarks.timing import duration, print_table, side_by_side
 from segmentation.cluster import CombinedClustering
-from segmentation.cluster.centres import partition
+from segmentation.cluster.kernels.centres import partition
 from segmentation.metrics import adjusted_rand, matched_f
+from support.customers import prepared, simulated_customers
 
 MILLION = 1_000_000
 SILHOUETTE_SAMPLE = 2_000
@@ -56,12 +57,12 @@ def seeded(fit):
 
 def speed(data: Path) -> None:
     """Five segments. The third table has no clusters to find, and the fourth has long tails."""
-    large = tables.simulated_customers(MILLION)
+    large = simulated_customers(MILLION)
     cases = {
-        "9,704 customers (tight.csv)": (tables.prepared(tables.planted(data)["tight"]), 15),
-        "1,000,000 customers": (tables.prepared(large), 5),
+        "9,704 customers (tight.csv)": (prepared(tables.planted(data)["tight"]), 15),
+        "1,000,000 customers": (prepared(large), 5),
         "1,000,000 x 6, one skewed cloud": ((np.random.default_rng(0).gamma(3, size=(MILLION, 6)), None), 2),
-        "1,000,000 customers, z-scores": ((tables.prepared(large, "zscore")[0], None), 2),
+        "1,000,000 customers, z-scores": ((prepared(large, "zscore")[0], None), 2),
     }
     rows = []
     for name, ((X, weights), repeats) in cases.items():
@@ -84,7 +85,7 @@ def against_faiss(data: Path) -> None:
     """
     import faiss
 
-    X, value_weights = tables.prepared(tables.simulated_customers(MILLION))
+    X, value_weights = prepared(simulated_customers(MILLION))
     rows32 = X.astype(np.float32)
 
     def run(weights, size=None, starts=1, seed=0):
@@ -118,10 +119,10 @@ def against_faiss(data: Path) -> None:
 
 def choosing(data: Path) -> None:
     cases = {f"{name}.csv": frame for name, frame in tables.planted(data).items()}
-    cases["1,000,000 customers"] = tables.simulated_customers(MILLION)
+    cases["1,000,000 customers"] = simulated_customers(MILLION)
     rows = []
     for name, customers in cases.items():
-        X, weights = tables.prepared(customers)
+        X, weights = prepared(customers)
         fit = partial(ours, X, weights, "auto", k_range=(3, 10))
         fit()
         work = {"ours": fit, "peer": partial(kmeans_choice, X, weights, 3, 10)}
@@ -203,8 +204,8 @@ def real(data: Path) -> None:
 def planted(data: Path) -> None:
     rows = []
     for name, customers in tables.planted(data).items():
-        X, weights = tables.prepared(customers)
-        z_scores = tables.prepared(customers, "zscore")[0]
+        X, weights = prepared(customers)
+        z_scores = prepared(customers, "zscore")[0]
         fits = [
             partial(ours, X, weights),
             partial(kmeans, z_scores),
@@ -219,7 +220,7 @@ def planted(data: Path) -> None:
 
 def scale(data: Path) -> None:
     """Memory is the input plus the peak of all that numpy and numba allocate during a fit."""
-    X, weights = tables.prepared(tables.simulated_customers(10 * MILLION))
+    X, weights = prepared(simulated_customers(10 * MILLION))
     rows = []
     for count in (MILLION // 10, MILLION, 3 * MILLION, 10 * MILLION):
         fit = partial(ours, X[:count], weights[:count])

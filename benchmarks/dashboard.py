@@ -21,7 +21,7 @@ import psutil
 from playwright.sync_api import Browser, Page
 
 from benchmarks.timing import print_table
-from tests.dashboard.browser import PAGES, chromium, go_to, open_page, serving, settle
+from support.browser import PAGES, chromium, go_to, open_page, serving, settle
 
 MONTHS = [f"2025-{month:02}" for month in range(1, 13)]
 SIZES = (10_000, 1_000_000)
@@ -78,7 +78,7 @@ def simulated_months(count: int) -> Iterator[pd.DataFrame]:
 
 
 def build(data: Path) -> None:
-    from etl.monthly import run_months
+    from etl.monthly.run import run_months
     from etl.store import Store
 
     for size in SIZES:

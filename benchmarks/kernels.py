@@ -4,8 +4,8 @@ import random
 from functools import partial
 
 from benchmarks.timing import duration, print_table, side_by_side
-from segmentation.cluster.randomness import generator
-from tests.papers.pairs import PAIRS
+from segmentation.cluster.kernels.randomness import generator
+from support.kernel_pairs import PAIRS
 
 OBJECTS = 1_000  # what the estimators handle by default; a tour has a seventh as many cities
 REPEATS = 20  # of a kernel in a row, since a single call can be over before the processor's cache is warm

@@ -40,7 +40,7 @@ def gb18030_folder(work: Path, customers: int) -> Path:
 
 
 def database(case: str, customers: int) -> str:
-    from tests import servers
+    from support import servers
 
     server = servers.start_postgresql() if case == "postgresql" else servers.start_mariadb()
     url = server.new_database()

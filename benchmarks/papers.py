@@ -21,12 +21,13 @@ from sklearn.preprocessing import minmax_scale
 from benchmarks import clustering_data as tables
 from benchmarks.timing import duration, print_table
 from segmentation.cluster import CSI, CSIM, GCBP, IGKA, AntClust, BasicAnts, KMAntClust, LumerFaieta, gcbp
-from segmentation.cluster.centres import nearest
-from segmentation.cluster.condense import condense
-from segmentation.cluster.randomness import generator
-from segmentation.cluster.rows import Objects
+from segmentation.cluster.kernels.centres import nearest
+from segmentation.cluster.kernels.condense import condense
+from segmentation.cluster.kernels.randomness import generator
+from segmentation.cluster.kernels.rows import Objects
 from segmentation.metrics import adjusted_rand, f_measure, matched_f, purity
-from tests.papers.data import TWENTY_POINTS, separated_blobs
+from support.customers import prepared
+from support.points import TWENTY_POINTS, separated_blobs
 
 SEEDS = range(10)
 METHODS = {
@@ -91,9 +92,7 @@ def blobs(data: Path) -> None:
 
 
 def customers(data: Path) -> None:
-    planted = {
-        name: (*tables.prepared(frame), frame["label"]) for name, frame in tables.planted(data).items()
-    }
+    planted = {name: (*prepared(frame), frame["label"]) for name, frame in tables.planted(data).items()}
     cards, weights = tables.real_customers(data)["cc_general, by PURCHASES"]
     rows = []
     for name, model in (METHODS | {"no ants": NoAnts()}).items():

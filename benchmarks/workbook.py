@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.timing import duration, print_table, side_by_side
 from dashboards.workbook import write_workbook
-from etl.monthly import run_months
+from etl.monthly.run import run_months
 from etl.report import Report
 from etl.simulation import simulate_branch
 from etl.store import Store, run_files

@@ -3,10 +3,10 @@
 from etl.periods import UNDATED, period_label
 from etl.report import Report
 from etl.store import Run
-from segmentation.drift import LARGE_DRIFT
+from segmentation.describe.drift import LARGE_DRIFT
+from segmentation.describe.movement import merges, splits
+from segmentation.describe.profiles import TITLES
 from segmentation.model import Model
-from segmentation.movement import merges, splits
-from segmentation.profiles import TITLES
 from segmentation.text import Text, joined, same
 
 DISCLAIMER = Text(

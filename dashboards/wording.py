@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from segmentation.calls import LISTS, OUTCOMES, REASONS
+from segmentation.service.calls import LISTS, OUTCOMES, REASONS
 from segmentation.text import Language, Text, same, yuan
 
 Kind = Literal["text", "count", "number", "money", "share", "rate"]  # a rate has a sign

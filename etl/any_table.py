@@ -12,18 +12,18 @@ from etl.files.frames import complain
 from etl.files.problems import Problems
 from etl.ledger.ready import customers_of, is_khxfzl
 from etl.settings import Settings
-from segmentation.model import filled_categories, prepare
-from segmentation.scaling import table_weights
-from segmentation.settings import SegmentSettings
-from segmentation.tables import (
+from segmentation.explore.preparation import (
+    PreparedTable,
     Request,
-    Table,
     as_categories,
     choose_columns,
     prepare_table,
     quantities,
     takes_categories,
 )
+from segmentation.model import filled_categories, prepare
+from segmentation.scaling import table_weights
+from segmentation.settings import SegmentSettings
 from segmentation.text import Text, UserError
 
 # How R, pandas, databases and Excel write a missing number. A dash is not among them: in accounts it is 0.
@@ -53,7 +53,7 @@ SAME_FILE = Text(
 )
 
 
-def open_table(path: Path, request: Request, settings: SegmentSettings) -> tuple[pd.DataFrame, Table]:
+def open_table(path: Path, request: Request, settings: SegmentSettings) -> tuple[pd.DataFrame, PreparedTable]:
     """The file's cells as text, and its rows ready to cluster."""
     cells = read_table(path)
     request = request.matched(list(cells), path.name)
@@ -114,7 +114,7 @@ def _without_missing_marks(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]
     return frame, numeric
 
 
-def _khxfzl(frame: pd.DataFrame, request: Request, settings: SegmentSettings, table: str) -> Table:
+def _khxfzl(frame: pd.DataFrame, request: Request, settings: SegmentSettings, table: str) -> PreparedTable:
     """Prepared as `antseg run` prepares it, so that both give the same segments."""
     customers = customers_of(frame, table, Settings(), sort=False).set_axis(frame.index)
     _, X, weights = prepare(customers, settings, years=1.0)
@@ -126,6 +126,6 @@ def _khxfzl(frame: pd.DataFrame, request: Request, settings: SegmentSettings, ta
     if takes_categories(settings):
         words = {name: customers[name] for name in filled_categories(customers)} | words
     categories = as_categories(pd.DataFrame(words), request, table)
-    return Table(
+    return PreparedTable(
         X, weights, customers[list(KHXFZL_TITLES)[:6]], categories, value, [IS_KHXFZL], KHXFZL_TITLES
     )

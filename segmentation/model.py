@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from segmentation.drift import Baseline, baseline
+from segmentation.describe.drift import Baseline, baseline
+from segmentation.describe.movement import Descent, lineage, match
+from segmentation.describe.naming import Identity, name_segments
+from segmentation.describe.profiles import profile
+from segmentation.explore.preparation import takes_categories
 from segmentation.methods import Classifier, Clustering, cluster_rows, judge
 from segmentation.metrics import cluster_means, sum_of_squares
-from segmentation.movement import Descent, lineage, match
-from segmentation.naming import Identity, name_segments
-from segmentation.profiles import profile
 from segmentation.quality import Quality
 from segmentation.scaling import TAIL, Scaling, fit_scaling, value_weights
 from segmentation.settings import SegmentSettings
-from segmentation.tables import takes_categories
 from segmentation.text import Text
 
 CLEARLY_BETTER = 1.03  # as a ratio of sums of squares

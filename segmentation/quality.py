@@ -29,7 +29,10 @@ def assess(X: np.ndarray, weights: np.ndarray | None, labels: np.ndarray, refit:
 
     `refit(drawn, pool)` takes two arrays of row numbers: it fits afresh on the first, and labels the second.
     """
-    from segmentation.cluster.rows import canonical_order, read_rows  # numba: not for those who only read
+    from segmentation.cluster.kernels.rows import (  # numba: not for those who only read
+        canonical_order,
+        read_rows,
+    )
 
     rows = read_rows(X, weights)
     random = np.random.default_rng(seed)
@@ -57,7 +60,7 @@ def _silhouettes(
     points: np.ndarray, weights: np.ndarray, labels: np.ndarray, order: np.ndarray, count: int
 ) -> np.ndarray:
     """Each segment's weighted mean silhouette, from equally many rows of each so that small ones are seen."""
-    from segmentation.cluster.centres import nearest
+    from segmentation.cluster.kernels.centres import nearest
 
     shuffled = labels[order]
     chosen = np.concatenate(

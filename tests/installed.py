@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-from tests.dashboard import browser
+from support import browser
 
 ROOT = Path(__file__).parents[1]
 

@@ -3,7 +3,6 @@
 import re
 import shlex
 import shutil
-from pathlib import Path
 
 import pytest
 import typer.main
@@ -13,8 +12,8 @@ from antseg.cli import app
 from etl.files import write_table
 from etl.simulation import simulate_branch
 from tests.books import book
+from tests.places import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 

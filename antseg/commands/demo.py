@@ -27,7 +27,7 @@ def demo(
     """
     from antseg.summary import show_report
     from dashboards.workbook import write_workbook
-    from etl.demo import prepare_demo
+    from etl.monthly.demo import prepare_demo
     from etl.report import Report
 
     console.speak(lang)

@@ -11,7 +11,7 @@ from antseg.commands import options
 from segmentation.text import Text, UserError
 
 if TYPE_CHECKING:
-    from segmentation.tables import Request
+    from segmentation.explore.preparation import Request
 
 app = typer.Typer()
 
@@ -163,7 +163,7 @@ def _request(
     flags: list[str] | None,
     labels: str | None = None,
 ) -> "Request":
-    from segmentation.tables import Request
+    from segmentation.explore.preparation import Request
 
     levels = {column: _names(text) for column, text in _pairs("--ordinal", ordinals).items()}
     return Request(

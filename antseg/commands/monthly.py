@@ -100,9 +100,9 @@ def score(
 
     Example: antseg score new.csv --out scored.csv
     """
-    from etl.export import score_file
     from etl.files import check_output, write_table
     from etl.ledger import check_apart
+    from etl.monthly.export import score_file
     from etl.settings import Settings
     from etl.store import Store
 
@@ -128,8 +128,8 @@ def rename(
 
     Example: antseg rename 1 "Gold" --strategy "Visit every quarter."
     """
-    from etl.names import edit_segment
     from etl.store import Store
+    from etl.store.edits import edit_segment
 
     console.speak(lang)
     identity = edit_segment(Store(home), segment, console.language(), name, strategy)

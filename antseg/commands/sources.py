@@ -28,8 +28,8 @@ def init(source: Source, home: Home = DEFAULT_HOME) -> None:
 
     Example: antseg init exports
     """
-    from etl.ledger.inspection import inspect_source
-    from etl.ledger.template import summary, write_settings
+    from etl.ledger.setup.inspection import inspect_source
+    from etl.ledger.setup.template import summary, write_settings
     from etl.settings import FILE_NAME, load_settings
 
     findings = inspect_source(source, load_settings(home))

@@ -15,11 +15,11 @@ from dashboards.app.language import language, say, tr
 from dashboards.app.signin import Visitor
 from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN
 from etl.khxfzl import FILTER_COLUMNS
-from etl.lookup import LISTING
 from etl.periods import UNDATED, period_label
 from etl.report import Filters, Report
+from etl.report.customers import LISTING
 from etl.store import Store
-from segmentation.profiles import PROFILE_COLUMNS
+from segmentation.describe.profiles import PROFILE_COLUMNS
 from segmentation.text import Text, UserError, joined, same
 
 # Each field of Filters is also its name in the URL.

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from dashboards.app import parts
 from dashboards.app.language import language, say, tr
 from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, WHOLE_BOOK_NAME, Kind, in_words, written
-from segmentation.profiles import WHOLE_BOOK
+from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Language, Text
 
 PAGE = 20

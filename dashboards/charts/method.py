@@ -9,8 +9,8 @@ from plotly.graph_objects import Figure
 
 from dashboards.charts.frame import DIVERGING, Names, axis, figure, hover, label, legend
 from dashboards.theme import ACCENT, INK, MUTED, OUTSIDE, PAPER, RULE, colour
+from segmentation.describe.profiles import TITLES
 from segmentation.methods import AttributeGroups
-from segmentation.profiles import TITLES
 from segmentation.text import Language, Text
 
 if TYPE_CHECKING:

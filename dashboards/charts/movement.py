@@ -16,8 +16,8 @@ from dashboards.charts.frame import (
 )
 from dashboards.theme import MUTED, colour
 from dashboards.wording import JOINED, LEFT, SEGMENT_COLUMNS
-from segmentation.movement import OUTSIDE
-from segmentation.profiles import WHOLE_BOOK
+from segmentation.describe.movement import OUTSIDE
+from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Language, Text
 
 GAPS = 0.45  # the space between a side's nodes, as a share of the nodes' own height

@@ -9,8 +9,8 @@ from plotly.graph_objects import Figure
 from dashboards.charts.frame import Names, axis, figure, hover, label, legend, scale, texts, translucent
 from dashboards.theme import colour
 from dashboards.wording import SEGMENT_COLUMNS
-from etl.report import MEASURES
-from segmentation.profiles import WHOLE_BOOK
+from etl.report.report import MEASURES
+from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Language, Text
 
 ROOM_FOR_LABELS = 1.42

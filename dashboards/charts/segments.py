@@ -9,8 +9,8 @@ from plotly.graph_objects import Figure
 from dashboards.charts.frame import Names, axis, figure, hover, label, legend, plain, texts
 from dashboards.theme import OUTSIDE, colour
 from dashboards.wording import WHOLE_BOOK_NAME
-from etl.pictures import BANDS, CustomerMap
-from segmentation.profiles import COUNTS, TITLES, WHOLE_BOOK
+from etl.report.chart_data import BANDS, CustomerMap
+from segmentation.describe.profiles import COUNTS, TITLES, WHOLE_BOOK
 from segmentation.text import Language, Text, joined
 
 

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from openpyxl import Workbook
 from openpyxl.utils import get_column_letter
 
-from dashboards.workbook.sheet import Sheet
+from dashboards.workbook.sheet import SheetWriter
 from segmentation.text import Language, Text
 
 
@@ -18,16 +18,18 @@ class Book:
     def __init__(self, title: Text, scope: Text, lang: Language) -> None:
         self.lang = lang
         self._scope = scope
-        self._sheets: list[Sheet] = []
+        self._sheets: list[SheetWriter] = []
         self._workbook = Workbook()
         self._workbook.remove(self._workbook.active)
         self._workbook.properties.title, self._workbook.properties.creator = title(lang), "antseg"
 
-    def sheet(self, name: Text, *notes: Text, title: Text | None = None, one_page: bool = False) -> Sheet:
+    def sheet(
+        self, name: Text, *notes: Text, title: Text | None = None, one_page: bool = False
+    ) -> SheetWriter:
         """A new sheet that says what it is, and of which month and customers: it may be printed alone."""
         worksheet = self._workbook.create_sheet(name(self.lang))
         worksheet.sheet_view.showGridLines = False
-        sheet = Sheet(worksheet, self.lang, one_page)
+        sheet = SheetWriter(worksheet, self.lang, one_page)
         sheet.paragraph(title or name, "title")
         for note in (self._scope, *notes):
             sheet.paragraph(note)
@@ -50,7 +52,7 @@ class Book:
                     part.writelines(_filled(parts.read(name), sheets.get(name)))
 
 
-def _filled(xml: bytes, sheet: Sheet | None) -> Iterator[bytes | memoryview]:
+def _filled(xml: bytes, sheet: SheetWriter | None) -> Iterator[bytes | memoryview]:
     """A part of the file, with the rows of its sheet's listing, if it has one."""
     if sheet is None or sheet.listed is None:
         yield xml

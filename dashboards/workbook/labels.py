@@ -2,10 +2,10 @@
 
 from dashboards import theme
 from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN, WHOLE_BOOK_NAME
-from dashboards.workbook.sheet import Entry
+from dashboards.workbook.sheet import TableCell
 from etl.periods import period_label
 from etl.report import Report
-from segmentation.profiles import WHOLE_BOOK
+from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text, joined, same
 
 TITLE = Text("客户细分报告", "Customer segment report")
@@ -30,9 +30,9 @@ def scope(report: Report) -> Text:
     return joined(parts, same("  |  "))
 
 
-def segment_entry(report: Report, number: int) -> Entry:
+def segment_entry(report: Report, number: int) -> TableCell:
     """A segment's number and name, marked with its colour."""
     if number == WHOLE_BOOK:
-        return Entry(WHOLE_BOOK_NAME)
+        return TableCell(WHOLE_BOOK_NAME)
     name = report.segments[number].name if number in report.segments else report.names[number]
-    return Entry(same(f"{number} ") + name, "prose", theme.colour(number))
+    return TableCell(same(f"{number} ") + name, "prose", theme.colour(number))

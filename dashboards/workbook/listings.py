@@ -7,12 +7,12 @@ import pandas as pd
 from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, UNKNOWN, in_words
 from dashboards.workbook.book import Book
 from dashboards.workbook.labels import TOTAL, segment_entry
-from dashboards.workbook.sheet import Entry, Row
-from etl.lookup import find_customers
+from dashboards.workbook.sheet import Row, TableCell
 from etl.periods import period_label
-from etl.report import MEASURES, Report
-from segmentation.calls import LISTS, OUTCOMES
-from segmentation.profiles import WHOLE_BOOK
+from etl.report.customers import find_customers
+from etl.report.report import MEASURES, Report
+from segmentation.describe.profiles import WHOLE_BOOK
+from segmentation.service.calls import LISTS, OUTCOMES
 from segmentation.text import Text, same
 
 MOST_CALLS = 2_000  # more than anybody reads, and it keeps the default workbook small at any size of book
@@ -46,15 +46,17 @@ def add_cuts(book: Book, report: Report) -> None:
             "Highest commission first. The columns on the right count the customers in each segment.",
         )
         sheet = book.sheet(name, note)
-        headers: dict[str | int, Entry] = {column: Entry(CUSTOMER_COLUMNS[column].title)}
-        headers |= {name: Entry(SEGMENT_COLUMNS[name].title, SEGMENT_COLUMNS[name].kind) for name in figures}
+        headers: dict[str | int, TableCell] = {column: TableCell(CUSTOMER_COLUMNS[column].title)}
+        headers |= {
+            name: TableCell(SEGMENT_COLUMNS[name].title, SEGMENT_COLUMNS[name].kind) for name in figures
+        }
         headers |= {n: segment_entry(report, n)._replace(kind="count") for n in report.segments}
         sheet.gap()
         sheet.listing(cut.rename(index={"": UNKNOWN(book.lang)}).reset_index(), headers)
         totals = [*whole[figures], *report.table.loc[list(report.segments), "customers"]]
         kinds = [header.kind for header in headers.values()][1:]
         sheet.gap()  # or Excel would sort the totals in among the rows
-        sheet.add_row([TOTAL, *map(Entry, totals, kinds)], "total")
+        sheet.add_row([TOTAL, *map(TableCell, totals, kinds)], "total")
 
 
 def add_calls(book: Book, report: Report, names: bool, whole: bool) -> None:
@@ -69,7 +71,7 @@ def add_calls(book: Book, report: Report, names: bool, whole: bool) -> None:
     columns = [SEGMENT_COLUMNS["customers"], SEGMENT_COLUMNS["assets"], CUSTOMER_COLUMNS["call_stake"]]
     totals = report.call_totals()[["customers", "assets", "call_stake"]]
     rows: list[Row] = [
-        [title, *map(Entry, totals.loc[key], (column.kind for column in columns))]
+        [title, *map(TableCell, totals.loc[key], (column.kind for column in columns))]
         for key, title in lists.items()
     ]
     sheet.heading(Text("本月名单", "This month's lists"))
@@ -80,7 +82,7 @@ def add_calls(book: Book, report: Report, names: bool, whole: bool) -> None:
     if outcomes is None or counts is None or report.previous is None:
         return
     rows = [
-        [title, *(Entry(counts.loc[outcome, key], "count") for key in lists)]
+        [title, *(TableCell(counts.loc[outcome, key], "count") for key in lists)]
         for outcome, title in {**OUTCOMES, "all": TOTAL}.items()
     ]
     heading = Text("{month}名单上的客户现在如何", "What became of those listed in {month}")
@@ -114,11 +116,11 @@ def add_customers(book: Book, report: Report, names: bool) -> None:
 
 def _add_sheets(book: Book, name: Text, notes: list[Text], rows: pd.DataFrame) -> None:
     headers = {
-        key: Entry(CUSTOMER_COLUMNS[key].title, "prose" if key in WRAPPED else CUSTOMER_COLUMNS[key].kind)
+        key: TableCell(CUSTOMER_COLUMNS[key].title, "prose" if key in WRAPPED else CUSTOMER_COLUMNS[key].kind)
         for key in rows
     }
     if "assets_now" in rows:
-        headers["zczz2"] = Entry(Text("上期资产", "Assets then"), "money")
+        headers["zczz2"] = TableCell(Text("上期资产", "Assets then"), "money")
     for number, start in enumerate(range(0, max(len(rows), 1), SHEET_ROWS), 1):
         sheet = book.sheet(name + same(f" {number}" if start else ""), *notes)
         sheet.gap()

@@ -6,11 +6,11 @@ from dashboards.wording import JOINED, LEFT, SEGMENT_COLUMNS
 from dashboards.workbook import charts
 from dashboards.workbook.book import Book
 from dashboards.workbook.labels import TOTAL, segment_entry
-from dashboards.workbook.sheet import Entry, Row, Sheet
+from dashboards.workbook.sheet import Row, SheetWriter, TableCell
 from etl.periods import period_label
-from etl.report import MEASURES, Report
-from segmentation.movement import OUTSIDE
-from segmentation.profiles import WHOLE_BOOK
+from etl.report.report import MEASURES, Report
+from segmentation.describe.movement import OUTSIDE
+from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text
 
 NAME = Text("客群迁移", "Movement")
@@ -26,7 +26,7 @@ NO_EARLIER_MONTH = Text(
 CHART_ROWS = 12
 
 
-def fill(sheet: Sheet, report: Report, flows: pd.DataFrame | None) -> None:
+def fill(sheet: SheetWriter, report: Report, flows: pd.DataFrame | None) -> None:
     if flows is None or report.previous is None:
         sheet.paragraph(NO_EARLIER_MONTH)
         return
@@ -54,23 +54,23 @@ def _grid(flows: pd.DataFrame, values: str, sources: list[int], targets: list[in
     )
 
 
-def _matrix(sheet: Sheet, report: Report, corner: Text, grid: pd.DataFrame, kind: str) -> None:
+def _matrix(sheet: SheetWriter, report: Report, corner: Text, grid: pd.DataFrame, kind: str) -> None:
     """Nobody moved where a cell is empty."""
     rows: list[Row] = [
         [
             segment_entry(report, source) if source != OUTSIDE else JOINED,
             *(
-                Entry(value or None, kind, role="marked" if source == target != OUTSIDE else None)
+                TableCell(value or None, kind, role="marked" if source == target != OUTSIDE else None)
                 for target, value in row.items()
             ),
-            Entry(round(row.sum(), 2), kind, role="total"),
+            TableCell(round(row.sum(), 2), kind, role="total"),
         ]
         for source, row in grid.iterrows()
     ]
     sums = grid.sum().round(2)
     # With both the joined and the left, the sum of all cells is neither month's total.
     whole = None if OUTSIDE in grid.index and OUTSIDE in grid.columns else round(sums.sum(), 2)
-    rows.append([TOTAL, *(Entry(value, kind) for value in (*sums, whole))])
+    rows.append([TOTAL, *(TableCell(value, kind) for value in (*sums, whole))])
     targets = [segment_entry(report, target) if target != OUTSIDE else LEFT for target in grid.columns]
     sheet.table([corner, *targets, TOTAL], rows, total=True)
 
@@ -98,8 +98,8 @@ def add_trend(book: Book, report: Report) -> charts.Block | None:
         rows: list[Row] = [
             [
                 period,
-                *(Entry(row[n], column.kind) for n in numbers),
-                Entry(row[WHOLE_BOOK], column.kind, role="total"),
+                *(TableCell(row[n], column.kind) for n in numbers),
+                TableCell(row[WHOLE_BOOK], column.kind, role="total"),
             ]
             for period, row in grid.iterrows()
         ]

@@ -3,11 +3,11 @@
 from dashboards import notes
 from dashboards.wording import CUSTOMER_COLUMNS, JOINED, LEFT, SEGMENT_COLUMNS
 from dashboards.workbook.book import Book
-from dashboards.workbook.sheet import Entry, Row
+from dashboards.workbook.sheet import Row, TableCell
 from etl.khxfzl import RECENT_DAYS
 from etl.report import Report
-from segmentation.calls import LISTS
-from segmentation.profiles import TITLES
+from segmentation.describe.profiles import TITLES
+from segmentation.service.calls import LISTS
 from segmentation.text import Text, same, yuan
 
 STATUS = {"ok": Text("通过", "passed"), "attention": Text("待核实", "needs attention")}
@@ -114,10 +114,10 @@ def add_reconciliation(book: Book, report: Report) -> None:
             sheet.paragraph(FIRST_ROWS.format(count=check.row_count, shown=len(check.rows)))
 
 
-def _figure(value: Text | str | int | float | None) -> Entry:
+def _figure(value: Text | str | int | float | None) -> TableCell:
     if isinstance(value, Text | str):
-        return Entry(value, "prose")
-    return Entry(value, "count" if isinstance(value, int) else "money")
+        return TableCell(value, "prose")
+    return TableCell(value, "count" if isinstance(value, int) else "money")
 
 
 def add_definitions(book: Book, report: Report) -> None:
@@ -150,6 +150,6 @@ def add_definitions(book: Book, report: Report) -> None:
     for heading, terms in sections.items():
         sheet.heading(heading)
         for term, meaning in terms.items():
-            row: Row = [Entry(term, "prose", role="total"), Entry(meaning, "prose")]
+            row: Row = [TableCell(term, "prose", role="total"), TableCell(meaning, "prose")]
             sheet.add_row(row, "body")
     sheet.widths.update({1: 24, 2: 82})

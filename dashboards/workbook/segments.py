@@ -5,9 +5,9 @@ from dashboards.wording import SEGMENT_COLUMNS
 from dashboards.workbook.book import Book
 from dashboards.workbook.charts import Block
 from dashboards.workbook.labels import SEGMENT, segment_entry
-from dashboards.workbook.sheet import Entry, Row
+from dashboards.workbook.sheet import Row, TableCell
 from etl.periods import period_label
-from etl.report import MEASURES, Report
+from etl.report.report import MEASURES, Report
 from segmentation.text import Text, joined, same
 
 SHARES = [f"{measure}_share" for measure in MEASURES]
@@ -32,7 +32,9 @@ def add_table(book: Book, report: Report) -> Block:
 
     def line(title: Text, values: list[float], kind: str) -> None:
         *segments, whole = values
-        sheet.add_row([title, *(Entry(v, kind) for v in segments), Entry(whole, kind, role="marked")], "body")
+        sheet.add_row(
+            [title, *(TableCell(v, kind) for v in segments), TableCell(whole, kind, role="marked")], "body"
+        )
 
     sheet.gap()
     headers = [segment_entry(report, number)._replace(kind="count") for number in numbers]
@@ -71,7 +73,7 @@ def add_strategies(book: Book, report: Report) -> None:
         traits = joined((same("• ") + trait for trait in report.traits(number)), same("\n"))
         texts = identity.behaviour, identity.strategy, traits, joined(lines, same("\n"))
         name = segment_entry(report, number)._replace(role="total")
-        rows.append([name, *(Entry(text, "prose") for text in texts)])
+        rows.append([name, *(TableCell(text, "prose") for text in texts)])
     sheet.gap()
     sheet.table(headers, rows, frozen=1)
     sheet.widths.update({1: 25, 2: 26, 3: 42, 4: 42 if book.lang == "zh" else 54, 5: 38})

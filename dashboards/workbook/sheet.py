@@ -35,7 +35,7 @@ LINE_HEIGHT = 1.4  # of the font's size
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class Entry(NamedTuple):
+class TableCell(NamedTuple):
     """A cell of a table. Plain words may stand in for one."""
 
     value: Any
@@ -44,10 +44,10 @@ class Entry(NamedTuple):
     role: Role | None = None  # if not its row's
 
 
-Row = Sequence[Entry | Text | str]
+Row = Sequence[TableCell | Text | str]
 
 
-class Sheet:
+class SheetWriter:
     def __init__(self, worksheet: Worksheet, lang: Language, one_page: bool) -> None:
         self.worksheet, self.lang = worksheet, lang
         self.row = 1  # the next free one
@@ -94,7 +94,7 @@ class Sheet:
                 self._fit(column, value, style)
         self.row += 1
 
-    def listing(self, frame: pd.DataFrame, headers: Mapping[Any, Entry], frozen: int = 1) -> None:
+    def listing(self, frame: pd.DataFrame, headers: Mapping[Any, TableCell], frozen: int = 1) -> None:
         """A list of any length, with filter buttons. Its rows bypass openpyxl: see `Listing`."""
         top = self.row
         self._header(list(headers.values()), frozen)
@@ -229,5 +229,5 @@ class Sheet:
         return cell
 
 
-def _entry(item: Entry | Text | str) -> Entry:
-    return item if isinstance(item, Entry) else Entry(item)
+def _entry(item: TableCell | Text | str) -> TableCell:
+    return item if isinstance(item, TableCell) else TableCell(item)

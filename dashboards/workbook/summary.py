@@ -4,12 +4,12 @@ from dashboards import notes
 from dashboards.wording import SEGMENT_COLUMNS, written
 from dashboards.workbook import charts
 from dashboards.workbook.labels import SEGMENT, segment_entry
-from dashboards.workbook.sheet import Entry, Row, Sheet
+from dashboards.workbook.sheet import Row, SheetWriter, TableCell
 from dashboards.workbook.styles import Style
 from etl.periods import period_label
-from etl.report import MEASURES, Report
-from segmentation.calls import LISTS
-from segmentation.profiles import WHOLE_BOOK
+from etl.report.report import MEASURES, Report
+from segmentation.describe.profiles import WHOLE_BOOK
+from segmentation.service.calls import LISTS
 from segmentation.text import Text, joined, same, yuan
 
 NAME = Text("摘要", "Summary")
@@ -20,7 +20,7 @@ UNEQUAL_WINDOWS = Text(
 )
 
 
-def fill(sheet: Sheet, report: Report, shares: charts.Block, trend: charts.Block | None) -> None:
+def fill(sheet: SheetWriter, report: Report, shares: charts.Block, trend: charts.Block | None) -> None:
     sheet.paragraph(notes.coverage(report.run))
     sheet.gap()
     _headlines(sheet, report)
@@ -43,7 +43,7 @@ def fill(sheet: Sheet, report: Report, shares: charts.Block, trend: charts.Block
     sheet.paragraph(notes.DISCLAIMER)
 
 
-def _headlines(sheet: Sheet, report: Report) -> None:
+def _headlines(sheet: SheetWriter, report: Report) -> None:
     """Three tiles, over the table's columns."""
     whole = report.table.loc[WHOLE_BOOK]
     for measure, (first, last) in zip(MEASURES, ((1, 2), (3, 5), (6, 8)), strict=True):
@@ -66,7 +66,7 @@ def _headlines(sheet: Sheet, report: Report) -> None:
     sheet.row += 3
 
 
-def _table(sheet: Sheet, report: Report) -> int:
+def _table(sheet: SheetWriter, report: Report) -> int:
     """Each measure beside its change or, in a first month, its share. Returns the number of columns."""
     table, change = report.table, report.change
     headers, columns = [SEGMENT], []
@@ -82,7 +82,7 @@ def _table(sheet: Sheet, report: Report) -> int:
     headers.append(SEGMENT_COLUMNS["return_rate"].title)
     columns.append((table["return_rate"], "rate"))
     rows: list[Row] = [
-        [segment_entry(report, number), *(Entry(values[number], kind) for values, kind in columns)]
+        [segment_entry(report, number), *(TableCell(values[number], kind) for values, kind in columns)]
         for number in table.index
     ]
     sheet.table(headers, rows, total=True)

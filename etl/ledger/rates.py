@@ -3,9 +3,9 @@
 from datetime import date
 from decimal import Decimal
 
-from etl.ledger.parsing import place_of
-from etl.ledger.survey import Reading
-from etl.ledger.wordings import YUAN
+from etl.ledger.sources.parsing import place_of
+from etl.ledger.survey import OpenedTables
+from etl.ledger.vocabulary import YUAN
 from etl.settings import MOST_YUAN_A_UNIT
 from segmentation.text import Text
 
@@ -19,7 +19,7 @@ RIVAL_RATE = Text(
 )
 
 
-def rates_of(reading: Reading, wanted: set[str]) -> dict[str, Decimal]:
+def rates_of(reading: OpenedTables, wanted: set[str]) -> dict[str, Decimal]:
     """A currency without a rate is left out. A bad rate goes into its table's problems."""
     currency = reading.wordings.currency
     rates = {currency(code): rate for code, rate in reading.settings.rates.items()} | {YUAN: Decimal(1)}

@@ -14,9 +14,9 @@ from etl.files.frames import column_in, complain, parse_numbers, read_table
 from etl.files.problems import Problems, shown
 from etl.files.sheet import header_key
 from etl.khxfzl import COLUMNS, COUNTS, DETAILS, MONEY, RECENT, Check, Khxfzl
-from etl.ledger.parsing import BLANK_AS_ZEROS, TOO_LARGE
 from etl.ledger.schema import LARGEST, usual_headers
-from etl.ledger.wordings import Wordings
+from etl.ledger.sources.parsing import BLANK_AS_ZEROS, TOO_LARGE
+from etl.ledger.vocabulary import Vocabulary
 from etl.settings import Settings
 from segmentation.text import Text, UserError
 
@@ -128,7 +128,7 @@ class _Columns:
             yes, bad = cells.parse_flags(text)
             self._complain(column, bad, cells.NOT_A_FLAG)
             return yes
-        wordings = Wordings(settings, {})
+        wordings = Vocabulary(settings, {})
         if rename := {"khzl": wordings.customer_type, "jyfs": wordings.channel}.get(column):
             return cells.each_distinct(
                 text, lambda words: pa.array(map(rename, words.to_pylist()))

@@ -60,7 +60,7 @@ COLUMNS = {
 
 
 @dataclass(frozen=True)
-class Table:
+class SourceTable:
     meaning: Text
     names: str  # the usual Chinese ones
     needs: str  # a|b+c: column a, or else both b and c
@@ -76,32 +76,32 @@ class Table:
 
 
 TABLES = {
-    "khjbzl": Table(
+    "khjbzl": SourceTable(
         Text("客户基本资料", "customers"),
         "客户基本资料 客户资料 客户信息 客户名单",
         "khh",
         "khxm khzl yyb khjl khrq xhrq mdr",
     ),
-    "khzj": Table(Text("客户资金", "cash snapshots"), "客户资金 资金余额", "khh rq zjye", "zjzh bz fz"),
-    "tgk": Table(
+    "khzj": SourceTable(Text("客户资金", "cash snapshots"), "客户资金 资金余额", "khh rq zjye", "zjzh bz fz"),
+    "tgk": SourceTable(
         Text("托管库（持仓）", "holdings snapshots"),
         "托管库 持仓 证券余额",
         "khh rq zxsz|zqsl+zxj",
         "zqdm bz",
     ),
-    "zjbd": Table(
+    "zjbd": SourceTable(
         Text("资金变动", "cash movements"),
         "资金变动 资金流水 资金明细",
         "khh rq zydm|zymc fsje|srje+fcje",
         "zjzh bz lsh czlsh",
     ),
-    "khqsfy": Table(Text("客户清算费用", "fees"), "客户清算费用 清算费用", "khh rq yj|jyj", "bz wth"),
-    "wtsbk": Table(
+    "khqsfy": SourceTable(Text("客户清算费用", "fees"), "客户清算费用 清算费用", "khh rq yj|jyj", "bz wth"),
+    "wtsbk": SourceTable(
         Text("委托申报库", "orders"), "委托申报库 委托申报 委托流水 历史委托", "khh rq wtlb cjsl", "wth wtfs"
     ),
-    "zydm": Table(Text("摘要代码", "summary codes"), "摘要代码", "zydm zymc"),
-    "zqbd": Table(Text("证券变动", "securities moved"), "证券变动", "khh rq sz", "zqdm bz"),
-    "hl": Table(Text("汇率", "exchange rates"), "汇率", "bz hl", "rq"),
+    "zydm": SourceTable(Text("摘要代码", "summary codes"), "摘要代码", "zydm zymc"),
+    "zqbd": SourceTable(Text("证券变动", "securities moved"), "证券变动", "khh rq sz", "zqdm bz"),
+    "hl": SourceTable(Text("汇率", "exchange rates"), "汇率", "bz hl", "rq"),
 }
 SNAPSHOTS = ("khzj", "tgk")
 JOURNALS = ("zjbd", "khqsfy", "wtsbk", "zqbd")

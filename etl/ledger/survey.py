@@ -7,12 +7,12 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from etl.khxfzl import Window
-from etl.ledger.catalog import Entry, Piece
-from etl.ledger.local import Local
 from etl.ledger.queries import Dialect, statement, union_all
 from etl.ledger.schema import COLUMNS, DECIMALS, SEEN, SNAPSHOTS
-from etl.ledger.server import NeedsParsing, Server
-from etl.ledger.wordings import Wordings
+from etl.ledger.sources.inventory import SourceItem, TablePart
+from etl.ledger.sources.local import Local
+from etl.ledger.sources.server import NeedsParsing, Server
+from etl.ledger.vocabulary import Vocabulary
 from etl.settings import Settings
 
 
@@ -46,10 +46,10 @@ class Surveyor:
     def engine_for(self, table: str) -> Local | Server:
         return self.local if table == "khjbzl" else self.engine
 
-    def load(self, pieces: Sequence[Piece], wordings: Wordings) -> None:
+    def load(self, pieces: Sequence[TablePart], wordings: Vocabulary) -> None:
         self.local.load([piece for piece in pieces if self.engine_for(piece.table) is self.local], wordings)
 
-    def relation(self, table: str, pieces: Sequence[Piece], without: Sequence[str] = ()) -> str:
+    def relation(self, table: str, pieces: Sequence[TablePart], without: Sequence[str] = ()) -> str:
         """The SQL that shows these pieces as our table, with our columns and types."""
         engine = self.engine_for(table)
         selects = []
@@ -63,7 +63,9 @@ class Surveyor:
             selects.append(f"SELECT {', '.join(columns)} FROM {source}")
         return union_all(selects)
 
-    def survey(self, table: str, relation: str, pieces: Sequence[Piece], wordings: Wordings) -> list[Tally]:
+    def survey(
+        self, table: str, relation: str, pieces: Sequence[TablePart], wordings: Vocabulary
+    ) -> list[Tally]:
         if not pieces:
             return []
         sql = statement(f"survey_{table}", self.engine.dialect, {table: relation}, {})
@@ -84,7 +86,7 @@ class Surveyor:
             self._tallies[sql] = tallies
         return self._tallies[sql]
 
-    def days_of(self, table: str, pieces: Sequence[Piece], wordings: Wordings) -> set[date]:
+    def days_of(self, table: str, pieces: Sequence[TablePart], wordings: Vocabulary) -> set[date]:
         self.load(pieces, wordings)
         try:
             tallies = self.survey(table, self.relation(table, pieces), pieces, wordings)
@@ -105,22 +107,22 @@ def _absent(column: str, dialect: Dialect) -> str:
 
 
 @dataclass
-class Reading:
+class OpenedTables:
     """The tables that one window needs, opened."""
 
     source: str
     settings: Settings
     window: Window | None  # None only beside a reported problem
-    pieces: list[Piece]
-    small_tables: Mapping[Piece, list[dict]]  # the rows of zydm and hl
-    unread: list[Entry]
-    wordings: Wordings
+    pieces: list[TablePart]
+    small_tables: Mapping[TablePart, list[dict]]  # the rows of zydm and hl
+    unread: list[SourceItem]
+    wordings: Vocabulary
     surveyor: Surveyor
 
-    def usable(self, table: str) -> list[Piece]:
+    def usable(self, table: str) -> list[TablePart]:
         return [piece for piece in self.pieces if piece.table == table and piece.usable]
 
-    def piece(self, number: int) -> Piece:
+    def piece(self, number: int) -> TablePart:
         return next(piece for piece in self.pieces if piece.number == number)
 
     def inside(self, table: str, tallies: Sequence[Tally]) -> list[Tally]:

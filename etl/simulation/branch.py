@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from etl.simulation.dealing import Dealing
+from etl.simulation.exports import Batches, Tables
 from etl.simulation.market import Market
 from etl.simulation.population import ABSENT, Population
-from etl.simulation.tables import Batches, Tables
 from etl.simulation.targets import write_tables
 from segmentation.text import Text, UserError
 

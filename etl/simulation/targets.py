@@ -12,8 +12,8 @@ import pyarrow.csv
 import pyarrow.parquet
 import sqlalchemy as sa
 
-from etl.ledger.databases import BAD_URL, connect, parse_url, reason_of, shown_url
-from etl.simulation.tables import Batches
+from etl.connections import BAD_URL, connect, parse_url, reason_of, shown_url
+from etl.simulation.exports import Batches
 from segmentation.text import Text, UserError
 
 SQLITE_ENDINGS = (".db", ".sqlite", ".sqlite3")

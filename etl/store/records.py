@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from etl.khxfzl import Check, Window
 from segmentation.model import Model
-from segmentation.month import Month
+from segmentation.scoring import Month
 from segmentation.text import Language, Text
 
 DAYS_A_YEAR = 365.25

@@ -19,8 +19,8 @@ from etl.khxfzl import Check
 from etl.store import catalogue
 from etl.store.records import Draft, Edit, Facts, Run
 from etl.store.run_files import read_cells, read_customers, write_customers
+from segmentation.describe.movement import positions
 from segmentation.model import Model
-from segmentation.movement import positions
 from segmentation.text import Text, UserError
 
 _CHECKS = TypeAdapter(list[Check])

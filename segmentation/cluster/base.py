@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from segmentation.cluster.centres import nearest
-from segmentation.cluster.rows import Rows, read_rows
+from segmentation.cluster.kernels.centres import nearest
+from segmentation.cluster.kernels.rows import Rows, read_rows
 
 
 class Clusterer(ClusterMixin, BaseEstimator):

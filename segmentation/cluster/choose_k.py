@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from segmentation.cluster.centres import nearest, squared_distance
-from segmentation.cluster.compiled import in_parallel, kernel
-from segmentation.cluster.rows import Objects
+from segmentation.cluster.kernels.centres import nearest, squared_distance
+from segmentation.cluster.kernels.compiled import in_parallel, kernel
+from segmentation.cluster.kernels.rows import Objects
 
 CLEAR = 5.0  # centres this many standard deviations apart hardly overlap, and further is no better
 BORDER_POWER = 4

@@ -12,15 +12,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segmentation.cluster import gcbp, pcbp, thesis
-from segmentation.cluster.centres import Partition, nearest, partition, polish
 from segmentation.cluster.choose_k import candidates, chosen_k, weigh_evidence
-from segmentation.cluster.compiled import in_parallel, is_cached
-from segmentation.cluster.condense import SAMPLE, condense, sample
+from segmentation.cluster.kernels.centres import Partition, nearest, partition, polish
+from segmentation.cluster.kernels.compiled import in_parallel, is_cached
+from segmentation.cluster.kernels.condense import SAMPLE, condense, sample
+from segmentation.cluster.kernels.randomness import generator
+from segmentation.cluster.kernels.rows import Objects, Rows, read_only, read_rows
+from segmentation.cluster.kernels.settle import Solution, settle
+from segmentation.cluster.kernels.ward import merge
 from segmentation.cluster.parameters import check_count, check_number
-from segmentation.cluster.randomness import generator
-from segmentation.cluster.rows import Objects, Rows, read_only, read_rows
-from segmentation.cluster.settle import Solution, settle
-from segmentation.cluster.ward import merge
 
 ClusterCount = int | Literal["auto"]
 Preset = Literal["default", "thesis"]
@@ -46,7 +46,7 @@ class Ants(NamedTuple):
     effort: float = 1.0  # multiplies the number of PCBP's ants; with none, each start is only settled
 
 
-class Clustering(NamedTuple):
+class CombinedFit(NamedTuple):
     centres: np.ndarray  # (k, d); fewer than asked for only if there are fewer distinct rows
     labels: np.ndarray  # (n,) each row's nearest centre
     inertia: float  # the weighted sum of squares
@@ -64,7 +64,7 @@ def cluster(
     min_share: float = 0.0,
     ants: Ants = Ants(),  # noqa: B008 (immutable)
     seed: int = 0,
-) -> Clustering:
+) -> CombinedFit:
     """Cluster the rows of X. With "auto", the result is the same as if the chosen k had been given.
 
     `min_share` keeps a few extreme rows from taking a cluster: while one holds less than this share of the
@@ -120,7 +120,7 @@ def _size(allowance: tuple[int, int], k: int) -> int:
 
 def _cluster(
     rows: Rows, n_clusters: ClusterCount, k_range: tuple[int, int], preset: Preset, ants: Ants, seed: int
-) -> Clustering:
+) -> CombinedFit:
     drawn = sample(rows, SAMPLE, seed)
     evidence = []
     if n_clusters == "auto":
@@ -130,7 +130,7 @@ def _cluster(
     if preset == "thesis":
         representatives = _represent(thesis.pooled_heaps(rows, seed), drawn, k)
         best = thesis.best_of_runs(representatives, k, thesis.scaled_radius(drawn), thesis.THRESHOLD, seed)
-        return Clustering(
+        return CombinedFit(
             *partition(rows.points, rows.weights, best.centres), representatives.points, evidence
         )
     objects = condense(drawn, _size(OBJECTS, k))
@@ -139,7 +139,7 @@ def _cluster(
     finalists = _close_and_different(solutions, objects, CLOSE_ON_OBJECTS)
     if objects is not drawn:
         finalists = in_parallel(lambda solution: settle(drawn, solution.centres), finalists)
-    return Clustering(*_finish(rows, drawn, finalists), representatives.points, evidence)
+    return CombinedFit(*_finish(rows, drawn, finalists), representatives.points, evidence)
 
 
 def _sort(objects: Objects, k: int, ants: Ants, seed: int) -> Objects:

@@ -11,7 +11,6 @@ from sklearn.utils import check_array
 
 from segmentation.cluster import gcbp, thesis
 from segmentation.cluster.base import Clusterer
-from segmentation.cluster.centres import Partition, nearest, partition, weighted_means
 from segmentation.cluster.choose_k import candidates, chosen_k, weigh_evidence
 from segmentation.cluster.combined import (
     MAX_CLUSTERS,
@@ -22,12 +21,13 @@ from segmentation.cluster.combined import (
     cluster,
     refine,
 )
-from segmentation.cluster.condense import SAMPLE, condense, sample
+from segmentation.cluster.kernels.centres import Partition, nearest, partition, weighted_means
+from segmentation.cluster.kernels.condense import SAMPLE, condense, sample
+from segmentation.cluster.kernels.randomness import RandomState, generator, seed_of
+from segmentation.cluster.kernels.rows import LARGEST, Objects, Rows, read_rows
+from segmentation.cluster.kernels.settle import settle
+from segmentation.cluster.kernels.ward import merge
 from segmentation.cluster.parameters import check_count, check_flag, check_number
-from segmentation.cluster.randomness import RandomState, generator, seed_of
-from segmentation.cluster.rows import LARGEST, Objects, Rows, read_rows
-from segmentation.cluster.settle import settle
-from segmentation.cluster.ward import merge
 
 
 class CombinedClustering(Clusterer):

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segmentation.cluster.centres import weighted_means
-from segmentation.cluster.compiled import helper, in_parallel, kernel
-from segmentation.cluster.condense import condense, sample
-from segmentation.cluster.grid import (
+from segmentation.cluster.kernels.centres import weighted_means
+from segmentation.cluster.kernels.compiled import helper, in_parallel, kernel
+from segmentation.cluster.kernels.condense import condense, sample
+from segmentation.cluster.kernels.grid import (
     ACROSS,
     DOWN,
     EMPTY,
@@ -20,8 +20,8 @@ from segmentation.cluster.grid import (
     typical_distance,
     wrap,
 )
-from segmentation.cluster.randomness import below, generator, roulette, uniform
-from segmentation.cluster.rows import Objects, distinct, read_rows
+from segmentation.cluster.kernels.randomness import below, generator, roulette, uniform
+from segmentation.cluster.kernels.rows import Objects, distinct, read_rows
 
 CYCLE = 100  # rounds; in each round every ant takes one step
 SLOWEST, FASTEST = 2, 10  # cells a step

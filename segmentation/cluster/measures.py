@@ -69,7 +69,7 @@ class Measure:
         """Dissimilarities of shape (len(A), len(B)). Each depends on its own two rows alone."""
         A, B = self._mapped(A), self._mapped(B)
         if self.name == "mixed":
-            from segmentation.cluster.mixed import mixed_dissimilarities
+            from segmentation.cluster.kernels.mixed import mixed_dissimilarities
 
             return mixed_dissimilarities(A, np.ascontiguousarray(B.T), np.array(self.kinds) == "flag")
         if self.name in ("euclidean", "mahalanobis") and len(A) <= FEW_ROWS:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentation.cluster.centres import squared_distance
-from segmentation.cluster.compiled import helper, kernel
-from segmentation.cluster.randomness import roulette, uniform
-from segmentation.cluster.rows import Objects
-from segmentation.cluster.settle import Solution, descend
+from segmentation.cluster.kernels.centres import squared_distance
+from segmentation.cluster.kernels.compiled import helper, kernel
+from segmentation.cluster.kernels.randomness import roulette, uniform
+from segmentation.cluster.kernels.rows import Objects
+from segmentation.cluster.kernels.settle import Solution, descend
 
 EVAPORATION = 0.9
 NEIGHBOURS = (

@@ -3,9 +3,9 @@
 import numpy as np
 
 from segmentation.cluster import gcbp
-from segmentation.cluster.centres import nearest, weighted_means
-from segmentation.cluster.rows import Objects, Rows, canonical_order
-from segmentation.cluster.settle import Solution
+from segmentation.cluster.kernels.centres import nearest, weighted_means
+from segmentation.cluster.kernels.rows import Objects, Rows, canonical_order
+from segmentation.cluster.kernels.settle import Solution
 
 # The thesis gives no alpha. With a much lower quantile, these rules leave most objects lying alone.
 RULES = gcbp.Rules(ants=400, cycles=100, side=200, quantile=0.6, threshold=0.3, eager=False)

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segmentation.cluster.compiled import helper, kernel
+from segmentation.cluster.kernels.compiled import helper, kernel
+from segmentation.cluster.kernels.randomness import generator, uniform
 from segmentation.cluster.parameters import check_count, check_number
-from segmentation.cluster.randomness import generator, uniform
 
 Update = Literal["cycle", "density", "quantity"]
 

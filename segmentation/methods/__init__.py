@@ -1,12 +1,12 @@
 """The registry of clustering methods. Importing it loads no scikit-learn, SciPy or numba."""
 
-from segmentation.methods.attributes import AttributeGroups, group_attributes
-from segmentation.methods.catalogue import METHODS, Method
 from segmentation.methods.checks import check_settings
 from segmentation.methods.classifier import Assignment, Classifier
+from segmentation.methods.column_groups import AttributeGroups, group_attributes
 from segmentation.methods.comparison import Comparison, compare_methods, usual_methods
 from segmentation.methods.fitting import Clustering, cluster_rows
 from segmentation.methods.judging import judge
+from segmentation.methods.registry import METHODS, Method
 
 __all__ = [
     "METHODS",

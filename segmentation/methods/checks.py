@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from segmentation.cluster import measures
-from segmentation.methods.catalogue import METHODS, Method
+from segmentation.methods.registry import METHODS, Method
 from segmentation.settings import SegmentSettings
 from segmentation.text import Text, UserError
 

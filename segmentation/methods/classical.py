@@ -11,7 +11,7 @@ from sklearn.cluster import DBSCAN, OPTICS, Birch, KMeans
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.mixture import BayesianGaussianMixture
 
-from segmentation.cluster.agglomeration import merge_by_ward
+from segmentation.cluster.classical.agglomeration import merge_by_ward
 from segmentation.methods.task import Found, Task
 
 Share = Annotated[float, Field(gt=0, lt=1)]

@@ -72,7 +72,7 @@ class Classifier(BaseModel):
 
         def distances_to_clusters(block: np.ndarray) -> np.ndarray:
             if compiled:
-                from segmentation.cluster.centres import nearest
+                from segmentation.cluster.kernels.centres import nearest
 
                 return np.sqrt([nearest(block, points[group])[1] for group in groups])
             distances = self.measure.between(points, block)

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from segmentation import metrics
-from segmentation.methods.catalogue import METHODS
 from segmentation.methods.checks import find_method, parse_metric
 from segmentation.methods.fitting import cluster_rows
 from segmentation.methods.judging import judge, yardstick
+from segmentation.methods.registry import METHODS
 from segmentation.settings import SegmentSettings
 from segmentation.text import Text, UserError, joined, same
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from segmentation.cluster.agglomeration import merge_by_ward
+from segmentation.cluster.classical.agglomeration import merge_by_ward
 from segmentation.methods.classifier import Classifier
 from segmentation.methods.sampling import sample
 from segmentation.methods.task import Found, Task

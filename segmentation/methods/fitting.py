@@ -10,11 +10,11 @@ import numpy as np
 
 from segmentation.cluster.measures import Kind, Measure
 from segmentation.methods import notes as wording
-from segmentation.methods.catalogue import METHODS, Method
 from segmentation.methods.categories import Category, encode
 from segmentation.methods.checks import check_columns, check_settings, parse_metric
 from segmentation.methods.classifier import Assignment, Classifier, require_finite
 from segmentation.methods.counts import regroup, search_count
+from segmentation.methods.registry import METHODS, Method
 from segmentation.methods.sampling import canonical_order, first_distinct, sample
 from segmentation.methods.task import Found, Task
 from segmentation.settings import MAX_SEGMENTS, SegmentSettings

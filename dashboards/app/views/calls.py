@@ -14,9 +14,8 @@ from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
 from dashboards.app.views.story import show_if_asked
 from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN, written
-from etl import pictures
-from etl.report import Report
-from segmentation.calls import LISTS, OUTCOMES
+from etl.report import Report, chart_data
+from segmentation.service.calls import LISTS, OUTCOMES
 from segmentation.text import Language, Text
 
 ALL = Text("全部", "All")
@@ -85,7 +84,7 @@ def _listing(view: View, calls: pd.DataFrame, columns: Sequence[str], key: str) 
 
 
 def _by_manager(view: View) -> None:
-    report, managers = view.report, cached(pictures.calls_by_manager, view.report)
+    report, managers = view.report, cached(chart_data.calls_by_manager, view.report)
     if managers.empty:
         parts.notice(Text("本月没有需要回访的客户。", "There is nobody to call this month."))
         return

@@ -50,7 +50,7 @@ def _from_form(report: Report) -> None:
                 values[column] = parts.pick(say(CUSTOMER_COLUMNS[column].title), known, f"new_{column}")
         if not st.form_submit_button(tr("归类", "Classify"), type="primary", key="classify"):
             return
-    from etl.export import score_customers
+    from etl.monthly.export import score_customers
 
     scored = score_customers(pd.DataFrame([values]), report.store, language()).iloc[0]
     verdict = Text(
@@ -78,7 +78,7 @@ def _from_file(report: Report) -> None:
         st.session_state.pop("scored", None)
         parts.note(uploads.LIMITS)
         return
-    from etl.export import score_file
+    from etl.monthly.export import score_file
 
     question = (file.file_id, report.store.version(), language())
     if st.session_state.get("scored", (None,))[0] != question:

@@ -10,7 +10,7 @@ from dashboards.app.state import View
 from dashboards.app.views import classify
 from dashboards.app.views.story import show_if_asked
 from dashboards.wording import CUSTOMER_COLUMNS
-from etl.lookup import find_customers
+from etl.report.customers import find_customers
 from segmentation.text import Text
 
 COLUMNS = ("khh", "khxm", "yyb", "khjl", "segment", "zczz2", "jycs", "jjgx", "cqcs", "cqce", "ndyk")

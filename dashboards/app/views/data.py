@@ -11,7 +11,7 @@ from dashboards.app.state import View
 from dashboards.app.views import checks
 from etl.periods import period_label
 from etl.store import Store
-from segmentation.profiles import WHOLE_BOOK
+from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text
 
 TITLE = Text("数据", "Data")

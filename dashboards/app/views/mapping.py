@@ -9,9 +9,9 @@ from markupsafe import Markup
 
 from dashboards.app import parts, tables
 from dashboards.app.language import say, tr
-from etl.ledger.inspection import Findings, TableFinding
-from etl.ledger.unsettled import Code
-from etl.ledger.wordings import YUAN
+from etl.ledger.checks.codes import Code
+from etl.ledger.setup.inspection import Findings, TableFinding
+from etl.ledger.vocabulary import YUAN
 from etl.settings import LedgerSettings, Settings, load_settings, update_settings
 from segmentation.text import Text, UserError
 

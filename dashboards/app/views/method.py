@@ -10,8 +10,7 @@ from dashboards.app.jobs import Job, follow
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
 from dashboards.charts import method as charts
-from etl import pictures
-from etl.report import Report
+from etl.report import Report, chart_data
 from etl.store import Store
 from segmentation.methods import METHODS
 from segmentation.text import Text, joined, same
@@ -40,7 +39,7 @@ def show(view: View) -> None:
 def _ants(report: Report) -> None:
     lang = language()
     with st.spinner(say(WAIT)):
-        history, segments = cached(pictures.ants_at_work, report)
+        history, segments = cached(chart_data.ants_at_work, report)
     left, right = st.columns([7, 3])
     about = Text(
         "本月客户浓缩成 {count} 个对象，由一个蚁群重新分拣。颜色是对象所属的客群，蚂蚁并不知道。",
@@ -75,7 +74,10 @@ def _ants(report: Report) -> None:
 def _representatives(report: Report) -> None:
     lang = language()
     with st.spinner(say(WAIT)):
-        table, groups = cached(pictures.representatives, report), cached(pictures.attribute_groups, report)
+        table, groups = (
+            cached(chart_data.representatives, report),
+            cached(chart_data.attribute_groups, report),
+        )
     about = Text(
         "每列是一个代表点，上方色块是它所在的客群。蚂蚁找出一条经过所有代表点的短路线，使相似的排在一起。",
         "Each column is a representative, under its segment's colour. "
@@ -96,7 +98,7 @@ def _representatives(report: Report) -> None:
 def _number(report: Report) -> None:
     model = report.model
     with st.spinner(say(WAIT)):
-        evidence = cached(pictures.evidence, report)
+        evidence = cached(chart_data.evidence, report)
     used = len(model.numbers)
     measures = [measure for measure in charts.EVIDENCE if evidence and measure in evidence[0]]
     about = Text(
@@ -155,7 +157,7 @@ def _compare(report: Report) -> None:
         "各方法处理同一批客户（最多 {count:,} 位），缩放、权重和要求的客群数都相同。结果不会保存。",
         "Each method gets the same customers (up to {count:,}), scaling, weights and number of segments. "
         "Nothing is stored.",
-    ).format(count=pictures.SAMPLE)
+    ).format(count=chart_data.SAMPLE)
     run, job = st.session_state.get("comparison", (None, None))
     with parts.card(Text("在本月客户上比较", "On this month's customers"), about):
         chosen = st.multiselect(
@@ -170,7 +172,7 @@ def _compare(report: Report) -> None:
         )
         busy = job is not None and job.running
         if st.button(tr("开始比较", "Compare"), type="primary", disabled=busy or not chosen, key="compare"):
-            call = partial(pictures.compare, Store(report.store.home), report.run, chosen)
+            call = partial(chart_data.compare, Store(report.store.home), report.run, chosen)
             st.session_state["comparison"] = report.run.id, Job(call)
             st.rerun()
         if job is None or not (busy or run == report.run.id) or not follow(job, "comparison"):

@@ -11,10 +11,10 @@ from dashboards.app.views.story import show_if_asked
 from dashboards.charts import movement as charts
 from dashboards.charts.frame import translucent
 from dashboards.wording import JOINED, LEFT, SEGMENT_COLUMNS
-from etl.lookup import flow_customers
 from etl.periods import period_label
-from etl.report import MEASURES, Report
-from segmentation.movement import OUTSIDE
+from etl.report.customers import flow_customers
+from etl.report.report import MEASURES, Report
+from segmentation.describe.movement import OUTSIDE
 from segmentation.text import Text
 
 COLUMNS = ("khh", "khxm", "yyb", "khjl", "segment", "zczz2", "jycs", "jjgx", "cqce", "ndyk")

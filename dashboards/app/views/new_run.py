@@ -13,14 +13,14 @@ from dashboards.app.jobs import Job, follow
 from dashboards.app.language import say, tr
 from dashboards.app.state import show_month
 from dashboards.app.views import checks, mapping
-from etl.ledger.inspection import Findings, inspect_source
 from etl.ledger.schema import JOURNALS
-from etl.monthly import READING, run_months
+from etl.ledger.setup.inspection import Findings, inspect_source
+from etl.monthly.run import READING, run_months
 from etl.periods import parse_period, period_label
 from etl.report import Report
 from etl.settings import load_settings
 from etl.store import Store
-from segmentation.profiles import WHOLE_BOOK
+from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text, UserError
 
 KINDS = {

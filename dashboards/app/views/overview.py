@@ -14,8 +14,8 @@ from dashboards.charts import overview as charts
 from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, UNKNOWN, written
 from etl.khxfzl import FILTER_COLUMNS
 from etl.periods import period_label
-from etl.report import MEASURES, Report
-from segmentation.profiles import WHOLE_BOOK
+from etl.report.report import MEASURES, Report
+from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Language, Text
 
 TOTALS = (

@@ -8,10 +8,9 @@ from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
 from dashboards.charts import segments as charts
 from dashboards.wording import SEGMENT_COLUMNS, WHOLE_BOOK_NAME, Kind, written
-from etl import pictures
-from etl.names import LONGEST, edit_segment
-from etl.report import Report
-from segmentation.profiles import COUNTS, TITLES, WHOLE_BOOK
+from etl.report import Report, chart_data
+from etl.store.edits import LONGEST, edit_segment
+from segmentation.describe.profiles import COUNTS, TITLES, WHOLE_BOOK
 from segmentation.text import Text, UserError
 
 STEADY, LOOSE = 0.85, 0.6  # the customary readings of a mean Jaccard overlap
@@ -53,9 +52,9 @@ def show(view: View) -> None:
         _stability(report, number)
     with parts.card(Text("分布", "Distribution")):
         attribute = parts.choose(Text("属性", "Attribute"), TITLES, "attribute")
-        shares = cached(pictures.distribution, report, attribute)
+        shares = cached(chart_data.distribution, report, attribute)
         parts.chart(charts.distribution(shares, attribute, number, report.names, lang), "distribution")
-    drawn = cached(pictures.customer_map, report)
+    drawn = cached(chart_data.customer_map, report)
     about = Text(
         "每个点是一位客户，相近的客户靠在一起。图中是 {count:,} 位客户的样本，小客群抽得多一些。",
         "Each dot is a customer, and similar customers lie close. "

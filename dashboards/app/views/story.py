@@ -8,9 +8,9 @@ from dashboards.app.language import language, say, tr
 from dashboards.app.state import View
 from dashboards.charts import customer as charts
 from dashboards.wording import CUSTOMER_COLUMNS
-from etl.lookup import Story, customer_story
 from etl.periods import period_label
 from etl.report import Report
+from etl.report.customers import Story, customer_story
 from segmentation.text import Text, joined, same
 
 FIGURES = ("zczz1", "zczz2", "jycs", "jjgx", "cqcs", "cqce", "ndyk", "clarity")

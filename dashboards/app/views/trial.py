@@ -11,14 +11,14 @@ from dashboards.app.language import language, say, tr
 from dashboards.app.state import show_month
 from dashboards.charts import movement as charts
 from dashboards.charts.frame import Names
-from etl.names import edited
+from etl.monthly.trial import Trial, adopt, try_settings
 from etl.periods import period_label
 from etl.report import Report
 from etl.store import Store
-from etl.trial import Trial, adopt, try_settings
+from etl.store.edits import edited
+from segmentation.describe.profiles import TITLES
 from segmentation.methods import METHODS
 from segmentation.model import Model
-from segmentation.profiles import TITLES
 from segmentation.settings import SegmentSettings, choose
 from segmentation.text import Text, UserError
 

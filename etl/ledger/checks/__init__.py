@@ -1,0 +1,1 @@
+"""The evidence that a source is whole and khxfzl is right."""

@@ -1,0 +1,216 @@
+"""The commented settings file that `antseg init` writes, and what it tells the user."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from etl.files.atomic import NOT_WRITTEN
+from etl.files.problems import shown
+from etl.ledger.checks.codes import ORDER_CLASSES, SUMMARY_CLASSES, Code, quoted
+from etl.ledger.setup.inspection import Findings, TableFinding
+from etl.ledger.vocabulary import YUAN
+from etl.settings import UNSETTLED, Settings, load_settings, save_settings, settings_text
+from segmentation.text import Language, Text, UserError, same
+
+OURS = "#: "  # marks the comments that the next `antseg init` writes afresh
+BLANK = quoted(UNSETTLED)
+
+INTRODUCTION = Text(
+    """# antseg 的设置。写着 "?" 的地方需要您填写，填好后可再运行一次 antseg init 检查。
+# 以 #: 开头的行是 antseg init 看到的情况，每次都会重写。
+# 要改动其中一项，请先去掉行首的 #: 再修改。
+
+# memory = "2GB"  # 读取明细账最多使用的内存，超出部分暂存到磁盘
+""",
+    """# Settings for antseg. Fill in each "?", then run antseg init again to check.
+# Lines that start with #: are what antseg init found, and it writes them afresh each time.
+# To change one, first remove its #: mark.
+
+# memory = "2GB"  # the most that reading the ledgers may use; the rest spills to disk
+""",
+)
+SOURCES = Text(
+    "命令中可以用这些名称代替路径或地址。地址中的 ${名称} 取自环境变量，密码请这样写。",
+    "Commands accept these names for a path or URL. Write a password as ${NAME}, an environment variable.",
+)
+LEDGER = {
+    "commission": (
+        '"gross"',
+        Text(
+            '"gross" 毛佣金（yj）或 "net" 净佣金（jyj）；本数据源有：{bases}',
+            '"gross" (yj) or "net" (jyj); this source has: {bases}',
+        ),
+    ),
+    "customer_digits": (
+        "6",
+        Text("把较短的客户号补零到这个位数", "pad shorter customer numbers with zeros to this length"),
+    ),
+    "date_order": ('"ymd"', Text('年份写在最后时用 "dmy" 或 "mdy"', '"dmy" or "mdy" if the year comes last')),
+    "database_schema": (
+        '"name"',
+        Text("表不在默认模式中时填写", "if the tables are not in the default schema"),
+    ),
+}
+TABLES = Text(
+    "左边是 antseg 的表名，右边是贵公司的表名（不含日期）。", "Our name = the firm's name, without its date."
+)
+OPTIONAL = Text("（没有也可以）", " (can be done without)")
+NOT_FOUND = Text("未找到", "not found")
+CURRENCIES = Text('贵公司的币种代码，如 "0" = "RMB"。', """The firm's currency codes, such as "0" = "RMB".""")
+RATES = Text(
+    "1 单位外币折合的人民币元数。这里写的优先于 hl 表。",
+    "Yuan for one unit. A rate given here overrides the table hl.",
+)
+CHANNELS = Text(
+    "委托方式代码，以及报表中显示的名称。", "Channel codes, and the words that reports show for them."
+)
+CUSTOMER_TYPES = Text('客户种类代码，如 "0" = "个人"。', 'Customer type codes, such as "0" = "个人".')
+
+
+def write_settings(home: Path, source: str, findings: Findings, lang: Language) -> None:
+    """Put the findings into the settings file, around whatever the user has written there."""
+    settings = load_settings(home)
+    earlier = settings_text(home) or INTRODUCTION(lang)
+    unfilled = re.compile(rf"[^#]*= *{re.escape(BLANK)} *(#.*)?$")
+    lines = [line for line in earlier.split("\n") if not line.startswith(OURS) and not unfilled.match(line)]
+    for section, entries in _sections(source, findings, settings):
+        new = [entry(lang) for entry in entries]
+        heading = re.compile(rf"\s*\[\s*{re.escape(section)}\s*\]")
+        at = next((at for at, line in enumerate(lines) if heading.match(line)), None)
+        if at is None:
+            lines += [f"[{section}]", *new, ""] if not lines[-1] else ["", f"[{section}]", *new, ""]
+        else:
+            lines[at + 1 : at + 1] = new
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(NOT_WRITTEN.format(path=home, reason=error.strerror)) from None
+    save_settings(home, "\n".join(lines))
+
+
+def _note(text: Text) -> Text:
+    return same(OURS) + text
+
+
+def _entry(key: str, value: str | None, comment: Text, needed: bool = True) -> Text:
+    """A line for the user to fill in, or else a comment that shows what was found."""
+    if value is not None:
+        return same(f"{OURS}{key} = {value}  # ") + comment
+    if needed:
+        return same(f"{key} = {BLANK}  # ") + comment
+    return same(f'{OURS}{key} = ""  # ') + comment + OPTIONAL
+
+
+def _sections(source: str, findings: Findings, settings: Settings) -> Iterator[tuple[str, list[Text]]]:
+    yield "sources", [_note(SOURCES), *_source_line(source, findings.source, settings)]
+    if findings.ready:
+        return
+    bases = ", ".join(findings.commission_bases) or "-"
+    chosen = settings.ledger.model_fields_set
+    yield (
+        "ledger",
+        [
+            _entry(key, v, about.format(bases=bases))
+            for key, (v, about) in LEDGER.items()
+            if key not in chosen
+        ],
+    )
+
+    tables = [_note(TABLES), *(_table_line(t) for t in findings.tables if t.table not in settings.tables)]
+    if findings.unrecognised:
+        tables.append(_note(Text("未能识别：", "Not recognised: ") + same(_few(findings.unrecognised, 60))))
+    yield "tables", tables
+    for table in findings.tables:
+        own = settings.columns.get(table.table, {})  # type: ignore[call-overload]
+        if table.headers:
+            headers = _note(Text("表头：", "Headers: ") + same(_few(table.headers, 100)))
+            columns = [
+                _entry(c.column, c.header and quoted(c.header), c.meaning, c.needed)
+                for c in table.columns
+                if c.column not in own
+            ]
+            yield f"columns.{table.table}", [headers, *columns]
+
+    yield "summaries", [_note(SUMMARY_CLASSES), *_code_lines(findings.summaries, set(settings.summaries))]
+    yield "order_kinds", [_note(ORDER_CLASSES), *_code_lines(findings.order_kinds, set(settings.order_kinds))]
+    yield "currencies", [_note(CURRENCIES)]
+    yield "rates", [_note(RATES), *_code_lines(findings.currencies, {YUAN, *settings.rates})]
+    channels = [code for code in findings.channels if code not in settings.channels]
+    yield (
+        "channels",
+        [_note(CHANNELS), *(_note(same(f"{quoted(code)} = {quoted(code)}")) for code in channels)],
+    )
+    yield "customer_types", [_note(CUSTOMER_TYPES)]
+
+
+def _source_line(source: str, fit_to_show: str, settings: Settings) -> list[Text]:
+    if source in settings.sources:
+        return []
+    location = fit_to_show.replace(":***@", ":${ANTSEG_PASSWORD}@")
+    if "://" not in source or location.startswith("sqlite:///"):
+        scheme = "sqlite:///" * location.startswith("sqlite:///")
+        location = scheme + str(Path(location.removeprefix(scheme)).expanduser().resolve())
+    elif variable := re.search(r":(\$\{\w+\})@", source):
+        location = location.replace("${ANTSEG_PASSWORD}", variable[1])
+    if location in settings.sources.values():
+        return []
+    name = next(name for n in count(1) if (name := f"source{n}") not in settings.sources)
+    return [same(f"{name} = {quoted(location)}")]
+
+
+def _table_line(table: TableFinding) -> Text:
+    found = same(_few(table.names, 4)) if table.names else NOT_FOUND
+    value = quoted(table.table) if table.names else None
+    return _entry(table.table, value, table.meaning + Text("：", ": ") + found, table.required)
+
+
+def _code_lines(codes: list[Code], chosen: set[str]) -> list[Text]:
+    return [
+        _entry(quoted(code.code), code.meaning and quoted(code.meaning), code.note)
+        for code in sorted(codes, key=lambda code: code.meaning is not None)
+        if code.code not in chosen
+    ]
+
+
+def _few(names: list[str], most: int) -> str:
+    return ", ".join(map(shown, names[:most])) + f" … ({len(names)})" * (len(names) > most)
+
+
+def summary(findings: Findings, path: Path) -> list[Text]:
+    lines = [
+        same(f"{table.table:8}")
+        + table.meaning
+        + Text("：", ": ")
+        + (same(_few(table.names, 3)) if table.names else NOT_FOUND)
+        for table in findings.tables
+    ]
+    if findings.ready:
+        lines.append(
+            Text(
+                "这是现成的客户细分资料，不需要对应表和列。",
+                "This is a ready khxfzl, which needs no mapping.",
+            )
+        )
+    if window := findings.window:
+        lines.append(
+            Text(
+                f"共 {len(findings.snapshots)} 个快照；"
+                f"最近的统计区间是 {window.opening} 至 {window.closing}。",
+                f"{len(findings.snapshots)} snapshots; the latest window is {window.opening} to "
+                f"{window.closing}.",
+            )
+        )
+    lines += [*findings.problems, Text(f"已写入 {path}。", f"Wrote {path}.")]
+    if findings.unsettled:
+        lines.append(
+            Text(
+                f'其中 {findings.unsettled} 处写着 "?"，请填好后再运行一次 antseg init。',
+                f'Fill in the {findings.unsettled} marked "?" there, then run antseg init again.',
+            )
+        )
+    elif not findings.problems:
+        lines.append(
+            Text("没有需要填写的，可以运行 antseg run 了。", "Nothing is left to fill in. Next: antseg run.")
+        )
+    return lines

@@ -1,0 +1,1 @@
+"""Where rows come from, and the engines that run SQL on them: files, databases and Spark."""

@@ -1,0 +1,53 @@
+"""Customers with their segments, as they leave in a file or a database table."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from etl.khxfzl import COLUMNS
+from etl.ledger import open_source
+from etl.report.report import NO_RUNS
+from etl.settings import load_settings
+from etl.store import Edit, Store
+from etl.store.edits import edited
+from etl.store.records import Facts, years
+from segmentation.describe.naming import Identity
+from segmentation.text import Language, UserError
+
+
+def segment_names(segments: pd.Series, identities: Mapping[int, Identity], lang: Language) -> pd.Series:
+    return segments.astype("category").map(lambda number: identities[number].name(lang)).astype(str)
+
+
+def segmented_table(
+    customers: pd.DataFrame, facts: Facts, edits: Mapping[int, Edit], lang: Language
+) -> pd.DataFrame:
+    """khxfzl, segment and segment_name. A ready file's branch and manager go out as they came in."""
+    carried = [] if facts.window else [column for column in ("yyb", "khjl") if customers[column].ne("").any()]
+    names = segment_names(customers["segment"], edited(facts.month.identities, edits), lang)
+    return customers[[*COLUMNS, *carried, "segment"]].assign(segment_name=names)
+
+
+def score_customers(
+    customers: pd.DataFrame, store: Store, lang: Language, window_years: float = 1
+) -> pd.DataFrame:
+    """khxfzl rows with their segment under the current model, and how clearly each belongs."""
+    model = store.model()
+    if model is None:
+        raise UserError(NO_RUNS.format(home=store.home))
+    identities = edited(store.runs()[-1].month.identities, store.edits())
+    placed = model.score(customers, window_years)
+    return customers[[column for column in COLUMNS if column in customers]].assign(
+        segment=placed["segment"],
+        segment_name=segment_names(placed["segment"], identities, lang),
+        clarity=placed["clarity"].astype(float).round(2),
+        runner_up=placed["runner_up"],
+        unusual=placed["unusual"].astype(int),
+    )
+
+
+def score_file(path: Path | str, store: Store, lang: Language) -> pd.DataFrame:
+    with open_source(str(path), load_settings(store.home)) as source:
+        khxfzl = source.build()
+    return score_customers(khxfzl.customers, store, lang, years(khxfzl.window))

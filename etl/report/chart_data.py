@@ -1,0 +1,165 @@
+"""What the dashboard's pictures are drawn from: counts and samples of a Report, never every customer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from etl.report.report import Report
+from etl.store import Run, Store
+from segmentation.describe.profiles import ATTRIBUTES, TITLES, WHOLE_BOOK, ratio, totals
+from segmentation.methods import AttributeGroups, Comparison, compare_methods, group_attributes
+from segmentation.model import categories, prepare
+from segmentation.service.calls import LISTS
+from segmentation.text import Text
+
+if TYPE_CHECKING:
+    from segmentation.cluster.gcbp import History
+
+MAP_CUSTOMERS = 1_500
+SAMPLE = 20_000
+SEGMENTS_WEIGHED = (2, 12)
+
+_SIGNED = (-1e6, -1e5, -1e4, -1e3, 1e3, 1e4, 1e5, 1e6)
+# The same in every month and under every filter, so that two pictures can be compared.
+BANDS = {
+    "assets": (1e3, 1e4, 5e4, 1e5, 5e5, 1e6, 5e6, 1e7),
+    "trades": (1, 5, 10, 25, 50, 100, 250, 500, 1000),
+    "commission": (1, 10, 100, 500, 1e3, 5e3, 1e4, 5e4),
+    "transfers": (1, 2, 5, 10, 20, 50, 100),
+    "net_deposits": _SIGNED,
+    "profit": _SIGNED,
+}
+_FEATURES = ("zczz1", *ATTRIBUTES.values(), "zqce", "khzl", "jyfs", "segment")
+
+
+def distribution(report: Report, attribute: str) -> pd.DataFrame:
+    """The share of each segment, and of WHOLE_BOOK (columns), in each of the attribute's BANDS (rows).
+
+    A band includes its lower edge. The first row is below the first edge.
+    """
+    column, edges = ATTRIBUTES[attribute], BANDS[attribute]
+    customers = report.customers([column, "segment"])
+    values, width = customers[column].to_numpy(), max(report.segments) + 1
+    band = sum((values >= edge).view(np.int8) for edge in edges)
+    cells = np.asarray(band, np.intp) * width + customers["segment"].to_numpy()
+    counts = np.bincount(cells, minlength=(len(edges) + 1) * width).reshape(-1, width)
+    counts[:, WHOLE_BOOK] = counts.sum(axis=1)
+    return pd.DataFrame(ratio(counts, counts.sum(axis=0)))[[*report.segments, WHOLE_BOOK]]
+
+
+@dataclass(frozen=True)
+class CustomerMap:
+    points: pd.DataFrame  # across, up, khh, segment, zczz2, jjgx
+    axes: list[list[str]]  # for across and for up, the attributes that count most
+
+
+def customer_map(report: Report) -> CustomerMap:
+    """A sample on the first two principal components. Small segments get more than their share of it."""
+    segments = report.customers(["segment"])["segment"]
+    members = [segments.index[segments.to_numpy() == number] for number in report.segments]
+    shares = np.sqrt([len(rows) for rows in members])
+    quotas = np.ceil(MAP_CUSTOMERS * shares / shares.sum()).astype(int)
+    rows = np.concatenate([own[_spread(len(own), n)] for own, n in zip(members, quotas, strict=True)])
+    sample = report.store.customers(report.run, ["khh", *_FEATURES]).take(rows)
+    X = report.model.scaling.transform(sample, report.run.years)
+    X -= X.mean(axis=0)
+    directions = np.linalg.eigh(X.T @ X).eigenvectors.T[::-1][:2]
+    directions *= np.sign([direction[np.abs(direction).argmax()] for direction in directions])[:, None]
+    across, up = directions @ X.T
+    names = list(ATTRIBUTES)
+    return CustomerMap(
+        sample[["khh", "segment", "zczz2", "jjgx"]].assign(across=across, up=up),
+        [[names[i] for i in np.argsort(-d)[:3] if d[i] > 0.6 * d.max()] for d in directions],
+    )
+
+
+def calls_by_manager(report: Report) -> pd.DataFrame:
+    """For each account manager, the calls on each of LISTS, and their call_stake. The highest comes first."""
+    calls = report.calls()
+    codes, managers = calls["khjl"].factorize()
+    counts = {key: np.bincount(codes[calls["list"] == key], minlength=len(managers)) for key in LISTS}
+    table = pd.DataFrame(counts, index=list(managers))
+    table["call_stake"] = totals(codes, calls["call_stake"], len(managers))
+    return table.sort_values("call_stake", ascending=False, kind="stable")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """At most SAMPLE customers of the whole book, standardised as the model does it."""
+
+    customers: pd.DataFrame
+    X: np.ndarray
+    weights: np.ndarray
+
+    def segments_near(self, points: np.ndarray) -> np.ndarray:
+        """The segment of the customer nearest each point, which holds whatever method drew the segments."""
+        lengths = (self.X**2).sum(axis=1)
+        return self.customers["segment"].to_numpy()[[(lengths - 2 * self.X @ p).argmin() for p in points]]
+
+
+def _sample(store: Store, run: Run) -> Sample:
+    model, everyone = store.model(run.model_id), store.customers(run, _FEATURES)
+    assert model is not None
+    customers = everyone.take(_spread(len(everyone), SAMPLE))
+    weights = prepare(customers, model.settings, run.years)[2]
+    return Sample(customers, model.scaling.transform(customers, run.years), weights)
+
+
+def ants_at_work(report: Report) -> tuple["History", np.ndarray]:
+    """One colony sorting this run's customers, condensed into objects, and the segment of each object."""
+    from segmentation.cluster.gcbp import watch
+
+    sample = _sample(report.store, report.run)
+    history = watch(sample.X, sample.weights, seed=report.model.settings.seed)
+    return history, sample.segments_near(history.objects.points)
+
+
+def representatives(report: Report) -> pd.DataFrame:
+    """The standardised ATTRIBUTES and the segment of each representative, in the order of an ant tour.
+
+    A method that has no representatives shows its segments' centres.
+    """
+    from segmentation.cluster.tours import like_beside_like
+
+    model = report.model
+    points = np.array(model.representatives or list(model.centres.values()))
+    segments = (
+        _sample(report.store, report.run).segments_near(points)
+        if model.representatives
+        else list(model.centres)
+    )
+    table = pd.DataFrame(points, columns=list(ATTRIBUTES)).assign(segment=segments)
+    return table.take(like_beside_like(points)).reset_index(drop=True)
+
+
+def evidence(report: Report) -> list[dict[str, Any]]:
+    """What spoke for the number of segments or, where the user set it, what a search would say."""
+    from segmentation.cluster.combined import cluster
+
+    model = report.model
+    if model.evidence:
+        return model.evidence
+    sample, (low, high) = _sample(report.store, report.run), SEGMENTS_WEIGHED
+    reach = (low, max(high, len(model.numbers) + 2))
+    return cluster(sample.X, sample.weights, "auto", k_range=reach, seed=model.settings.seed).evidence
+
+
+def attribute_groups(report: Report) -> AttributeGroups:
+    return group_attributes(_sample(report.store, report.run).X, list(TITLES.values()))
+
+
+def compare(store: Store, run: Run, methods: Sequence[str], progress: Callable[[Text], None]) -> Comparison:
+    """Each method on the same sample of a run. Each is asked for as many segments as it has."""
+    sample, model = _sample(store, run), store.model(run.model_id)
+    assert model is not None
+    settings = model.settings.model_copy(update={"segments": len(model.numbers), "parameters": {}})
+    words = categories(sample.customers, settings)
+    return compare_methods(sample.X, methods, settings, sample.weights, words, progress=progress)
+
+
+def _spread(count: int, most: int) -> np.ndarray:
+    """Up to `most` of `count` positions, the same every time."""
+    return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))

@@ -1,0 +1,107 @@
+"""Single customers of a report: searching, paging, and one customer's story."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from etl.khxfzl import COLUMNS
+from etl.report.report import Report, masked
+from etl.store import Run
+from segmentation.describe import explanation, movement
+from segmentation.text import Text
+
+LISTING = ("khh", "khxm", "yyb", "khjl", *COLUMNS[1:], "segment", "clarity", "unusual")
+_HISTORY = ("segment", "zczz2", "jjgx")
+
+
+def find_customers(
+    report: Report,
+    *,
+    search: str = "",
+    segments: tuple[int, ...] = (),
+    sort: str = "khh",
+    descending: bool = False,
+    rows: slice = slice(None),
+    names: bool = False,
+) -> tuple[pd.DataFrame, int]:
+    """The LISTING of `rows` among the customers found, and how many were found.
+
+    `search` is part of a customer number or, only where names are shown, of a name.
+    """
+    searched = ["khh", "khxm"] if names else ["khh"]
+    found = report.customers(dict.fromkeys([sort, "segment", *(searched if search else [])]))
+    if segments:
+        found = found[found["segment"].isin(segments)]
+    if search:
+        found = found[np.any([found[c].str.contains(search.strip(), regex=False) for c in searched], axis=0)]
+    return _page(report, report.run, found[sort], descending, rows, names)
+
+
+def flow_customers(
+    report: Report, since: str, source: int, target: int, *, rows: slice = slice(None), names: bool = False
+) -> tuple[pd.DataFrame, int]:
+    """The same for one flow of `report.movement(since)`, by falling commission.
+
+    Those who left appear as they last were.
+    """
+    start = report.months[since]
+    before, after = report.matched(start, ["segment", "jjgx"])
+    went_to, came_from = movement.counterparts(before, after)
+    if target == movement.OUTSIDE:
+        run, keys = start, before["jjgx"][(before["segment"] == source) & (went_to == target)]
+    else:
+        run, keys = report.run, after["jjgx"][(after["segment"] == target) & (came_from == source)]
+    return _page(report, run, keys, True, rows, names)
+
+
+def _page(
+    report: Report, run: Run, keys: pd.Series, descending: bool, rows: slice, names: bool
+) -> tuple[pd.DataFrame, int]:
+    if keys.name == "khh":  # the order in which runs are stored
+        ordered = keys.iloc[::-1] if descending else keys
+    else:
+        if isinstance(keys.dtype, pd.CategoricalDtype):
+            keys = keys.cat.codes
+        candidates = keys
+        if rows.stop is not None and rows.stop < len(keys) and keys.dtype.kind in "if":
+            # Only what can be on the page is sorted. Ties all stay, so pages never overlap.
+            signed = -keys.to_numpy() if descending else keys.to_numpy()
+            candidates = keys[signed <= np.partition(signed, rows.stop)[rows.stop]]
+        ordered = candidates.sort_values(ascending=not descending, kind="stable")
+    return masked(report.store.customers(run, LISTING).take(ordered.index[rows]), names), len(keys)
+
+
+@dataclass(frozen=True)
+class Story:
+    customer: pd.Series  # LISTING, and runner_up
+    history: pd.DataFrame  # a row for each month in which the customer is within the filters
+    bridge: list[tuple[Text, float]]
+    why: Text
+
+
+def customer_story(report: Report, khh: str, names: bool = False) -> Story | None:
+    """None if the report's month has no such customer within the filters."""
+
+    def row(columns: tuple[str, ...], period: str) -> pd.DataFrame:
+        run = report.months[period]
+        return report.customers(columns, run, (report.store.customers(run, ["khh"])["khh"] == khh).to_numpy())
+
+    found = masked(row((*LISTING, "zqce", "runner_up"), report.run.period), names)
+    if found.empty:
+        return None
+    customer, model = found.iloc[0], report.model
+    own, other = customer[["segment", "runner_up"]]
+    attributes = explanation.deciding_attributes(
+        model.scaling.transform(found, report.run.years)[0],
+        *(np.array(model.centres[n]) for n in (own, other)),
+    )
+    history = pd.concat({run.period: row(_HISTORY, run.period) for run in report.history}, names=["period"])
+    return Story(
+        customer=customer,
+        history=history.droplevel(1).reset_index(),
+        bridge=explanation.bridge(customer),
+        why=explanation.why(
+            customer, attributes, report.run.month.table, report.names[own], report.names[other]
+        ),
+    )

@@ -1,0 +1,282 @@
+"""Every figure about one month. The terminal, the workbook and the dashboard all show this object."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from etl.khxfzl import FILTER_COLUMNS, Check
+from etl.periods import UNDATED, parse_period
+from etl.store import Run, Store
+from etl.store.edits import edited
+from segmentation.describe import explanation, movement
+from segmentation.describe.naming import Identity
+from segmentation.describe.profiles import PROFILE_COLUMNS, WHOLE_BOOK, exact_sum, measures, profile, ratio
+from segmentation.model import Model
+from segmentation.service import calls
+from segmentation.text import Text, UserError
+
+MEASURES = ["customers", "assets", "commission"]
+_CALL_COLUMNS = (
+    "khh",
+    "khxm",
+    "yyb",
+    "khjl",
+    "segment",
+    "zczz2",
+    "jjgx",
+    "call_reason",
+    "call_figure",
+    "call_stake",
+)
+NO_RUNS = Text(
+    "{home} 中还没有任何运行。请先执行 antseg run，或用 --home 指定正确的文件夹。",
+    "There are no runs in {home} yet. Use `antseg run` first, or give the right folder with --home.",
+)
+
+
+@dataclass(frozen=True)
+class Filters:
+    """The values to keep, in the order of FILTER_COLUMNS; none keeps all. "" is the unknown value."""
+
+    branch: tuple[str, ...] = ()
+    manager: tuple[str, ...] = ()
+    customer_type: tuple[str, ...] = ()
+    channel: tuple[str, ...] = ()
+
+    @property
+    def active(self) -> dict[str, tuple[str, ...]]:
+        return {
+            column: values for column, values in zip(FILTER_COLUMNS, astuple(self), strict=True) if values
+        }
+
+
+def masked(customers: pd.DataFrame, names: bool) -> pd.DataFrame:
+    """Unless `names` are asked for, only a name's first character shows, and not its length."""
+    if names:
+        return customers
+    return customers.assign(khxm=(customers["khxm"].str[:1] + "**").where(customers["khxm"] != "", ""))
+
+
+class Report:
+    """A month's current run, or with `run` a past one as it stood, seen through `filters`.
+
+    Nothing that it returns names a customer outside the filters. Figures are worked out when first used.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        period: str | None = None,
+        *,
+        run: int | None = None,
+        filters: Filters | None = None,
+    ) -> None:
+        self.store, self.filters = store, filters or Filters()
+        self.months = store.months(as_of=run)
+        self.run = _choose(store, self.months, period, run)
+        self._edits = store.edits(as_of=run)
+        dated = [r for month, r in self.months.items() if month < self.run.period != UNDATED]
+        self.previous: Run | None = dated[-1] if dated else None
+        self.history: list[Run] = [*dated, self.run]
+        self.segments: dict[int, Identity] = self.segments_of(self.run)
+
+    def segments_of(self, run: Run) -> dict[int, Identity]:
+        """Each segment's name, behaviour and strategy in a month, with the user's edits."""
+        return edited(run.month.identities, self._edits)
+
+    @cached_property
+    def names(self) -> dict[int, Text]:
+        """The name of every segment of any month, retired ones too, as it is or last was."""
+        runs = [*self.months.values(), self.run]
+        return dict(sorted({n: i.name for run in runs for n, i in self.segments_of(run).items()}.items()))
+
+    @cached_property
+    def model(self) -> Model:
+        model = self.store.model(self.run.model_id)
+        assert model is not None
+        return model
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        """The reconciliation. It lists customers of the whole source, so a filtered report has none."""
+        return [] if self.filters.active else self.store.checks(self.run)
+
+    def customers(
+        self, columns: Iterable[str], run: Run | None = None, where: np.ndarray | None = None
+    ) -> pd.DataFrame:
+        """Columns of the customers within the filters, unmasked, indexed by their row in the run."""
+        run = run or self.run
+        for column, values in self.filters.active.items():
+            stored = self.store.customers(run, [column])[column].array
+            keep = stored.categories.isin(values)[stored.codes]
+            where = keep if where is None else where & keep
+        everyone = self.store.customers(run, columns)
+        return everyone if where is None else everyone.take(np.flatnonzero(where))
+
+    def choices(self, column: str) -> list[str]:
+        """The values of one of FILTER_COLUMNS that occur within the filters."""
+        return sorted(self._cells(self.run)[column].unique())
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The segment table: see `profile`."""
+        if not self.filters.active:
+            return self.run.month.table
+        return profile(self.customers(PROFILE_COLUMNS), list(self.segments))
+
+    @cached_property
+    def change(self) -> pd.DataFrame | None:
+        """For each row of `table`, the change in each of MEASURES since `previous`, and its `_rate`."""
+        if self.previous is None:
+            return None
+        before = self._measures(self.previous).reindex(self.table.index, fill_value=0)
+        change = (self.table[MEASURES] - before).round(2)
+        return change.assign(**{f"{name}_rate": ratio(change[name], before[name]) for name in MEASURES})
+
+    @cached_property
+    def trend(self) -> pd.DataFrame:
+        """period, segment and MEASURES for each month up to this one. WHOLE_BOOK is among the segments."""
+        months = {run.period: self._measures(run) for run in self.history}
+        return pd.concat(months, names=["period"]).reset_index()
+
+    def movement(self, since: str | None = None) -> pd.DataFrame | None:
+        """The flows (see `movement.flows`) from the month `since`, by default the previous one."""
+        start = _month(self.months, since) if since else self.previous
+        if start is None:
+            return None
+        return movement.flows(*self.matched(start, movement.MOVEMENT_COLUMNS))
+
+    def matched(self, start: Run, columns: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The `customers` of `start` and of this month, matched for `movement.counterparts`."""
+        before, after = (self.customers(columns, run) for run in (start, self.run))
+        # The last place is for -1, a customer who was not there.
+        within = np.full(int(start.month.figures[WHOLE_BOOK]["customers"]) + 1, -1)
+        within[before.index] = np.arange(len(before))
+        return before, after.assign(earlier_row=within[self.store.earlier_rows(start, self.run)[after.index]])
+
+    def cut(self, column: str) -> pd.DataFrame:
+        """One row for each value of one of FILTER_COLUMNS, by falling commission.
+
+        Columns: MEASURES, the `_share` of each, and under each segment's number its count of customers.
+        """
+        customers = self.customers([column, "segment", "zczz2", "jjgx"])
+        values, side = customers[column].array, max(self.segments) + 1
+        cut = measures(customers, values.codes, len(values.categories))
+        for name in MEASURES:
+            cut[f"{name}_share"] = ratio(cut[name], self.table.loc[WHOLE_BOOK, name])
+        cells = values.codes.astype(np.intp) * side + customers["segment"].to_numpy()
+        counts = np.bincount(cells, minlength=len(cut) * side).reshape(-1, side)
+        cut[list(self.segments)] = counts[:, list(self.segments)]
+        cut = cut.set_axis(pd.Index(values.categories, str, name=column))[counts.any(axis=1)]
+        return cut.sort_index().sort_values("commission", ascending=False, kind="stable")
+
+    def traits(self, segment: int) -> list[Text]:
+        """What sets a segment apart. Its short rule is in `run.month.rules`."""
+        if not self.table.loc[segment, "customers"]:
+            return []
+        return explanation.traits(self.table, segment, self.run.month.standing[segment])
+
+    def calls(self, names: bool = False) -> pd.DataFrame:
+        """The calls, highest stake first. `list` is a key of calls.LISTS, `call_reason` of REASONS."""
+        return masked(self._listed, names)
+
+    def call_totals(self) -> pd.DataFrame:
+        """customers, assets and call_stake for each of calls.LISTS, then for "all"."""
+        lists = {key: self._listed[self._listed["list"] == key] for key in calls.LISTS} | {
+            "all": self._listed
+        }
+        rows = [(len(c), exact_sum(c["zczz2"]), exact_sum(c["call_stake"])) for c in lists.values()]
+        return pd.DataFrame(rows, index=list(lists), columns=["customers", "assets", "call_stake"])
+
+    def call_outcomes(self, names: bool = False) -> pd.DataFrame | None:
+        """The previous month's calls, and what became of each: see `calls.outcomes`."""
+        return None if self._outcomes is None else masked(self._outcomes, names)
+
+    def outcome_totals(self) -> pd.DataFrame | None:
+        """Counts by calls.OUTCOMES (rows) and calls.LISTS (columns), each followed by "all"."""
+        if self._outcomes is None:
+            return None
+        cells = pd.MultiIndex.from_product([calls.OUTCOMES, calls.LISTS])
+        counts = (
+            self._outcomes.value_counts(["outcome", "list"]).reindex(cells, fill_value=0).unstack(sort=False)
+        )
+        counts.loc["all"] = counts.sum()
+        return counts.assign(all=counts.sum(axis=1))
+
+    @cached_property
+    def _listed(self) -> pd.DataFrame:
+        return self._calls(self.run)
+
+    @cached_property
+    def _outcomes(self) -> pd.DataFrame | None:
+        if self.previous is None:
+            return None
+        now = self.customers(["khh", "segment", "zczz2", "closed", "call_reason"])
+        return calls.outcomes(self._calls(self.previous), now, self.run.month.table)
+
+    def _calls(self, run: Run) -> pd.DataFrame:
+        flagged = self.store.customers(run, ["call_reason"])["call_reason"].ne("").to_numpy()
+        listed = self.customers(_CALL_COLUMNS, run, flagged)
+        listed = listed[movement.positions(listed["khh"], self._do_not_contact) < 0]
+        listed = listed.assign(list=calls.call_list(listed["call_reason"]))
+        return listed.sort_values("call_stake", ascending=False, kind="stable")
+
+    @cached_property
+    def _do_not_contact(self) -> pd.Series:
+        """Someone who has since asked not to be called is dropped from past lists as well."""
+        flagged = []
+        for run in [self.run, *reversed(self.store.months().values())]:
+            month = self.store.customers(run, ["khh", "mdr"])
+            flagged.append(month.loc[month["mdr"], "khh"])
+            # A ready file that flags nobody may simply lack the column, so the month before it decides.
+            if len(flagged) > 1 and run.period != UNDATED and (run.window or month["mdr"].any()):
+                break
+        return pd.concat(flagged)
+
+    def _cells(self, run: Run) -> pd.DataFrame:
+        cells = self.store.cells(run)
+        for column, values in self.filters.active.items():
+            cells = cells[cells[column].isin(values)]
+        return cells
+
+    def _measures(self, run: Run) -> pd.DataFrame:
+        if not self.filters.active:
+            return run.month.table[MEASURES]
+        cells, rows = self._cells(run), run.month.table.index
+        segment, size = cells["segment"].to_numpy(), rows.max() + 1
+        sums = measures(cells, segment, size).assign(customers=np.bincount(segment, cells["customers"], size))
+        sums.loc[WHOLE_BOOK] = sums.sum().round(2)
+        return sums.reindex(rows).astype({"customers": int})
+
+
+def _choose(store: Store, months: dict[str, Run], period: str | None, run: int | None) -> Run:
+    if not months and run is None:
+        raise UserError(NO_RUNS.format(home=store.home))
+    if period and run is None:
+        return _month(months, period)
+    newest = max(months.values(), key=lambda r: r.id, default=None)
+    if newest is None or run not in (None, newest.id):
+        raise UserError(
+            Text(
+                f"没有 {run} 号运行。antseg runs 可列出全部运行。",
+                f"There is no run {run}. `antseg runs` lists them.",
+            )
+        )
+    if period and _month(months, period) != newest:
+        raise UserError(Text(f"{run} 号运行不是 {period} 的。", f"Run {run} is not of {period}."))
+    if run is not None or newest.period == UNDATED:
+        return newest
+    return months[max(months.keys() - {UNDATED})]
+
+
+def _month(months: dict[str, Run], period: str) -> Run:
+    key = period if period == UNDATED else parse_period(period)
+    if key not in months:
+        stored = ", ".join(months)
+        raise UserError(
+            Text(f"没有 {key} 的运行。已有：{stored}。", f"There is no run for {key}. There are: {stored}.")
+        )
+    return months[key]

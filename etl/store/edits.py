@@ -1,0 +1,66 @@
+"""Segments' wording with the user's edits applied."""
+
+from collections.abc import Mapping
+
+from etl.store import Edit, Store
+from segmentation.describe.naming import Identity
+from segmentation.text import Language, Text, UserError, same
+
+LONGEST = {"name": 40, "strategy": 1000}
+
+
+def edited(identities: Mapping[int, Identity], edits: Mapping[int, Edit]) -> dict[int, Identity]:
+    result = {
+        number: identity.model_copy(update=edits.get(number, Edit()).wording)
+        for number, identity in identities.items()
+    }
+    # A later month can measure for one segment the very name that the user gave to another.
+    renamed = [number for number in result if number in edits and edits[number].name]
+    for number, identity in result.items():
+        if number not in renamed and any(_clash(identity.name, result[own].name) for own in renamed):
+            result[number] = identity.model_copy(update={"name": identity.name + same(f" #{number}")})
+    return result
+
+
+def _clash(one: Text, other: Text) -> bool:
+    return one.zh == other.zh or one.en == other.en
+
+
+def edit_segment(
+    store: Store, number: int, lang: Language, name: str | None = None, strategy: str | None = None
+) -> Identity:
+    """Give a segment the user's own name or strategy. None leaves it as it is; "" restores the measured one.
+
+    Words given in one language show in both, until the other is given words of its own.
+    """
+    runs, edits = store.runs(), store.edits()
+    measured = {n: identity for run in runs for n, identity in run.month.identities.items()}
+    shown = edited(measured, edits)
+    if number not in shown:
+        numbers = ", ".join(map(str, shown)) or "-"
+        raise UserError(
+            Text(
+                f"没有 {number} 号客群。现有客群：{numbers}。",
+                f"There is no segment {number}. The segments are: {numbers}.",
+            )
+        )
+    edit = edits.get(number, Edit())
+    for field, words in (("name", name), ("strategy", strategy)):
+        if words is None or words.strip() == getattr(shown[number], field)(lang):
+            continue
+        if len(words) > LONGEST[field]:
+            raise UserError(
+                Text(
+                    "名称最多 {name} 个字，策略最多 {strategy} 个字。",
+                    "A name can have {name} characters at most, and a strategy {strategy}.",
+                ).format(**LONGEST)
+            )
+        words = " ".join(words.split()) if field == "name" else words.strip()
+        edit = edit.model_copy(update={field: getattr(edit, field) | {lang: words} if words else {}})
+    for other in runs[-1].month.identities:
+        if other != number and edit.name and _clash(edit.wording["name"], shown[other].name):
+            raise UserError(
+                Text(f"{other} 号客群已经叫这个名字。", f"Segment {other} already has that name.")
+            )
+    store.save_edit(number, edit)
+    return edited(measured, {number: edit})[number]

@@ -1,0 +1,1 @@
+"""The classical algorithms that no library supplies."""

@@ -1,0 +1,92 @@
+"""CURE (Guha, Rastogi and Shim): clusters outlined by a few scattered points, drawn in towards the mean."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from segmentation.cluster.classical.agglomeration import Agglomeration, check_n_clusters
+from segmentation.cluster.measures import Measure
+
+
+class CURE(ClusterMixin, BaseEstimator):
+    """Merge the two clusters whose representatives come closest, until `n_clusters` are left.
+
+    Each cluster keeps up to `n_representatives` scattered members, moved the share `shrink` of the way to
+    its mean. Clusters that grow too slowly are dropped as outliers: lone rows once a third as many
+    clusters as rows are left, and near the end those under `outlier_share` of the mean size (0 drops none).
+    Every row then joins the nearest representative. Memory grows with the square of the rows.
+
+    After `fit`, `prototypes_` (m, d) are the representatives and `prototype_labels_` their clusters.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 5,
+        *,
+        n_representatives: int = 10,
+        shrink: float = 0.3,
+        outlier_share: float = 0.2,
+        measure: Measure | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_representatives = n_representatives
+        self.shrink = shrink
+        self.outlier_share = outlier_share
+        self.measure = measure
+
+    def fit(self, X: ArrayLike, y: None = None) -> "CURE":
+        X, measure = np.asarray(validate_data(self, X, dtype=np.float64)), self.measure or Measure()
+        check_n_clusters(self.n_clusters, len(X))
+        if self.n_representatives < 1:
+            raise ValueError(f"n_representatives must be at least 1, got {self.n_representatives}")
+        if not (0 <= self.shrink <= 1 and 0 <= self.outlier_share <= 1):
+            raise ValueError("shrink and outlier_share must be between 0 and 1")
+
+        clusters = Agglomeration(measure.between(X, X))
+        # A representative is kept in the place of the member that it came from.
+        outline, represents = X.copy(), np.ones(len(X), dtype=bool)
+        late = 3 * self.n_clusters
+        while clusters.count > self.n_clusters:
+            first, second, _ = clusters.closest()
+            members = np.flatnonzero((clusters.owner == first) | (clusters.owner == second))
+            mean = X[members].mean(axis=0)
+            chosen = members[scattered(X[members], mean, self.n_representatives, measure)]
+            represents[members], represents[chosen] = False, True
+            outline[chosen] = X[chosen] + self.shrink * (mean - X[chosen])
+
+            others = np.flatnonzero(represents & (clusters.owner >= 0))
+            gaps = np.full(len(X), np.inf)
+            np.minimum.at(
+                gaps, clusters.owner[others], measure.between(outline[chosen], outline[others]).min(axis=0)
+            )
+            clusters.merge(first, second, gaps)
+            if self.outlier_share and clusters.count == len(X) // 3:
+                clusters.discard_small(2, keep=late)
+            if clusters.count == late:
+                clusters.discard_small(self.outlier_share * len(X) / late, keep=self.n_clusters)
+
+        kept = represents & (clusters.owner >= 0)
+        self.prototypes_, self.prototype_labels_ = outline[kept], clusters.labels()[kept]
+        self.labels_ = self._nearest(X)
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        return self._nearest(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def _nearest(self, X: np.ndarray) -> np.ndarray:
+        distances = (self.measure or Measure()).between(self.prototypes_, X)
+        return self.prototype_labels_[distances.argmin(axis=0)]
+
+
+def scattered(points: np.ndarray, mean: np.ndarray, count: int, measure: Measure) -> np.ndarray:
+    """Positions of the point furthest from the mean, then of each furthest from those already chosen."""
+    if len(points) <= count:
+        return np.arange(len(points))
+    chosen = [measure.between(mean[None], points).argmax()]
+    reach = np.full(len(points), np.inf)
+    while len(chosen) < count:
+        reach = np.minimum(reach, measure.between(points[chosen[-1:]], points)[0])
+        chosen.append(reach.argmax())
+    return np.array(chosen)

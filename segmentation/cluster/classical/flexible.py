@@ -1,0 +1,55 @@
+"""The lecture's two flexible linkages, which SciPy lacks."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import validate_data
+
+from segmentation.cluster.classical.agglomeration import Agglomeration, check_n_clusters
+from segmentation.cluster.measures import Measure
+
+
+class FlexibleLinkage(ClusterMixin, BaseEstimator):
+    """Hierarchical clustering by the Lance-Williams update, on squared dissimilarities.
+
+        D²(k, p+q) = (1 - beta) · mean of D²(k, p) and D²(k, q) + beta · D²(p, q)
+
+    The mean counts p and q by their sizes with `mean="by-size"` (the flexible average) and alike with
+    "equal" (the flexible method). A negative beta pushes grown clusters apart, which prevents chaining.
+    After `fit`, `heights_` has the dissimilarity of each merge that was made.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 5,
+        *,
+        beta: float = -0.25,
+        mean: Literal["equal", "by-size"] = "equal",
+        measure: Measure | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.beta = beta
+        self.mean = mean
+        self.measure = measure
+
+    def fit(self, X: ArrayLike, y: None = None) -> "FlexibleLinkage":
+        measure = self.measure or Measure()
+        gaps = "allow-nan" if measure.name == "mixed" else True
+        X = np.asarray(validate_data(self, X, dtype=np.float64, ensure_all_finite=gaps))
+        check_n_clusters(self.n_clusters, len(X))
+        if not -1 <= self.beta < 1:
+            raise ValueError(f"beta must be at least -1 and below 1, got {self.beta}")
+        if self.mean not in ("equal", "by-size"):
+            raise ValueError(f"mean must be 'equal' or 'by-size', got {self.mean!r}")
+
+        clusters, heights = Agglomeration(measure.between(X, X) ** 2), []
+        while clusters.count > self.n_clusters:
+            p, q, squared = clusters.closest()
+            share = 0.5 if self.mean == "equal" else clusters.sizes[p] / clusters.sizes[[p, q]].sum()
+            mean = share * clusters.costs[p] + (1 - share) * clusters.costs[q]
+            clusters.merge(p, q, (1 - self.beta) * mean + self.beta * squared)
+            heights.append(squared)
+        self.labels_, self.heights_ = clusters.labels(), np.sqrt(heights)
+        return self

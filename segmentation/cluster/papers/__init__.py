@@ -1,0 +1,1 @@
+"""The other ant and genetic algorithms of the source papers."""

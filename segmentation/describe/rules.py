@@ -1,0 +1,109 @@
+"""A short rule in yuan and counts that picks out nearly the same customers as a segment."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from segmentation.describe.profiles import ATTRIBUTES, COUNTS, TITLES, figure
+from segmentation.text import Text, joined
+
+MAX_CONDITIONS = 3
+WORTH_A_CONDITION = 0.01  # the gain in F below which a longer rule is not worth reading
+SAMPLE_PER_SEGMENT = 3000
+_ROUND = np.outer(10.0 ** np.arange(10), [1, 1.5, 2, 3, 4, 5, 6, 8]).ravel()
+_WHOLE = _ROUND[_ROUND % 1 == 0]
+_THRESHOLDS = {a: _WHOLE if a in COUNTS else np.concatenate([-_WHOLE[::-1], [0], _WHOLE]) for a in ATTRIBUTES}
+
+
+class Condition(BaseModel, frozen=True):
+    attribute: str
+    at_least: bool  # otherwise below
+    threshold: float
+
+    def test(self, values: Mapping[str, np.ndarray]) -> np.ndarray:
+        return (values[self.attribute] >= self.threshold) == self.at_least
+
+    @property
+    def text(self) -> Text:
+        return Text("{title} {sign} {value}", "{title} {sign} {value}").format(
+            title=TITLES[self.attribute],
+            sign="≥" if self.at_least else "<",
+            value=figure(self.attribute, self.threshold),
+        )
+
+
+class Rule(BaseModel, frozen=True):
+    conditions: list[Condition]
+    precision: float  # of the customers whom the rule picks, the share in the segment
+    recall: float  # of the segment, the share whom the rule picks
+
+    @property
+    def text(self) -> Text:
+        if not self.conditions:
+            return Text("没有简单的规则", "No short rule")
+        return joined((condition.text for condition in self.conditions), Text("，且 ", " and "))
+
+
+def find_rules(customers: pd.DataFrame) -> dict[int, Rule]:
+    """Each segment's rule, searched on a sample and then measured on every customer."""
+    segment = customers["segment"].to_numpy()
+    values = {attribute: customers[column].to_numpy() for attribute, column in ATTRIBUTES.items()}
+    members = {
+        int(number): np.flatnonzero(segment == number) for number in np.flatnonzero(np.bincount(segment))
+    }
+    # Every segment gets its own sample, so that a small one is seen as clearly as a large one.
+    samples = [rows[:: -(-len(rows) // SAMPLE_PER_SEGMENT)] for rows in members.values()]
+    sizes = [len(sample) for sample in samples]
+    weights = np.repeat(np.array([len(rows) for rows in members.values()]) / sizes, sizes)
+    sample = np.concatenate(samples)
+    sampled = {attribute: column[sample] for attribute, column in values.items()}
+    bins = {a: np.searchsorted(_THRESHOLDS[a], column, side="right") for a, column in sampled.items()}
+
+    rules = {}
+    for number, rows in members.items():
+        conditions = _search(sampled, bins, weights, weights * (segment[sample] == number))
+        picked = _picked(conditions, values)
+        hits = picked[rows].sum()
+        rules[number] = Rule(
+            conditions=conditions, precision=hits / max(picked.sum(), 1), recall=hits / len(rows)
+        )
+    return rules
+
+
+def _picked(conditions: list[Condition], values: Mapping[str, np.ndarray]) -> np.ndarray:
+    picked = np.ones(len(values["assets"]), bool)
+    for condition in conditions:
+        picked &= condition.test(values)
+    return picked
+
+
+def _search(
+    values: Mapping[str, np.ndarray], bins: Mapping[str, np.ndarray], everyone: np.ndarray, inside: np.ndarray
+) -> list[Condition]:
+    def best_beside(others: list[Condition]) -> tuple[float, Condition]:
+        picked = _picked(others, values)
+        weights = inside * picked, everyone * picked
+        candidates = []
+        for attribute, thresholds in _THRESHOLDS.items():
+            hits, size = (np.bincount(bins[attribute], w, len(thresholds) + 1).cumsum() for w in weights)
+            for at_least, h, s in ((False, hits, size), (True, hits[-1] - hits, size[-1] - size)):
+                scores = 2 * h[:-1] / (s[:-1] + inside.sum())
+                ties = np.flatnonzero(scores == scores.max())
+                candidates.append((scores.max(), attribute, at_least, thresholds[ties[len(ties) // 2]]))
+        score, attribute, at_least, threshold = max(candidates, key=lambda candidate: candidate[0])
+        return score, Condition(attribute=attribute, at_least=at_least, threshold=threshold)
+
+    rule: list[Condition] = []
+    reached = 0.0
+    while len(rule) < MAX_CONDITIONS:
+        longer = rule.copy()
+        # Add a condition, then choose each again given the others: the first was chosen to stand alone.
+        for position in (len(rule), *range(len(rule))):
+            score, condition = best_beside(longer[:position] + longer[position + 1 :])
+            longer[position : position + 1] = [condition]
+        if score < reached + WORTH_A_CONDITION:
+            break
+        rule, reached = longer, score
+    return rule

@@ -1,0 +1,1 @@
+"""Segments of any table, whatever its columns."""

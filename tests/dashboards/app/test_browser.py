@@ -1,0 +1,218 @@
+"""The real server in a real browser."""
+
+import http.client
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from urllib.parse import parse_qs, urlsplit
+
+import openpyxl
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
+
+from etl.monthly.run import run_months
+from etl.settings import update_settings
+from etl.store import Store
+from etl.store.edits import edit_segment
+from support.browser import PAGES, PATIENCE, free_port, go_to, open_page, serving, settle
+from tests.dashboards.app.provider import identity_provider, write_secrets
+
+expect.set_options(timeout=PATIENCE / 3)
+
+MARKUP = '<img src="/planted" onerror="window.planted=1"><b>bold</b>![x](/planted) **md** %{x} $x$ :red[r]'
+LAX_CONFIG = """
+[server]
+address = "127.0.0.2"
+headless = false
+baseUrlPath = "elsewhere"
+enableCORS = false
+enableXsrfProtection = false
+enableAgentApi = true
+allowedHosts = ["*"]
+maxUploadSize = 1
+[browser]
+gatherUsageStats = true
+[theme]
+base = "dark"
+"""
+
+
+def metric(page, position):
+    return page.get_by_test_id("stMetricValue").nth(position)
+
+
+def downloaded(page, key):
+    with page.expect_download() as download:
+        page.locator(f".st-key-{key} button").click()
+    return download.value
+
+
+def foreign(page, *urls):
+    return [url for url in page.requests if not url.startswith((*urls, "blob:", "data:"))]
+
+
+def test_upload_run_overview_download_in_chinese(browser, golden, tmp_path):
+    expected = pd.read_csv(golden / "khxfzl.csv")
+    with serving(tmp_path / "新 home") as server, open_page(browser, server.url, "zh-CN") as page:
+        page.get_by_role("button", name="导入数据").click()
+        page.locator("input[type=file]").set_input_files(sorted((golden / "tables").iterdir()))
+        page.get_by_role("button", name="读取").click()
+        expect(page.get_by_text("所有的表、列和代码都已识别")).to_be_visible()
+        page.locator(".st-key-start button").click()
+        expect(page.get_by_text("正在进行")).to_be_visible()
+
+        # The run is the server's: it survives a visit to another page.
+        go_to(page, "overview")
+        settle(page)
+        go_to(page, "data")
+        page.get_by_role("button", name="查看总览").click()
+        settle(page, "总览")
+        expect(metric(page, 0)).to_have_text(str(len(expected)))
+        downloaded(page, "workbook").save_as(tmp_path / "report.xlsx")
+        assert not foreign(page, server.url)
+        assert "Traceback" not in server.log()
+    figures = {
+        c for sheet in openpyxl.load_workbook(tmp_path / "report.xlsx") for row in sheet.values for c in row
+    }
+    assert round(expected["jjgx"].sum(), 2) in figures
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, book):
+    """Data full of markup, served by a user whose own Streamlit settings are as lax as can be."""
+    folder = tmp_path_factory.mktemp("lax")
+    (folder / ".streamlit").mkdir()
+    (folder / ".streamlit" / "config.toml").write_text(LAX_CONFIG)
+    store = Store(folder / "home")
+    columns = ["khh", "zczz1", "zczz2", "jycs", "jjgx", "cqcs", "cqce", "ndyk"]
+    odd = ["plain", MARKUP] * len(book)
+    customers = book[columns].assign(khh=book["khh"] + "<b>", khxm=MARKUP, yyb=odd[: len(book)], khjl=MARKUP)
+    for period, rows in (("2025-11", customers[5:]), ("2025-12", customers)):
+        rows.to_parquet(folder / "khxfzl.parquet", index=False)
+        run_months(str(folder / "khxfzl.parquet"), store, period=period)
+    edit_segment(store, 1, "en", '<a href="/planted">a</a><b>b</b> %{x}', MARKUP)
+    with serving(store.home, cwd=folder, env={"STREAMLIT_BROWSER_GATHER_USAGE_STATS": "true"}) as running:
+        yield running
+
+
+def test_data_stays_text_on_every_page_and_nothing_comes_from_elsewhere(browser, server):
+    with open_page(browser, server.url) as page:
+        page.get_by_text("Show customers' names").click()
+        for name, title in PAGES.items():
+            go_to(page, name)
+            settle(page, title)
+            if name == "customers":
+                page.locator("td button").first.click()
+                expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
+                page.keyboard.press("Escape")
+            if name in ("overview", "segments", "movement"):
+                expect(page.locator(".main-svg text", has_text='<a href="/planted">').first).to_be_attached()
+            if name in ("overview", "segments", "customers", "calls"):
+                expect(page.get_by_test_id("stMain")).to_contain_text(MARKUP)
+            assert not page.get_by_test_id("stMain").locator("img, a, .katex, .notice.error").count()
+        assert page.evaluate("window.planted") is None
+        assert not foreign(page, server.url)
+        assert not [url for url in page.requests if "planted" in url]
+
+
+def test_filters_live_in_the_url(browser, server, book):
+    with open_page(browser, f"{server.url}/?month=2025-11") as page:
+        expect(metric(page, 0)).to_have_text(str(len(book) - 5))
+        page.locator(".st-key-branch input").click()
+        page.get_by_role("option", name="plain", exact=True).click()
+        page.keyboard.press("Escape")
+        settle(page, "plain")
+        count = str(len(range(6, len(book), 2)))
+        expect(metric(page, 0)).to_have_text(count)
+        go_to(page, "customers")
+        settle(page, "Customers")
+        assert parse_qs(urlsplit(page.url).query) == {"month": ["2025-11"], "branch": ["plain"]}
+        page.get_by_text("中文").click()
+        expect(page.get_by_text(f"共 {count} 位客户")).to_be_visible()
+        page.reload()
+        expect(page.get_by_text(f"共 {count} 位客户")).to_be_visible()
+
+
+def test_a_click_in_the_matrix_lists_that_flow_and_the_ants_play(browser, server):
+    with open_page(browser, f"{server.url}/movement") as page:
+        cell = page.locator('button[value="3>3"]')
+        cell.click()
+        expect(page.get_by_text(f"{cell.inner_text()} customers")).to_be_visible()
+        go_to(page, "method")
+        settle(page, "Method")
+        last = page.locator(".slider-group > text").text_content()
+        page.locator(".updatemenu-button").first.click()
+        expect(page.locator(".slider-group > text")).not_to_have_text(last)
+
+
+def test_a_users_own_streamlit_settings_undo_nothing(browser, server):
+    def get(path, **headers):
+        with closing(http.client.HTTPConnection("127.0.0.1", server.port)) as connection:
+            connection.request("GET", path, headers=headers)
+            response = connection.getresponse()
+            return response.status, response.getheader("Content-Security-Policy"), response.read()
+
+    assert get("/")[:2] == (200, get("/_stcore/health")[1])
+    assert "default-src 'self'" in get("/")[1]
+    assert b"switched off" in get("/_stcore/agent/openapi.json")[2]
+    assert get("/", Host="other.example.com")[0] == get("/", Origin="http://localhost:1")[0] == 403
+    with open_page(browser, server.url) as page:
+        assert "_streamlit_xsrf" in [cookie["name"] for cookie in page.context.cookies()]
+        expect(page.get_by_test_id("stSidebar")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_ten_viewers_at_once_each_get_their_own_figures_and_no_errors(server, book):
+    """Ten tabs would take turns on a small machine; ten sockets really do ask at the same time."""
+
+    def visit(month):
+        sent = []
+        with connect(f"ws://127.0.0.1:{server.port}/_stcore/stream", max_size=None, proxy=None) as socket:
+            for name in PAGES:
+                asked = BackMsg(
+                    rerun_script={"page_name": name.replace("overview", ""), "query_string": f"month={month}"}
+                )
+                socket.send(asked.SerializeToString())
+                while not (reply := ForwardMsg.FromString(socket.recv(PATIENCE / 1000))).HasField(
+                    "script_finished"
+                ):
+                    sent.append(str(reply.delta))
+        return "".join(sent)
+
+    counts = {"2025-11": len(book) - 5, "2025-12": len(book)}
+    months = [*counts] * 5
+    with ThreadPoolExecutor(len(months)) as viewers:
+        for month, sent in zip(months, viewers.map(visit, months), strict=True):
+            assert f'"{counts[month]} customers"' in sent
+            assert all(f"<h1>{title}</h1>" in sent for title in PAGES.values())
+            assert "notice error" not in sent
+    assert "Traceback" not in server.log()
+
+
+def test_sign_in_with_an_oidc_provider(browser, own_home, book):
+    def sign_in(email):
+        page.get_by_role("button", name="Sign in").click()
+        page.get_by_label("Email").fill(email)
+        page.get_by_role("button", name="Continue").click()
+
+    branch, port = book["yyb"].mode()[0], free_port()
+    update_settings(own_home, {"dashboard": {"users": [{"email": "viewer@example.com", "branch": branch}]}})
+    with identity_provider() as issuer:
+        write_secrets(own_home, port, issuer)
+        with serving(own_home, port) as server, open_page(browser, f"{server.url}/customers") as page:
+            assert not page.locator("table").count()
+            sign_in("stranger@example.com")
+            expect(page.get_by_text("stranger@example.com is not on the list")).to_be_visible()
+            page.get_by_role("button", name="Sign out").click()
+
+            sign_in("viewer@example.com")
+            expect(metric(page, 0)).to_have_text(str((book["yyb"] == branch).sum()))
+            expect(page.get_by_test_id("stSidebarNavLink")).to_have_count(5)
+            go_to(page, "customers")
+            listed = pd.read_csv(downloaded(page, "customers_csv").path())
+            assert (set(listed["Branch"]), set(listed["Name"])) == ({branch}, {"Z**"})
+            page.get_by_role("button", name="Sign out").click()
+            expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+            assert not foreign(page, server.url, issuer)

@@ -1,0 +1,130 @@
+"""The settings file, and `antseg init`."""
+
+import contextlib
+import re
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from etl.ledger import inspect_source
+from etl.settings import Settings, load_settings, update_settings
+from segmentation.text import UserError
+from tests.etl.ledger.branches import save
+
+NAMES = {"khzj": "fund", "tgk": "stock", "zjbd": "fund_jour", "khqsfy": "fare", "wtsbk": "entrust"}
+CLASSES = {"101": "deposit", "102": "withdrawal", "103": "deposit", "104": "withdrawal"}
+
+
+@pytest.fixture
+def other_firm(tables, tmp_path):
+    """The golden branch under other names and codes, without its table of summary codes or rates."""
+    del tables["zydm"], tables["hl"]
+    codes = {
+        "bz": {"RMB": "0", "USD": "1", "HKD": "2"},
+        "wtlb": {"买入": "1", "卖出": "2", "撤单": "3", "配号": "4", "融券回购": "5"},
+    }
+    renamed = {}
+    for name, table in tables.items():
+        ours = name.rstrip("0123456789")
+        table = table.replace(codes).rename(columns={"khh": "client_id", "fsje": "occur_balance"})
+        renamed[name.replace(ours, NAMES.get(ours, ours))] = table
+    return save(renamed, tmp_path / "exports")
+
+
+def test_a_firm_with_its_own_names_is_mapped_by_filling_in_the_blanks(other_firm, antseg, golden, tmp_path):
+    home = tmp_path / "home"
+    answers = {
+        "tables": NAMES,
+        "columns": {"khh": "client_id", "fsje": "occur_balance"},
+        "summaries": CLASSES,
+        "order_kinds": {"1": "trade", "2": "trade"},
+        "rates": {"0": "1", "1": "8.28", "2": "1.06"},
+    }
+    for _ in range(3):  # tables, then columns, then codes
+        assert 'marked "?"' in antseg("init", other_firm, "--home", home).out
+        lines = (home / "settings.toml").read_text("utf-8").splitlines()
+        for at, line in enumerate(lines):
+            if heading := re.match(r"\[(\w+)", line):
+                section = heading[1]
+            elif blank := re.match(r'"?(\w+)"? = "\?"', line):
+                lines[at] = line.replace("?", answers[section].get(blank[1], "other"), 1)
+        (home / "settings.toml").write_text("\n".join(lines), "utf-8-sig")
+    assert "Nothing is left" in antseg("init", other_firm, "--home", home).out
+    assert antseg("etl", "source1", "--home", home, "--out", tmp_path / "out.csv").code == 0
+    assert (tmp_path / "out.csv").read_text("utf-8-sig") == (golden / "khxfzl.csv").read_text("utf-8")
+
+
+def test_findings_say_what_is_missing(other_firm):
+    findings = inspect_source(other_firm, Settings(tables=NAMES))
+    cash = next(table for table in findings.tables if table.table == "zjbd")
+    assert [column.column for column in cash.columns if column.needed] == ["khh", "fsje"]
+    assert "occur_balance" in cash.headers
+    assert findings.unsettled == 8
+
+
+@pytest.mark.parametrize("lang", ["zh", "en"])
+def test_init_keeps_what_the_user_wrote(antseg, golden, tmp_path, monkeypatch, lang):
+    monkeypatch.setenv("ANTSEG_LANG", lang)
+    path = tmp_path / "settings.toml"
+    path.write_text('# mine\nmemory = "1GB"\n[summaries]\n"302" = "deposit"  # why\n', "utf-8")
+    antseg("init", golden / "tables", "--home", tmp_path)
+    first = path.read_text("utf-8")
+    antseg("init", golden / "tables", "--home", tmp_path)
+    assert path.read_text("utf-8") == first
+    assert first.startswith("# mine")
+    assert '"302" = "deposit"  # why' in first
+    assert load_settings(tmp_path).summaries == {"302": "deposit"}
+
+
+def test_updates_merge_and_keep_comments(tmp_path):
+    (tmp_path / "settings.toml").write_text('[rates]\nUSD = 8.28  # ours\nHKD = "?"\nEUR = 9\n', "utf-8")
+    update_settings(tmp_path, {"rates": {"HKD": 1.06, "EUR": None}, "columns": {"zjbd": {"khh": "客户"}}})
+    before = (tmp_path / "settings.toml").read_text("utf-8")
+    assert "# ours" in before
+    assert {name: str(rate) for name, rate in load_settings(tmp_path).rates.items()} == {
+        "USD": "8.28",
+        "HKD": "1.06",
+    }
+    with pytest.raises(UserError, match=r"summaries\.101"):
+        update_settings(tmp_path, {"summaries": {"101": "deposits"}})
+    assert (tmp_path / "settings.toml").read_text("utf-8") == before
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('memroy = "2GB"', "no setting memroy"),
+        ('memory = "lots"', "2GB"),
+        ("[rates]\nUSD = 0", "rates.USD"),
+        ("[rates]\nUSD = nan", "rates.USD"),
+        ('[sources]\na = "D:\\data"', "single ones"),
+        ('[sources]\na = ["postgresql://me:hunter2@db/x"]', "sources.a"),
+    ],
+)
+def test_mistakes(tmp_path, text, message):
+    (tmp_path / "settings.toml").write_text(text, "utf-8")
+    with pytest.raises(UserError, match=message) as error:
+        load_settings(tmp_path)
+    assert "hunter2" not in str(error.value)
+
+
+KEYS = st.sampled_from(
+    [*Settings.model_fields, "zjbd", "khh", "segments", "commission", '"101"', "USD", "seed"]
+)
+VALUES = st.sampled_from(
+    ['"?"', '"2GB"', "0", "-1", "1e999", "nan", "true", "[]", "[[1]]", "{}", '""', "2004-01-02"]
+)
+LINES = (
+    st.builds("[{}]".format, KEYS)
+    | st.builds("{}.{} = {}".format, KEYS, KEYS, VALUES)
+    | st.builds("{} = {}".format, KEYS, VALUES)
+)
+
+
+@settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.binary(max_size=60) | st.lists(LINES, max_size=4).map(lambda lines: "\n".join(lines).encode()))
+def test_any_settings_file_loads_or_is_explained(tmp_path, content):
+    (tmp_path / "settings.toml").write_bytes(content)
+    with contextlib.suppress(UserError):
+        assert all(rate > 0 for rate in load_settings(tmp_path).rates.values())
