@@ -39,6 +39,14 @@ def _enough_memory(memory: str) -> str:
     return memory
 
 
+def _known_encoding(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise ValueError('"utf-8", "gb18030", "utf-16" …') from None
+    return encoding
+
+
 class LedgerSettings(Section):
     """How the counter system's tables are to be understood."""
 
@@ -52,6 +60,7 @@ class LedgerSettings(Section):
 
 class Settings(Section):
     memory: Annotated[str, AfterValidator(_enough_memory)] = "2GB"
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None  # of text and DBF files
     sources: dict[str, str] = {}
     ledger: LedgerSettings = LedgerSettings()
     tables: dict[TableName, str | list[str]] = {}  # ours -> the firm's, without its date
