@@ -54,7 +54,7 @@ def main(site: Site) -> None:
     view: View | None = None
 
     def closed(path: str) -> bool:
-        return visitor.branch is not None and path in WHOLE_BOOK_PAGES
+        return visitor.rights.branch is not None and path in WHOLE_BOOK_PAGES
 
     def draw(path: str) -> None:
         if closed(path):
@@ -106,7 +106,7 @@ def unexpected(error: Exception) -> bool:
 
 def _account(visitor: Visitor) -> None:
     role = tr("分析员", "Analyst") if visitor.is_analyst else tr("只读", "Viewer")
-    scope = f" · {visitor.branch}" if visitor.branch else ""
+    scope = f" · {visitor.rights.branch}" if visitor.rights.branch else ""
     st.html(Markup('<p class="note">{}<br>{}{}</p>').format(visitor.email, role, scope))
     sign_out_button()
 

@@ -7,6 +7,7 @@ import streamlit as st
 from dashboards.app import parts
 from dashboards.app.language import tr
 from dashboards.app.site import Site
+from etl.report import Rights
 from etl.settings import load_settings
 from segmentation.text import Text, UserError
 
@@ -29,11 +30,10 @@ NO_ADDRESS = Text(
 class Visitor:
     email: str | None
     is_analyst: bool
-    branch: str | None
-    may_see_names: bool
+    rights: Rights
 
 
-OWNER = Visitor(email=None, is_analyst=True, branch=None, may_see_names=True)
+OWNER = Visitor(email=None, is_analyst=True, rights=Rights())
 
 
 def admit(site: Site) -> Visitor | None:
@@ -54,7 +54,7 @@ def admit(site: Site) -> Visitor | None:
     if user is None:
         return _turn_away(NOT_LISTED.format(email=email))
     analyst = user.role == "analyst"
-    return Visitor(email, analyst, user.branch, may_see_names=analyst or user.names)
+    return Visitor(email, analyst, Rights(user.branch, names=analyst or user.names))
 
 
 def sign_out_button() -> None:

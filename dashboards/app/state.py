@@ -13,17 +13,15 @@ import streamlit as st
 
 from dashboards.app.language import language, say, tr
 from dashboards.app.signin import Visitor
-from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN
-from etl.khxfzl import FILTER_COLUMNS
+from dashboards.wording import UNKNOWN
 from etl.periods import UNDATED, period_label
-from etl.report import Filters, Report
+from etl.report import Filters, Report, Rights
 from etl.report.customers import LISTING
+from etl.report.filters import TITLES
 from etl.store import Store
 from segmentation.describe.profiles import PROFILE_COLUMNS
 from segmentation.text import Text, UserError, joined, same
 
-# Each field of Filters is also its name in the URL.
-FILTERS = dict(zip(("branch", "manager", "customer_type", "channel"), FILTER_COLUMNS, strict=True))
 WARM_MONTHS = 12
 
 Arguments = ParamSpec("Arguments")
@@ -82,8 +80,8 @@ def open_store(home: Path) -> Store:
 
 
 @lru_cache(maxsize=64)
-def _report(store: Store, version: Hashable, period: str | None, filters: Filters) -> Report:
-    return Report(store, period, filters=filters)
+def _report(store: Store, version: Hashable, period: str | None, filters: Filters, rights: Rights) -> Report:
+    return Report(store, period, filters=filters, rights=rights)
 
 
 def choose_view(store: Store, visitor: Visitor) -> View | None:
@@ -91,20 +89,15 @@ def choose_view(store: Store, visitor: Visitor) -> View | None:
     version = store.version()
     if not version or version[0][0] is None:
         return None
-    allowed = Filters(branch=() if visitor.branch is None else (visitor.branch,))
-    period = _choose_month(_report(store, version, None, allowed))
-    filters = allowed
-    for field, column in FILTERS.items():
-        if field == "branch" and visitor.branch is not None:
-            continue
-        # Managers are those of the chosen branches; the other lists stay as they are.
-        within = filters if field == "manager" else allowed
-        choices = cached(Report.choices, _report(store, version, period, within), column)
-        filters = replace(filters, **{field: _choose_values(field, choices)})
-    names = visitor.may_see_names and st.toggle(tr("显示客户姓名", "Show customers' names"), key="names")
-    return View(
-        visitor, _report(store, version, period, filters), _report(store, version, period, allowed), names
-    )
+    rights, filters = visitor.rights, Filters()
+    period = _choose_month(_report(store, version, None, filters, rights))
+    unfiltered = _report(store, version, period, filters, rights)
+    for field in TITLES:
+        if field != "branch" or rights.branch is None:
+            choices = cached(Report.offered, unfiltered, field, filters)
+            filters = replace(filters, **{field: _choose_values(field, choices)})
+    names = rights.names and st.toggle(tr("显示客户姓名", "Show customers' names"), key="names")
+    return View(visitor, _report(store, version, period, filters, rights), unfiltered, names)
 
 
 def show_month(period: str) -> None:
@@ -133,7 +126,7 @@ def _choose_values(field: str, choices: list[str]) -> tuple[str, ...]:
         return ()
     unknown = say(UNKNOWN)
     chosen = st.multiselect(
-        say(CUSTOMER_COLUMNS[FILTERS[field]].title),
+        say(TITLES[field]),
         choices,
         format_func=lambda value: value or unknown,
         placeholder=tr("全部", "All"),
@@ -159,13 +152,13 @@ def warm_up(home: Path) -> None:
     store = open_store(home)
     with suppress(UserError):  # the page will say what is wrong
         version = store.version()
-        report = _report(store, version, None, Filters())
+        report = _report(store, version, None, Filters(), Rights())
         steps: list[Callable[[], object]] = [
             partial(store.customers, report.run, {*LISTING, *PROFILE_COLUMNS})
         ]
         runs = report.history[::-1][:WARM_MONTHS]
         steps += [*(partial(store.cells, run) for run in runs), report.movement]
-        steps += [_report(store, version, run.period, Filters()).call_totals for run in runs]
+        steps += [_report(store, version, run.period, Filters(), Rights()).call_totals for run in runs]
         for step in steps:
             while _drawing:
                 time.sleep(0.05)

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from etl.khxfzl import COLUMNS
-from etl.report.report import Report, masked
+from etl.report.report import Report
 from etl.store import Run
 from segmentation.describe import explanation, movement
+from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text
 
 LISTING = ("khh", "khxm", "yyb", "khjl", *COLUMNS[1:], "segment", "clarity", "unusual")
@@ -29,8 +30,8 @@ def find_customers(
 
     `search` is part of a customer number or, only where names are shown, of a name.
     """
-    searched = ["khh", "khxm"] if names else ["khh"]
-    found = report.customers(dict.fromkeys([sort, "segment", *(searched if search else [])]))
+    searched = ["khh", "khxm"] if report.shows_names(names) else ["khh"]
+    found = report.customers(dict.fromkeys([sort, "segment", *(searched if search else [])]), names=names)
     if segments:
         found = found[found["segment"].isin(segments)]
     if search:
@@ -69,11 +70,14 @@ def _page(
             signed = -keys.to_numpy() if descending else keys.to_numpy()
             candidates = keys[signed <= np.partition(signed, rows.stop)[rows.stop]]
         ordered = candidates.sort_values(ascending=not descending, kind="stable")
-    return masked(report.store.customers(run, LISTING).take(ordered.index[rows]), names), len(keys)
+    wanted = np.zeros(int(run.month.figures[WHOLE_BOOK]["customers"]), bool)
+    wanted[ordered.index[rows]] = True
+    return report.customers(LISTING, run, wanted, names=names).loc[ordered.index[rows]], len(keys)
 
 
 @dataclass(frozen=True)
 class Story:
+    period: str
     customer: pd.Series  # LISTING, and runner_up
     history: pd.DataFrame  # a row for each month in which the customer is within the filters
     bridge: list[tuple[Text, float]]
@@ -81,27 +85,28 @@ class Story:
 
 
 def customer_story(report: Report, khh: str, names: bool = False) -> Story | None:
-    """None if the report's month has no such customer within the filters."""
+    """The customer as they were last seen within the filters, up to the report's month; None if never."""
 
-    def row(columns: tuple[str, ...], period: str) -> pd.DataFrame:
-        run = report.months[period]
-        return report.customers(columns, run, (report.store.customers(run, ["khh"])["khh"] == khh).to_numpy())
+    def row(columns: tuple[str, ...], run: Run) -> pd.DataFrame:
+        own = (report.store.customers(run, ["khh"])["khh"] == khh).to_numpy()
+        return report.customers(columns, run, own, names=names)
 
-    found = masked(row((*LISTING, "zqce", "runner_up"), report.run.period), names)
-    if found.empty:
+    history = pd.concat({run.period: row(_HISTORY, run) for run in report.history}, names=["period"])
+    if history.empty:
         return None
-    customer, model = found.iloc[0], report.model
+    run = report.months[history.index[-1][0]]
+    found, model = row((*LISTING, "zqce", "runner_up"), run), report.store.model(run.model_id)
+    assert model is not None
+    customer = found.iloc[0]
     own, other = customer[["segment", "runner_up"]]
     attributes = explanation.deciding_attributes(
-        model.scaling.transform(found, report.run.years)[0],
+        model.scaling.transform(found, run.years)[0],
         *(np.array(model.centres[n]) for n in (own, other)),
     )
-    history = pd.concat({run.period: row(_HISTORY, run.period) for run in report.history}, names=["period"])
     return Story(
+        period=run.period,
         customer=customer,
         history=history.droplevel(1).reset_index(),
         bridge=explanation.bridge(customer),
-        why=explanation.why(
-            customer, attributes, report.run.month.table, report.names[own], report.names[other]
-        ),
+        why=explanation.why(customer, attributes, run.month.table, report.names[own], report.names[other]),
     )

@@ -1,14 +1,14 @@
 """Every figure about one month. The terminal, the workbook and the dashboard all show this object."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from etl.khxfzl import FILTER_COLUMNS, Check
+from etl.khxfzl import Check
 from etl.periods import UNDATED, parse_period
+from etl.report.filters import Filters, Rights, check, offered
 from etl.store import Run, Store
 from etl.store.edits import edited
 from segmentation.describe import explanation, movement
@@ -37,33 +37,12 @@ NO_RUNS = Text(
 )
 
 
-@dataclass(frozen=True)
-class Filters:
-    """The values to keep, in the order of FILTER_COLUMNS; none keeps all. "" is the unknown value."""
-
-    branch: tuple[str, ...] = ()
-    manager: tuple[str, ...] = ()
-    customer_type: tuple[str, ...] = ()
-    channel: tuple[str, ...] = ()
-
-    @property
-    def active(self) -> dict[str, tuple[str, ...]]:
-        return {
-            column: values for column, values in zip(FILTER_COLUMNS, astuple(self), strict=True) if values
-        }
-
-
-def masked(customers: pd.DataFrame, names: bool) -> pd.DataFrame:
-    """Unless `names` are asked for, only a name's first character shows, and not its length."""
-    if names:
-        return customers
-    return customers.assign(khxm=(customers["khxm"].str[:1] + "**").where(customers["khxm"] != "", ""))
-
-
 class Report:
     """A month's current run, or with `run` a past one as it stood, seen through `filters`.
 
-    Nothing that it returns names a customer outside the filters. Figures are worked out when first used.
+    Nothing that it returns names a customer outside the filters or beyond the reader's `rights`, and names
+    are masked unless asked for. A filter's value that the month lacks is refused. Figures are worked out
+    when first used.
     """
 
     def __init__(
@@ -73,8 +52,10 @@ class Report:
         *,
         run: int | None = None,
         filters: Filters | None = None,
+        rights: Rights | None = None,
     ) -> None:
-        self.store, self.filters = store, filters or Filters()
+        self.store, self.rights = store, rights or Rights()
+        self.filters = self.rights.limit(filters or Filters())
         self.months = store.months(as_of=run)
         self.run = _choose(store, self.months, period, run)
         self._edits = store.edits(as_of=run)
@@ -82,6 +63,8 @@ class Report:
         self.previous: Run | None = dated[-1] if dated else None
         self.history: list[Run] = [*dated, self.run]
         self.segments: dict[int, Identity] = self.segments_of(self.run)
+        if filters and filters.active:
+            check(self._permitted_cells, filters)
 
     def segments_of(self, run: Run) -> dict[int, Identity]:
         """Each segment's name, behaviour and strategy in a month, with the user's edits."""
@@ -105,16 +88,32 @@ class Report:
         return [] if self.filters.active else self.store.checks(self.run)
 
     def customers(
-        self, columns: Iterable[str], run: Run | None = None, where: np.ndarray | None = None
+        self,
+        columns: Iterable[str],
+        run: Run | None = None,
+        where: np.ndarray | None = None,
+        *,
+        names: bool = False,
     ) -> pd.DataFrame:
-        """Columns of the customers within the filters, unmasked, indexed by their row in the run."""
+        """Columns of the customers within the filters, indexed by their row in the run."""
         run = run or self.run
         for column, values in self.filters.active.items():
             stored = self.store.customers(run, [column])[column].array
             keep = stored.categories.isin(values)[stored.codes]
             where = keep if where is None else where & keep
         everyone = self.store.customers(run, columns)
-        return everyone if where is None else everyone.take(np.flatnonzero(where))
+        found = everyone if where is None else everyone.take(np.flatnonzero(where))
+        if "khxm" not in found or self.shows_names(names):
+            return found
+        # Only a name's first character shows, and not its length.
+        return found.assign(khxm=(found["khxm"].str[:1] + "**").where(found["khxm"] != "", ""))
+
+    def shows_names(self, asked: bool) -> bool:
+        return asked and self.rights.names
+
+    def offered(self, field: str, filters: Filters) -> list[str]:
+        """The values that a field of Filters may have in this month, beside the others in `filters`."""
+        return offered(self._permitted_cells, filters, field)
 
     def choices(self, column: str) -> list[str]:
         """The values of one of FILTER_COLUMNS that occur within the filters."""
@@ -181,7 +180,7 @@ class Report:
 
     def calls(self, names: bool = False) -> pd.DataFrame:
         """The calls, highest stake first. `list` is a key of calls.LISTS, `call_reason` of REASONS."""
-        return masked(self._listed, names)
+        return self._calls(self.run, names) if names else self._listed
 
     def call_totals(self) -> pd.DataFrame:
         """customers, assets and call_stake for each of calls.LISTS, then for "all"."""
@@ -193,33 +192,27 @@ class Report:
 
     def call_outcomes(self, names: bool = False) -> pd.DataFrame | None:
         """The previous month's calls, and what became of each: see `calls.outcomes`."""
-        return None if self._outcomes is None else masked(self._outcomes, names)
+        if self.previous is None:
+            return None
+        now = self.customers(["khh", "segment", "zczz2", "closed", "call_reason"])
+        return calls.outcomes(self._calls(self.previous, names), now, self.run.month.table)
 
     def outcome_totals(self) -> pd.DataFrame | None:
         """Counts by calls.OUTCOMES (rows) and calls.LISTS (columns), each followed by "all"."""
-        if self._outcomes is None:
+        if (outcomes := self.call_outcomes()) is None:
             return None
         cells = pd.MultiIndex.from_product([calls.OUTCOMES, calls.LISTS])
-        counts = (
-            self._outcomes.value_counts(["outcome", "list"]).reindex(cells, fill_value=0).unstack(sort=False)
-        )
+        counts = outcomes.value_counts(["outcome", "list"]).reindex(cells, fill_value=0).unstack(sort=False)
         counts.loc["all"] = counts.sum()
         return counts.assign(all=counts.sum(axis=1))
 
     @cached_property
     def _listed(self) -> pd.DataFrame:
-        return self._calls(self.run)
+        return self._calls(self.run, names=False)
 
-    @cached_property
-    def _outcomes(self) -> pd.DataFrame | None:
-        if self.previous is None:
-            return None
-        now = self.customers(["khh", "segment", "zczz2", "closed", "call_reason"])
-        return calls.outcomes(self._calls(self.previous), now, self.run.month.table)
-
-    def _calls(self, run: Run) -> pd.DataFrame:
+    def _calls(self, run: Run, names: bool) -> pd.DataFrame:
         flagged = self.store.customers(run, ["call_reason"])["call_reason"].ne("").to_numpy()
-        listed = self.customers(_CALL_COLUMNS, run, flagged)
+        listed = self.customers(_CALL_COLUMNS, run, flagged, names=names)
         listed = listed[movement.positions(listed["khh"], self._do_not_contact) < 0]
         listed = listed.assign(list=calls.call_list(listed["call_reason"]))
         return listed.sort_values("call_stake", ascending=False, kind="stable")
@@ -237,10 +230,11 @@ class Report:
         return pd.concat(flagged)
 
     def _cells(self, run: Run) -> pd.DataFrame:
-        cells = self.store.cells(run)
-        for column, values in self.filters.active.items():
-            cells = cells[cells[column].isin(values)]
-        return cells
+        return self.filters.keep(self.store.cells(run))
+
+    @cached_property
+    def _permitted_cells(self) -> pd.DataFrame:
+        return self.rights.limit(Filters()).keep(self.store.cells(self.run))
 
     def _measures(self, run: Run) -> pd.DataFrame:
         if not self.filters.active:

@@ -55,7 +55,7 @@ def show(view: View) -> None:
             "Closed accounts, and those who asked not to be called, are left out.",
         )
     )
-    show_if_asked(view, report.previous.period if report.previous else None)
+    show_if_asked(view)
 
 
 def _this_month(view: View) -> None:

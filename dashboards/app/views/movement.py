@@ -49,7 +49,7 @@ def show(view: View) -> None:
             "这两个月用的不是同一个模型，部分流动来自重新聚类，而不是客户的变化。",
             "These months have different models, so some of the movement comes from the refit.",
         )
-        parts.notice(refit, *(notes.lineage(report.model) if view.visitor.branch is None else ()))
+        parts.notice(refit, *(notes.lineage(report.model) if view.visitor.rights.branch is None else ()))
 
     with parts.card(Text("客户流向", "Where customers went")):
         everyone = st.toggle(
@@ -80,7 +80,7 @@ def show(view: View) -> None:
             Text("指标", "Measure"), {m: SEGMENT_COLUMNS[m].title for m in reversed(MEASURES)}, "measure"
         )
         parts.chart(charts.trend(report.trend, measure, report.names, lang), "trend")
-    show_if_asked(view, since)
+    show_if_asked(view)
 
 
 def _chosen_flow(flows: pd.DataFrame) -> Flow:

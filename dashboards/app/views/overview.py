@@ -38,7 +38,7 @@ def show(view: View) -> None:
             primary=True,
         )
     _headlines(report)
-    if view.visitor.branch is None:
+    if view.visitor.rights.branch is None:
         _warnings(view.unfiltered)
     with parts.card(Text("各客群的客户数、资产与佣金", "Customers, assets and commission by segment")):
         parts.chart(charts.segment_bars(report.table, report.names, lang), "segment_bars")

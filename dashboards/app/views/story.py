@@ -20,18 +20,10 @@ UNUSUAL = Text(
 )
 
 
-def show_if_asked(view: View, earlier: str | None = None) -> None:
-    """A customer who has left is shown as they were in the month `earlier`."""
+def show_if_asked(view: View) -> None:
     khh = st.session_state.pop("customer", None)
-    if khh is None:
-        return
-    report = view.report
-    story = customer_story(report, khh, view.names)
-    if story is None and earlier:
-        report = Report(report.store, earlier, filters=report.filters)
-        story = customer_story(report, khh, view.names)
-    if story:
-        st.dialog(tr("客户详情", "Customer"), width="large")(_story)(report, story)
+    if khh is not None and (story := customer_story(view.report, khh, view.names)):
+        st.dialog(tr("客户详情", "Customer"), width="large")(_story)(view.report, story)
 
 
 def _story(report: Report, story: Story) -> None:
@@ -42,7 +34,7 @@ def _story(report: Report, story: Story) -> None:
             customer["khh"],
             customer["khxm"],
             parts.badge(customer["segment"], report.names[customer["segment"]]),
-            say(joined([period_label(report.run.period), *details], same(" · "))),
+            say(joined([period_label(story.period), *details], same(" · "))),
         )
     )
     parts.notice(story.why, *([UNUSUAL] if customer["unusual"] else []))

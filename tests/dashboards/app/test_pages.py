@@ -111,7 +111,7 @@ def test_filters_that_match_nobody_say_so(home, book):
     one, other = book.drop_duplicates("yyb").iloc[:2].itertuples()
     screen = Screen(home).set(manager=[other.khjl]).set(branch=[one.yyb])
     for page in ("overview", "segments", "movement", "customers", "calls"):
-        assert "No customers match" in screen.open(page).text
+        assert f"'{other.khjl}' has no customers in this month" in screen.open(page).text
 
 
 def test_every_page_copes_with_a_single_customer(home, book):

@@ -4,8 +4,9 @@ import pytest
 from dashboards.wording import in_words
 from etl.monthly.run import run_months
 from etl.monthly.trial import adopt, try_settings
+from etl.report import Filters, Report, Rights
 from etl.report.customers import customer_story, find_customers, flow_customers
-from etl.report.report import MEASURES, Filters, Report
+from etl.report.report import MEASURES
 from etl.settings import load_settings
 from etl.store import Store
 from etl.store.edits import edit_segment
@@ -17,8 +18,8 @@ from tests.books import book
 
 @pytest.fixture(params=["whole", "branch", "nobody"])
 def report(request, quarter):
-    branch = {"whole": (), "branch": (Report(quarter).choices("yyb")[0],), "nobody": ("nowhere",)}
-    return Report(quarter, filters=Filters(branch=branch[request.param]))
+    branch = {"whole": None, "branch": Report(quarter).choices("yyb")[0], "nobody": "nowhere"}
+    return Report(quarter, rights=Rights(branch[request.param]))
 
 
 def same_money(expected):
@@ -28,7 +29,7 @@ def same_money(expected):
 def test_every_view_adds_up_to_the_same_totals(report):
     everyone = report.customers(["zczz2", "jjgx"])
     total = [len(everyone), everyone["zczz2"].sum(), everyone["jjgx"].sum()]
-    earlier = Report(report.store, "2025-11", filters=report.filters).table.loc[WHOLE_BOOK, MEASURES]
+    earlier = Report(report.store, "2025-11", rights=report.rights).table.loc[WHOLE_BOOK, MEASURES]
     flows, trend = report.movement(), report.trend
     assert report.table.loc[WHOLE_BOOK, MEASURES].tolist() == same_money(total)
     assert report.table.drop(WHOLE_BOOK)[MEASURES].sum().tolist() == same_money(total)
@@ -60,10 +61,40 @@ def test_a_filtered_report_names_nobody_else(quarter):
     assert find_customers(report, search=stranger)[1] == 0
 
 
+@pytest.mark.parametrize("field", ["branch", "manager", "customer_type", "channel"])
+def test_a_value_that_the_month_lacks_is_refused(quarter, field):
+    with pytest.raises(UserError, match="'nosuch' has no customers in this month"):
+        Report(quarter, filters=Filters(**{field: ("nosuch",)}))
+
+
+def test_no_filter_and_no_refusal_reaches_beyond_the_readers_rights(quarter):
+    own, other, third = Report(quarter).choices("yyb")
+    rights = Rights(own, names=False)
+    with pytest.raises(UserError, match=f"Choose from: {own}.$"):
+        Report(quarter, filters=Filters(branch=(other,)), rights=rights)
+    stranger = Report(quarter, rights=Rights(third)).choices("khjl")[0]
+    with pytest.raises(UserError, match="has no customers"):
+        Report(quarter, filters=Filters(manager=(stranger,)), rights=rights)
+    report = Report(quarter, rights=rights)
+    for listing in (
+        report.customers(["yyb", "khxm"], names=True),
+        report.calls(names=True),
+        report.call_outcomes(names=True),
+        find_customers(report, names=True)[0],
+    ):
+        assert (set(listing["yyb"]), set(listing["khxm"])) == ({own}, {"客**"})
+    assert find_customers(report, search="客", names=True)[1] == 0
+
+
 def test_names_are_masked_unless_asked_for(quarter):
     report = Report(quarter)
     name = find_customers(report, names=True)[0]["khxm"].iloc[0]
-    for listing in (report.calls(), report.call_outcomes(), find_customers(report)[0]):
+    for listing in (
+        report.customers(["khxm"]),
+        report.calls(),
+        report.call_outcomes(),
+        find_customers(report)[0],
+    ):
         assert set(listing["khxm"]) == {"客**"}
     assert (find_customers(report, search=name)[1], find_customers(report, search=name, names=True)[1]) == (
         0,
