@@ -11,7 +11,7 @@ from dashboards.app import parts
 from dashboards.app.language import choose_language, say, tr
 from dashboards.app.signin import Visitor, admit, sign_out_button
 from dashboards.app.site import Site
-from dashboards.app.state import View, choose_view, drawing, open_store
+from dashboards.app.state import View, choose_view, open_store
 from dashboards.app.views import calls, customers, data, method, movement, overview, segments
 from segmentation.text import Text, UserError
 
@@ -83,10 +83,9 @@ def main(site: Site) -> None:
     page = st.navigation(list(pages.values()), expanded=True)
     st.set_page_config(f"{page.title} · antseg")
     try:
-        with drawing():
-            with filters:  # outside any page, so that the filters and their URL stay from page to page
-                view = choose_view(store, visitor)
-            page.run()
+        with filters:  # outside any page, so that the filters and their URL stay from page to page
+            view = choose_view(store, visitor)
+        page.run()
     except UserError as error:
         parts.notice(*error.problems, tone="error")
 

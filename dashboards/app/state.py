@@ -1,11 +1,9 @@
 """What a page is asked to show: the month and filters in the sidebar, and the report that they select."""
 
-import threading
-import time
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -16,18 +14,14 @@ from dashboards.app.signin import Visitor
 from dashboards.wording import UNKNOWN
 from etl.periods import UNDATED, period_label
 from etl.report import Filters, Report, Rights
-from etl.report.customers import LISTING
 from etl.report.filters import TITLES
 from etl.store import Store
-from segmentation.describe.profiles import PROFILE_COLUMNS
 from segmentation.text import Text, UserError, joined, same
 
 WARM_MONTHS = 12
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-
-_drawing: set[int] = set()  # the threads that are drawing a page
 
 
 @dataclass(frozen=True)
@@ -138,28 +132,9 @@ def _choose_values(field: str, choices: list[str]) -> tuple[str, ...]:
     return tuple(sorted(chosen))
 
 
-@contextmanager
-def drawing() -> Iterator[None]:
-    _drawing.add(threading.get_ident())
-    try:
-        yield
-    finally:
-        _drawing.discard(threading.get_ident())
-
-
 def warm_up(home: Path) -> None:
-    """Read what the first clicks will need, a little at a time, and never while a page is being drawn."""
+    """Read what the first clicks will need. A filtered trend would otherwise wait for twelve months."""
     store = open_store(home)
     with suppress(UserError):  # the page will say what is wrong
-        version = store.version()
-        report = _report(store, version, None, Filters(), Rights())
-        steps: list[Callable[[], object]] = [
-            partial(store.customers, report.run, {*LISTING, *PROFILE_COLUMNS})
-        ]
-        runs = report.history[::-1][:WARM_MONTHS]
-        steps += [*(partial(store.cells, run) for run in runs), report.movement]
-        steps += [_report(store, version, run.period, Filters(), Rights()).call_totals for run in runs]
-        for step in steps:
-            while _drawing:
-                time.sleep(0.05)
-            step()
+        for run in Report(store).history[::-1][:WARM_MONTHS]:
+            store.cells(run)

@@ -61,15 +61,10 @@ def _page(
 ) -> tuple[pd.DataFrame, int]:
     if keys.name == "khh":  # the order in which runs are stored
         ordered = keys.iloc[::-1] if descending else keys
+    elif rows.stop is None or keys.dtype.kind not in "if":
+        ordered = keys.sort_values(ascending=not descending, kind="stable")
     else:
-        if isinstance(keys.dtype, pd.CategoricalDtype):
-            keys = keys.cat.codes
-        candidates = keys
-        if rows.stop is not None and rows.stop < len(keys) and keys.dtype.kind in "if":
-            # Only what can be on the page is sorted. Ties all stay, so pages never overlap.
-            signed = -keys.to_numpy() if descending else keys.to_numpy()
-            candidates = keys[signed <= np.partition(signed, rows.stop)[rows.stop]]
-        ordered = candidates.sort_values(ascending=not descending, kind="stable")
+        ordered = keys.nlargest(rows.stop) if descending else keys.nsmallest(rows.stop)
     wanted = np.zeros(int(run.month.figures[WHOLE_BOOK]["customers"]), bool)
     wanted[ordered.index[rows]] = True
     return report.customers(LISTING, run, wanted, names=names).loc[ordered.index[rows]], len(keys)
