@@ -1,5 +1,6 @@
 """Single customers of a report: searching, paging, and one customer's story."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from segmentation.describe import explanation, movement
 from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text
 
-LISTING = ("khh", "khxm", "yyb", "khjl", *COLUMNS[1:], "segment", "clarity", "unusual")
+LISTING = ("khh", "khxm", "status", "yyb", "khjl", *COLUMNS[1:], "segment", "clarity", "unusual")
 _HISTORY = ("segment", "zczz2", "jjgx")
 
 
@@ -35,7 +36,10 @@ def find_customers(
     if segments:
         found = found[found["segment"].isin(segments)]
     if search:
-        found = found[np.any([found[c].str.contains(search.strip(), regex=False) for c in searched], axis=0)]
+        # A Chinese keyboard gives full-width digits.
+        spellings = {search.strip(), unicodedata.normalize("NFKC", search).strip()}
+        hits = [found[column].str.contains(words, regex=False) for column in searched for words in spellings]
+        found = found[np.any(hits, axis=0)]
     return _page(report, report.run, found[sort], descending, rows, names)
 
 

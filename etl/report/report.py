@@ -8,6 +8,7 @@ import pandas as pd
 
 from etl.khxfzl import Check
 from etl.periods import UNDATED, parse_period
+from etl.report.contact import statuses
 from etl.report.filters import Filters, Rights, check, offered
 from etl.store import Run, Store
 from etl.store.edits import edited
@@ -22,6 +23,7 @@ MEASURES = ["customers", "assets", "commission"]
 _CALL_COLUMNS = (
     "khh",
     "khxm",
+    "status",
     "yyb",
     "khjl",
     "segment",
@@ -59,6 +61,7 @@ class Report:
         self.months = store.months(as_of=run)
         self.run = _choose(store, self.months, period, run)
         self._edits = store.edits(as_of=run)
+        self._statuses: dict[int, pd.DataFrame] = {}
         dated = [r for month, r in self.months.items() if month < self.run.period != UNDATED]
         self.previous: Run | None = dated[-1] if dated else None
         self.history: list[Run] = [*dated, self.run]
@@ -95,14 +98,19 @@ class Report:
         *,
         names: bool = False,
     ) -> pd.DataFrame:
-        """Columns of the customers within the filters, indexed by their row in the run."""
-        run = run or self.run
+        """Columns of the customers within the filters, indexed by their row in the run.
+
+        Beside khh, `status` may be asked for: a key of contact.STATUSES.
+        """
+        run, columns = run or self.run, list(columns)
         for column, values in self.filters.active.items():
             stored = self.store.customers(run, [column])[column].array
             keep = stored.categories.isin(values)[stored.codes]
             where = keep if where is None else where & keep
-        everyone = self.store.customers(run, columns)
+        everyone = self.store.customers(run, [column for column in columns if column != "status"])
         found = everyone if where is None else everyone.take(np.flatnonzero(where))
+        if "status" in columns:
+            found = found.assign(status=self._status(run, found["khh"]))
         if "khxm" not in found or self.shows_names(names):
             return found
         # Only a name's first character shows, and not its length.
@@ -160,17 +168,16 @@ class Report:
         """One row for each value of one of FILTER_COLUMNS, by falling commission.
 
         Columns: MEASURES, the `_share` of each, and under each segment's number its count of customers.
+        Managers have a row in each of their branches, which the column yyb names: two may share a name.
         """
-        customers = self.customers([column, "segment", "zczz2", "jjgx"])
-        values, side = customers[column].array, max(self.segments) + 1
-        cut = measures(customers, values.codes, len(values.categories))
+        keys = [column, "yyb"] if column == "khjl" else [column]
+        cells = self._cells(self.run).astype(dict.fromkeys(keys, str))
+        cut = cells.groupby(keys)[["customers", "zczz2", "jjgx"]].sum().round(2).set_axis(MEASURES, axis=1)
         for name in MEASURES:
             cut[f"{name}_share"] = ratio(cut[name], self.table.loc[WHOLE_BOOK, name])
-        cells = values.codes.astype(np.intp) * side + customers["segment"].to_numpy()
-        counts = np.bincount(cells, minlength=len(cut) * side).reshape(-1, side)
-        cut[list(self.segments)] = counts[:, list(self.segments)]
-        cut = cut.set_axis(pd.Index(values.categories, str, name=column))[counts.any(axis=1)]
-        return cut.sort_index().sort_values("commission", ascending=False, kind="stable")
+        counts = cells.groupby([*keys, "segment"])["customers"].sum().unstack(fill_value=0)
+        cut[list(self.segments)] = counts.reindex(cut.index, columns=list(self.segments), fill_value=0)
+        return cut.reset_index(keys[1:]).sort_values("commission", ascending=False, kind="stable")
 
     def traits(self, segment: int) -> list[Text]:
         """What sets a segment apart. Its short rule is in `run.month.rules`."""
@@ -179,14 +186,17 @@ class Report:
         return explanation.traits(self.table, segment, self.run.month.standing[segment])
 
     def calls(self, names: bool = False) -> pd.DataFrame:
-        """The calls, highest stake first. `list` is a key of calls.LISTS, `call_reason` of REASONS."""
-        return self._calls(self.run, names) if names else self._listed
+        """The calls, highest stake first. `list` is a key of calls.LISTS, `call_reason` of REASONS.
+
+        Whoever has since closed their account, or asked not to be called, is left out.
+        """
+        listed = self._calls(self.run, names)
+        return listed[listed["status"] == ""].drop(columns="status")
 
     def call_totals(self) -> pd.DataFrame:
         """customers, assets and call_stake for each of calls.LISTS, then for "all"."""
-        lists = {key: self._listed[self._listed["list"] == key] for key in calls.LISTS} | {
-            "all": self._listed
-        }
+        listed = self.calls()
+        lists = {key: listed[listed["list"] == key] for key in calls.LISTS} | {"all": listed}
         rows = [(len(c), exact_sum(c["zczz2"]), exact_sum(c["call_stake"])) for c in lists.values()]
         return pd.DataFrame(rows, index=list(lists), columns=["customers", "assets", "call_stake"])
 
@@ -206,28 +216,19 @@ class Report:
         counts.loc["all"] = counts.sum()
         return counts.assign(all=counts.sum(axis=1))
 
-    @cached_property
-    def _listed(self) -> pd.DataFrame:
-        return self._calls(self.run, names=False)
-
     def _calls(self, run: Run, names: bool) -> pd.DataFrame:
         flagged = self.store.customers(run, ["call_reason"])["call_reason"].ne("").to_numpy()
         listed = self.customers(_CALL_COLUMNS, run, flagged, names=names)
-        listed = listed[movement.positions(listed["khh"], self._do_not_contact) < 0]
+        listed = listed[listed["status"] != "do_not_contact"]
         listed = listed.assign(list=calls.call_list(listed["call_reason"]))
         return listed.sort_values("call_stake", ascending=False, kind="stable")
 
-    @cached_property
-    def _do_not_contact(self) -> pd.Series:
-        """Someone who has since asked not to be called is dropped from past lists as well."""
-        flagged = []
-        for run in [self.run, *reversed(self.store.months().values())]:
-            month = self.store.customers(run, ["khh", "mdr"])
-            flagged.append(month.loc[month["mdr"], "khh"])
-            # A ready file that flags nobody may simply lack the column, so the month before it decides.
-            if len(flagged) > 1 and run.period != UNDATED and (run.window or month["mdr"].any()):
-                break
-        return pd.concat(flagged)
+    def _status(self, run: Run, numbers: pd.Series) -> pd.Series:
+        if run.id not in self._statuses:
+            self._statuses[run.id] = statuses(self.store, run)
+        marked = self._statuses[run.id]
+        found = marked["status"].reindex(movement.positions(numbers, marked["khh"]), fill_value="")
+        return found.set_axis(numbers.index)
 
     def _cells(self, run: Run) -> pd.DataFrame:
         return self.filters.keep(self.store.cells(run))

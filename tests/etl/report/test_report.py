@@ -152,6 +152,43 @@ def test_do_not_contact_also_clears_past_lists(ready, tmp_path):
         assert khh not in set(listing["khh"])
 
 
+def test_closed_and_do_not_contact_are_marked_in_every_listing_and_leave_past_lists(ready, tmp_path):
+    store, frame = Store(tmp_path), book(spread=0.8)
+    run_months(str(ready(frame)), store, period="2025-01")
+    closed, quiet, reopened = Report(store).calls()["khh"].iloc[:3]
+    frame["mdr"] = (frame["khh"] == quiet).astype(int)
+    february = frame.assign(closed=frame["khh"].isin([closed, reopened]).astype(int))
+    run_months(str(ready(february)), store, period="2025-02")
+    march = frame[frame["khh"] != closed].assign(closed=lambda rows: (rows["khh"] == quiet).astype(int))
+    run_months(str(ready(march)), store, period="2025-03")
+
+    january, expected = Report(store, "2025-01"), {closed: "closed", quiet: "do_not_contact"}
+    assert {closed, quiet, reopened} & set(january.calls()["khh"]) == {reopened}
+    assert january.call_totals().loc["all", "customers"] == len(january.calls())
+    listing = find_customers(january)[0].set_index("khh")["status"]
+    assert listing[listing != ""].to_dict() == expected
+    assert {khh: customer_story(Report(store), khh).customer["status"] for khh in expected} == expected
+    outcomes = Report(store, "2025-02").call_outcomes().set_index("khh")
+    assert outcomes.loc[closed, ["outcome", "status"]].tolist() == ["left", "closed"]
+
+
+def test_managers_of_one_name_in_two_branches_stay_apart(ready, tmp_path):
+    store, frame = Store(tmp_path), book()
+    branches = ["North"] * 40 + ["South"] * (len(frame) - 40)
+    run_months(str(ready(frame.assign(yyb=branches, khjl="王伟"))), store)
+    cut = Report(store).cut("khjl")
+    assert dict(zip(cut["yyb"], cut["customers"], strict=True)) == {"North": 40, "South": len(frame) - 40}
+    with pytest.raises(UserError, match="each of North, South"):
+        Report(store, filters=Filters(manager=("王伟",)))
+    assert find_customers(Report(store, filters=Filters(("North",), ("王伟",))))[1] == 40
+
+
+def test_full_width_digits_find_a_customer(quarter):
+    found = [find_customers(Report(quarter), search=words)[0] for words in ("123", "\u3000１２３")]
+    assert len(found[0])
+    pd.testing.assert_frame_equal(*found)
+
+
 def test_ready_files_show_trading_drying_up(ready, tmp_path):
     store, frame = Store(tmp_path), book()
     run_months(str(ready(frame)), store, period="2025-01")
