@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from segmentation.describe.drift import Baseline, baseline
+from segmentation.describe.explanation import deciding_attributes
 from segmentation.describe.movement import Descent, lineage, match
 from segmentation.describe.naming import Identity, name_segments
 from segmentation.describe.profiles import profile
-from segmentation.explore.preparation import takes_categories
-from segmentation.methods import Classifier, Clustering, cluster_rows, judge
+from segmentation.methods import Classifier, Clustering, cluster_rows, judge, takes_categories
+from segmentation.methods.quality import Quality
 from segmentation.metrics import cluster_means, sum_of_squares
-from segmentation.quality import Quality
 from segmentation.scaling import TAIL, Scaling, fit_scaling, value_weights
 from segmentation.settings import SegmentSettings
 from segmentation.text import Text
@@ -23,7 +23,9 @@ CLEARLY_BETTER = 1.03  # as a ratio of sums of squares
 
 
 class Model(BaseModel, frozen=True):
-    settings: SegmentSettings
+    """Every list of standardised values in it follows the order of `attributes`."""
+
+    settings: SegmentSettings  # a record of how it was fitted; placing a customer needs none of them
     chosen: list[str]  # the settings that the user gave; a refit inherits these
     period: str
     commission_basis: str | None
@@ -40,9 +42,24 @@ class Model(BaseModel, frozen=True):
     notes: list[Text]
     lineage: list[Descent]  # empty unless it replaced a model
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_todays_settings(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        stored = dict(fields["settings"])
+        chosen = SegmentSettings.from_stored({key: stored[key] for key in fields["chosen"]}).model_fields_set
+        return fields | {
+            "settings": SegmentSettings.from_stored(fields["settings"]),
+            "chosen": sorted(chosen),
+        }
+
+    @property
+    def attributes(self) -> list[str]:
+        """The names of those that it was fitted on."""
+        return list(self.scaling.columns)
+
     def place(self, customers: pd.DataFrame, X: np.ndarray) -> pd.DataFrame:
         """segment, runner_up, clarity and unusual for `customers`, whose standardised rows are X."""
-        assignment = self.classifier.assign(X, categories(customers, self.settings))
+        assignment = self.classifier.assign(X, customers)
         numbers = np.array(self.numbers, np.int16)
         return pd.DataFrame(
             {
@@ -56,6 +73,13 @@ class Model(BaseModel, frozen=True):
 
     def score(self, customers: pd.DataFrame, years: float) -> pd.DataFrame:
         return self.place(customers, self.scaling.transform(customers, years))
+
+    def deciding_attributes(self, customer: pd.DataFrame, years: float) -> list[str]:
+        """What puts the one placed row of `customer` in its segment and not in its runner-up."""
+        own, other = (np.array(self.centres[customer[column].item()]) for column in ("segment", "runner_up"))
+        return deciding_attributes(
+            self.scaling.transform(customer, years)[0], own, other, names=self.attributes
+        )
 
 
 def categories(customers: pd.DataFrame, settings: SegmentSettings) -> pd.DataFrame | None:
@@ -71,12 +95,14 @@ def prepare(
     customers: pd.DataFrame, settings: SegmentSettings, years: float
 ) -> tuple[Scaling, np.ndarray, np.ndarray]:
     """The scaling that `settings` ask for, the standardised rows and their weights."""
-    thesis = settings.preset == "thesis"
-    kind = settings.scaling or ("zscore" if thesis else "business")
-    weighted = not thesis if settings.value_weights is None else settings.value_weights
+    kind = settings.scaling or ("zscore" if settings.preset == "thesis" else "business")
     scaling = fit_scaling(customers, kind, settings.attribute_weights, years)
-    weights = value_weights(customers) if weighted else np.ones(len(customers))
-    return scaling, scaling.transform(customers, years), weights
+    return scaling, scaling.transform(customers, years), weigh(customers, settings)
+
+
+def weigh(customers: pd.DataFrame, settings: SegmentSettings) -> np.ndarray:
+    by_value = settings.preset != "thesis" if settings.value_weights is None else settings.value_weights
+    return value_weights(customers) if by_value else np.ones(len(customers))
 
 
 def fit_model(

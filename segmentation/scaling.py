@@ -5,29 +5,24 @@ Every statistic is taken from sorted values, so that not even its last digit dep
 
 import math
 from collections.abc import Mapping
-from typing import Literal, get_args
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator
 
-from segmentation.settings import Attribute, ScalingKind
+from segmentation.attributes import ATTRIBUTES, Curve, amounts, mean_assets, named
+from segmentation.settings import ScalingKind
 
-ATTRIBUTES: tuple[Attribute, ...] = get_args(Attribute)
-CAPITAL_FLOOR = 1_000  # yuan; keeps the rates of a nearly empty account within reason
 TAIL = 0.003  # a group smaller than this share is too small to be a segment
 OVERSHOOT = 0.25  # how far past its fence, in standard deviations, the most extreme value lands
 WEIGHT_TAIL = 0.001  # value above this top share earns no more weight
 FEW_ROWS = 20  # among fewer rows none can be called extreme
 SKEWED = 1.0  # skewness from which a column of any table is treated as an amount
 
-Curve = Literal["linear", "log", "asinh"]
 
-
-class ColumnScale(BaseModel):
+class ColumnScale(BaseModel, frozen=True):
     """One column becomes weight * (curve(value / knee) - centre) / spread."""
-
-    model_config = ConfigDict(frozen=True)
 
     curve: Curve
     knee: float
@@ -47,50 +42,52 @@ class ColumnScale(BaseModel):
         return scores * self.weight
 
 
-class Scaling(BaseModel):
+class Scaling(BaseModel, frozen=True):
     """How a model's customers were standardised, kept so that later months are treated alike."""
 
-    model_config = ConfigDict(frozen=True)
-
     kind: ScalingKind
-    columns: tuple[ColumnScale, ...]  # in the order of ATTRIBUTES
+    columns: Annotated[dict[str, ColumnScale], BeforeValidator(named)]  # by attribute, in the order of X
 
     def transform(self, customers: pd.DataFrame, years: float) -> np.ndarray:
-        """The (n, 6) standardised attributes of a khxfzl frame whose window is `years` long."""
-        attributes = _attributes(customers, self.kind, years)
-        return np.column_stack([scale.apply(v) for scale, v in zip(self.columns, attributes, strict=True)])
+        """X, the standardised attributes of a khxfzl frame whose window is `years` long."""
+        business = self.kind == "business"
+        return np.column_stack(
+            [
+                scale.apply(ATTRIBUTES[name].read(customers, years, business))
+                for name, scale in self.columns.items()
+            ]
+        )
 
     def unusual_attributes(self, X: np.ndarray) -> np.ndarray:
-        """(n, 6): where a row from `transform` lies past a fence."""
-        low, high = np.array([(c.low * c.weight, c.high * c.weight) for c in self.columns]).T
+        """Which cells of X lie past a fence."""
+        low, high = np.array([(c.low * c.weight, c.high * c.weight) for c in self.columns.values()]).T
         return (low > X) | (high < X)
 
     def unusual(self, X: np.ndarray) -> np.ndarray:
-        """Which rows from `transform` are extreme in some attribute."""
+        """Which rows of X are extreme in some attribute."""
         return np.asarray(self.unusual_attributes(X).any(axis=1))
 
 
 def fit_scaling(
-    customers: pd.DataFrame, kind: ScalingKind, attribute_weights: Mapping[Attribute, float], years: float
+    customers: pd.DataFrame, kind: ScalingKind, attribute_weights: Mapping[Any, float], years: float
 ) -> Scaling:
     """Measure a khxfzl frame. An attribute's weight multiplies its share of a squared distance."""
-    columns = []
-    for name, values in zip(ATTRIBUTES, _attributes(customers, kind, years), strict=True):
-        curve: Curve = "linear"
-        knee = 1.0
-        if kind == "business":
-            curve, knee = ("asinh", _magnitude(values, 0.75)) if name in ATTRIBUTES[4:] else ("log", 1.0)
-        columns.append(_fit_column(np.sort(values), kind, curve, knee, attribute_weights.get(name, 1.0)))
-    return Scaling(kind=kind, columns=tuple(columns))
+    columns = {}
+    for name, attribute in ATTRIBUTES.items():
+        ordered = np.sort(attribute.read(customers, years, kind == "business"))
+        curve = attribute.curve if kind == "business" else "linear"
+        knee = _magnitude(ordered, 0.75) if curve == "asinh" else 1.0
+        columns[name] = _fit_column(ordered, kind, curve, knee, attribute_weights.get(name, 1.0))
+    return Scaling(kind=kind, columns=columns)
 
 
 def value_weights(customers: pd.DataFrame) -> np.ndarray:
     """How much each customer counts in the fit: equal parts for being one, for commission and for assets."""
-    return _weigh([_column(customers, "jjgx"), _assets(customers)], len(customers))
+    return _weigh([amounts(customers, "jjgx"), mean_assets(customers)], len(customers))
 
 
 def standardise_table(frame: pd.DataFrame, kind: ScalingKind = "business") -> np.ndarray:
-    """Any numeric table without empty cells, treated as the six attributes are."""
+    """Any numeric table without empty cells, treated as the attributes are."""
     columns = []
     for values in frame.to_numpy(np.float64).T:
         ordered = np.sort(values)
@@ -102,26 +99,6 @@ def standardise_table(frame: pd.DataFrame, kind: ScalingKind = "business") -> np
 def table_weights(values: pd.DataFrame) -> np.ndarray:
     """Value weights from the columns of any table that say what a row is worth."""
     return _weigh(list(values.to_numpy(np.float64).T), len(values))
-
-
-def _column(customers: pd.DataFrame, name: str) -> np.ndarray:
-    return customers[name].to_numpy(np.float64)
-
-
-def _assets(customers: pd.DataFrame) -> np.ndarray:
-    opening, closing = _column(customers, "zczz1"), _column(customers, "zczz2")
-    return np.where(opening == 0, closing, (opening + closing) / 2)
-
-
-def _attributes(customers: pd.DataFrame, kind: ScalingKind, years: float) -> list[np.ndarray]:
-    opening = _column(customers, "zczz1")
-    flows = [_column(customers, name) / years for name in ("jycs", "jjgx", "cqcs", "cqce", "ndyk")]
-    if kind != "business":
-        return [opening, *flows]
-    capital = opening.clip(0) + _column(customers, "cqce").clip(0) + CAPITAL_FLOOR
-    if "zqce" in customers:  # securities moved in are capital just as deposits are
-        capital += _column(customers, "zqce").clip(0)
-    return [_assets(customers), *flows[:3], flows[3] / capital, flows[4] / capital]
 
 
 def _bend(values: np.ndarray, curve: Curve, knee: float) -> np.ndarray:

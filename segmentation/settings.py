@@ -1,22 +1,42 @@
 """What a user can choose about segmenting and about call lists."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NewType, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from segmentation.text import Text, UserError
 
 MAX_SEGMENTS = 100
 
-Attribute = Literal["assets", "trades", "commission", "transfers", "net_deposits", "profit"]
+AttributeName = NewType("AttributeName", str)
 ScalingKind = Literal["business", "zscore", "minmax", "decimal", "mad"]
 SegmentCount = Annotated[int, Field(ge=2, le=MAX_SEGMENTS)] | Literal["auto"]
+
+
+def _declared(name: str) -> str:
+    from segmentation.attributes import ATTRIBUTES  # numpy: not needed to read most settings
+
+    if name not in ATTRIBUTES:
+        raise ValueError(f"Input should be one of {', '.join(ATTRIBUTES)}")
+    return name
 
 
 class Section(BaseModel):
     """A part of the settings file. A misspelt key is an error, never ignored."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @classmethod
+    def from_stored(cls, stored: Any) -> Self:
+        """Settings that a run or a model recorded, without any that this version no longer takes.
+
+        A setting that is renamed keeps its stored values if its field has the old name as an alias.
+        """
+        try:
+            return cls.model_validate(stored)
+        except ValidationError as error:
+            lapsed = {problem["loc"][0] for problem in error.errors()}
+            return cls.model_validate({key: value for key, value in stored.items() if key not in lapsed})
 
 
 class SegmentSettings(Section):
@@ -29,7 +49,9 @@ class SegmentSettings(Section):
     preset: Literal["business", "thesis"] = "business"
     scaling: ScalingKind | None = None  # None: the preset's
     value_weights: bool | None = None  # None: the preset's
-    attribute_weights: dict[Attribute, Annotated[float, Field(ge=0, le=100)]] = {}
+    attribute_weights: dict[
+        Annotated[AttributeName, AfterValidator(_declared)], Annotated[float, Field(ge=0, le=100)]
+    ] = {}
     categories: list[Literal["khzl", "jyfs"]] = []  # these take part under the mixed metric
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
 

@@ -9,7 +9,7 @@ from plotly.graph_objects import Figure
 
 from dashboards.charts.frame import DIVERGING, Names, axis, figure, hover, label, legend
 from dashboards.theme import ACCENT, INK, MUTED, OUTSIDE, PAPER, RULE, colour
-from segmentation.describe.profiles import TITLES
+from segmentation.attributes import ATTRIBUTES
 from segmentation.methods import AttributeGroups
 from segmentation.text import Language, Text
 
@@ -109,10 +109,11 @@ def global_fit(history: "History", lang: Language) -> Figure:
 def representatives(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
     """A column for each representative, under a square in its segment's colour."""
     places = np.arange(1, len(table) + 1)
-    values = table[list(TITLES)].to_numpy().T.round(2)
+    attributes = table.columns.drop("segment")
+    values = table[attributes].to_numpy().T.round(2)
     reach = float(np.quantile(np.abs(values), 0.98)) or 1
     heat = _heat(values, reach, Text("标准化值", "Standardised value")(lang))
-    heat |= {"x": places.tolist(), "y": [title(lang) for title in TITLES.values()], "hoverinfo": "y+z"}
+    heat |= {"x": places.tolist(), "y": [ATTRIBUTES[a].title(lang) for a in attributes], "hoverinfo": "y+z"}
     strips = [
         {
             "type": "bar",

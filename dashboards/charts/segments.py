@@ -1,6 +1,6 @@
 """One segment against the whole book, and the map of customers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from itertools import pairwise
 
 import pandas as pd
@@ -9,21 +9,22 @@ from plotly.graph_objects import Figure
 from dashboards.charts.frame import Names, axis, figure, hover, label, legend, plain, texts
 from dashboards.theme import OUTSIDE, colour
 from dashboards.wording import WHOLE_BOOK_NAME
-from etl.report.chart_data import BANDS, CustomerMap
-from segmentation.describe.profiles import COUNTS, TITLES, WHOLE_BOOK
-from segmentation.text import Language, Text, joined
+from etl.report.chart_data import CustomerMap
+from segmentation.attributes import ATTRIBUTES
+from segmentation.describe.profiles import WHOLE_BOOK
+from segmentation.text import Language, Text, joined, same
 
 
-def standing(deviations: Sequence[float], number: int, lang: Language) -> Figure:
+def standing(deviations: Mapping[str, float], number: int, lang: Language) -> Figure:
     """How far the segment's mean lies from the book's, on each standardised attribute."""
-    reach = 1.3 * max(1, *map(abs, deviations))
+    reach = 1.3 * max(1, *map(abs, deviations.values()))
     bars = {
         "type": "bar",
         "orientation": "h",
-        "x": list(deviations),
-        "y": [title(lang) for title in TITLES.values()],
+        "x": list(deviations.values()),
+        "y": [ATTRIBUTES[name].title(lang) for name in deviations],
         "marker": {"color": colour(number)},
-        "text": [f"{round(deviation, 1) + 0.0:+.1f}" for deviation in deviations],
+        "text": [f"{round(deviation, 1) + 0.0:+.1f}" for deviation in deviations.values()],
         "textposition": "outside",
         "hoverinfo": "skip",
     }
@@ -50,11 +51,11 @@ def distribution(shares: pd.DataFrame, attribute: str, number: int, names: Names
         }
         for column, name in ((number, label(number, names, lang)), (WHOLE_BOOK, WHOLE_BOOK_NAME(lang)))
     ]
-    unit = Text("（次）", "") if attribute in COUNTS else Text("（元）", " (¥)")
+    unit = Text("（次）", "") if ATTRIBUTES[attribute].unit == "count" else Text("（元）", " (¥)")
     return figure(
         traces,
         300,
-        xaxis=axis((TITLES[attribute] + unit)(lang), type="category", showgrid=False),
+        xaxis=axis((ATTRIBUTES[attribute].title + unit)(lang), type="category", showgrid=False),
         yaxis=axis(Text("客户占比", "Share of customers")(lang), tickformat=".0%"),
         bargap=0.3,
         **legend(),
@@ -67,8 +68,8 @@ def band_labels(attribute: str, lang: Language) -> list[str]:
         size, unit = next(((size, unit) for size, unit in units if abs(edge) >= size), (1, ""))
         return f"{edge / size:g}{unit}"
 
-    edges = BANDS[attribute]
-    if attribute in COUNTS:
+    edges = ATTRIBUTES[attribute].bands
+    if ATTRIBUTES[attribute].unit == "count":
         between = [f"{low}–{high - 1}" if high - low > 1 else str(low) for low, high in pairwise(edges)]
         return ["0", *between, f"≥ {edges[-1]}"]
     between = [Text("{}～{}", "{} to {}")(lang).format(*map(short, pair)) for pair in pairwise(edges)]
@@ -79,7 +80,7 @@ def customer_map(drawn: CustomerMap, chosen: int, names: Names, lang: Language) 
     traces = []
     for number, points in drawn.points.groupby("segment"):
         amounts = (texts(points[column], "money", lang) for column in ("zczz2", "jjgx"))
-        assets, commission = TITLES["assets"](lang), TITLES["commission"](lang)
+        assets, commission = (ATTRIBUTES[name].title(lang) for name in ("assets", "commission"))
         traces.append(
             {
                 "type": "scatter",  # not WebGL, which office PCs and remote desktops often lack
@@ -96,7 +97,7 @@ def customer_map(drawn: CustomerMap, chosen: int, names: Names, lang: Language) 
         )
     leading = Text("主要反映{attributes} →", "Mostly {attributes} →")
     across, up = (
-        leading.format(attributes=joined(Text(TITLES[a].zh, TITLES[a].en.lower()) for a in attributes))
+        leading.format(attributes=joined(same(ATTRIBUTES[name].title(lang).lower()) for name in attributes))
         for attributes in drawn.axes
     )
     bare = {"showticklabels": False, "zeroline": False}

@@ -9,9 +9,10 @@ import pandas as pd
 
 from etl.report.report import Report
 from etl.store import Run, Store
-from segmentation.describe.profiles import ATTRIBUTES, TITLES, WHOLE_BOOK, ratio, totals
+from segmentation.attributes import ATTRIBUTES
+from segmentation.describe.profiles import WHOLE_BOOK, ratio, totals
 from segmentation.methods import AttributeGroups, Comparison, compare_methods, group_attributes
-from segmentation.model import categories, prepare
+from segmentation.model import categories, weigh
 from segmentation.service.calls import LISTS
 from segmentation.text import Text
 
@@ -22,25 +23,13 @@ MAP_CUSTOMERS = 1_500
 SAMPLE = 20_000
 SEGMENTS_WEIGHED = (2, 12)
 
-_SIGNED = (-1e6, -1e5, -1e4, -1e3, 1e3, 1e4, 1e5, 1e6)
-# The same in every month and under every filter, so that two pictures can be compared.
-BANDS = {
-    "assets": (1e3, 1e4, 5e4, 1e5, 5e5, 1e6, 5e6, 1e7),
-    "trades": (1, 5, 10, 25, 50, 100, 250, 500, 1000),
-    "commission": (1, 10, 100, 500, 1e3, 5e3, 1e4, 5e4),
-    "transfers": (1, 2, 5, 10, 20, 50, 100),
-    "net_deposits": _SIGNED,
-    "profit": _SIGNED,
-}
-_FEATURES = ("zczz1", *ATTRIBUTES.values(), "zqce", "khzl", "jyfs", "segment")
-
 
 def distribution(report: Report, attribute: str) -> pd.DataFrame:
-    """The share of each segment, and of WHOLE_BOOK (columns), in each of the attribute's BANDS (rows).
+    """The share of each segment, and of WHOLE_BOOK (columns), in each of the attribute's bands (rows).
 
     A band includes its lower edge. The first row is below the first edge.
     """
-    column, edges = ATTRIBUTES[attribute], BANDS[attribute]
+    column, edges = ATTRIBUTES[attribute].column, ATTRIBUTES[attribute].bands
     customers = report.customers([column, "segment"])
     values, width = customers[column].to_numpy(), max(report.segments) + 1
     band = sum((values >= edge).view(np.int8) for edge in edges)
@@ -63,13 +52,13 @@ def customer_map(report: Report) -> CustomerMap:
     shares = np.sqrt([len(rows) for rows in members])
     quotas = np.ceil(MAP_CUSTOMERS * shares / shares.sum()).astype(int)
     rows = np.concatenate([own[_spread(len(own), n)] for own, n in zip(members, quotas, strict=True)])
-    sample = report.store.customers(report.run, ["khh", *_FEATURES]).take(rows)
+    sample = report.store.customers(report.run, ["khh", *report.run.month.profile_columns]).take(rows)
     X = report.model.scaling.transform(sample, report.run.years)
     X -= X.mean(axis=0)
     directions = np.linalg.eigh(X.T @ X).eigenvectors.T[::-1][:2]
     directions *= np.sign([direction[np.abs(direction).argmax()] for direction in directions])[:, None]
     across, up = directions @ X.T
-    names = list(ATTRIBUTES)
+    names = report.model.attributes
     return CustomerMap(
         sample[["khh", "segment", "zczz2", "jjgx"]].assign(across=across, up=up),
         [[names[i] for i in np.argsort(-d)[:3] if d[i] > 0.6 * d.max()] for d in directions],
@@ -101,11 +90,13 @@ class Sample:
 
 
 def _sample(store: Store, run: Run) -> Sample:
-    model, everyone = store.model(run.model_id), store.customers(run, _FEATURES)
+    model, everyone = (
+        store.model(run.model_id),
+        store.customers(run, [*run.month.profile_columns, "khzl", "jyfs"]),
+    )
     assert model is not None
     customers = everyone.take(_spread(len(everyone), SAMPLE))
-    weights = prepare(customers, model.settings, run.years)[2]
-    return Sample(customers, model.scaling.transform(customers, run.years), weights)
+    return Sample(customers, model.scaling.transform(customers, run.years), weigh(customers, model.settings))
 
 
 def ants_at_work(report: Report) -> tuple["History", np.ndarray]:
@@ -118,7 +109,7 @@ def ants_at_work(report: Report) -> tuple["History", np.ndarray]:
 
 
 def representatives(report: Report) -> pd.DataFrame:
-    """The standardised ATTRIBUTES and the segment of each representative, in the order of an ant tour.
+    """The standardised attributes and the segment of each representative, in the order of an ant tour.
 
     A method that has no representatives shows its segments' centres.
     """
@@ -131,7 +122,7 @@ def representatives(report: Report) -> pd.DataFrame:
         if model.representatives
         else list(model.centres)
     )
-    table = pd.DataFrame(points, columns=list(ATTRIBUTES)).assign(segment=segments)
+    table = pd.DataFrame(points, columns=model.attributes).assign(segment=segments)
     return table.take(like_beside_like(points)).reset_index(drop=True)
 
 
@@ -148,7 +139,8 @@ def evidence(report: Report) -> list[dict[str, Any]]:
 
 
 def attribute_groups(report: Report) -> AttributeGroups:
-    return group_attributes(_sample(report.store, report.run).X, list(TITLES.values()))
+    titles = [ATTRIBUTES[name].title for name in report.model.attributes]
+    return group_attributes(_sample(report.store, report.run).X, titles)
 
 
 def compare(store: Store, run: Run, methods: Sequence[str], progress: Callable[[Text], None]) -> Comparison:

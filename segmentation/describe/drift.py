@@ -3,10 +3,10 @@
 The measure is the population stability index: the sum over bins of (p - q) ln(p / q).
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from pydantic import BaseModel
-
-from segmentation.describe.profiles import ATTRIBUTES
 
 LARGE_DRIFT = 0.25  # the customary line in credit scoring
 SAMPLE = 100_000  # decile shares are known to a tenth of a percent by then
@@ -30,12 +30,12 @@ def baseline(X: np.ndarray, segment: np.ndarray) -> Baseline:
     )
 
 
-def drift(then: Baseline, X: np.ndarray, segment: np.ndarray) -> dict[str, float]:
-    """The index of each attribute, and under "segments" that of the segments' sizes."""
+def drift(then: Baseline, X: np.ndarray, attributes: Iterable[str], segment: np.ndarray) -> dict[str, float]:
+    """The index of each of X's `attributes`, and under "segments" that of the segments' sizes."""
     indexes = {
         attribute: _stability_index(np.array(counts), _histogram(column, np.array(edges)))
         for attribute, column, edges, counts in zip(
-            ATTRIBUTES, _sample(X), then.edges, then.counts, strict=True
+            attributes, _sample(X), then.edges, then.counts, strict=True
         )
     }
     sizes = np.bincount(segment, minlength=len(then.segment_sizes))

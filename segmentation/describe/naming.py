@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from segmentation.describe.personas import QUALIFIERS, TYPES, Measures, qualifier
+from segmentation.describe.personas import QUALIFIERS, TYPES, Figures, qualifier
 from segmentation.describe.profiles import WHOLE_BOOK, ratio
 from segmentation.text import Text, joined
 
@@ -65,7 +65,7 @@ def name_segments(table: pd.DataFrame, years: float, earlier: Mapping[int, Ident
     return dict(sorted(named.items()))
 
 
-def _measure(table: pd.DataFrame, years: float) -> dict[int, Measures]:
+def _measure(table: pd.DataFrame, years: float) -> dict[int, Figures]:
     book, segments = table.loc[WHOLE_BOOK], table.drop(WHOLE_BOOK)
     # Money paid in and lost again leaves no capital to speak of, but its sign still has to show.
     capital = np.maximum(segments["capital"], 1)
@@ -80,17 +80,17 @@ def _measure(table: pd.DataFrame, years: float) -> dict[int, Measures]:
         }
     ).fillna(0)
     by_assets = segments.sort_values(["assets_mean", "commission_mean", "trades_mean"], ascending=False).index
-    return {n: Measures(**figures.loc[n], rank=rank) for rank, n in enumerate(by_assets, 1)}
+    return {n: Figures(**figures.loc[n], rank=rank) for rank, n in enumerate(by_assets, 1)}
 
 
-def _type(own: Measures, earlier: Identity | None, empty: bool) -> str:
+def _type(own: Figures, earlier: Identity | None, empty: bool) -> str:
     if earlier and (empty or TYPES[earlier.type].fits(own, KEEPING_SLACK)):
         return earlier.type
     return next(key for key, persona in TYPES.items() if persona.fits(own, 1))
 
 
 def _tell_apart(
-    kind: str, own: Measures, twins: list[Measures], taken: set[tuple[str, ...]]
+    kind: str, own: Figures, twins: list[Figures], taken: set[tuple[str, ...]]
 ) -> tuple[str, ...]:
     """The fewest qualifiers that are true of this segment and not all true of any twin."""
     true = [key for key, q in QUALIFIERS.items() if q.fits(own, 1) and key not in IMPLIED.get(kind, ())]

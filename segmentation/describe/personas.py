@@ -11,7 +11,7 @@ from segmentation.text import Text
 
 
 @dataclass(frozen=True)
-class Measures:
+class Figures:
     """A segment's figures against the whole book."""
 
     wealth: float  # mean assets over the book's
@@ -21,10 +21,10 @@ class Measures:
     flow: float  # net deposits over capital
     gain: float  # profit over capital
     rank: int  # 1 for the segment with the highest mean assets
-    twins: tuple["Measures", ...] = ()  # the other segments of its type
+    twins: tuple["Figures", ...] = ()  # the other segments of its type
 
 
-Test = Callable[[Measures, float], bool]
+Test = Callable[[Figures, float], bool]
 
 
 @dataclass(frozen=True)
@@ -35,23 +35,23 @@ class Persona:
     strategy: Text
 
 
-def _trades(m: Measures, slack: float) -> bool:
+def _trades(m: Figures, slack: float) -> bool:
     return m.yearly_trades >= 2 / slack
 
 
-def _large(m: Measures, slack: float) -> bool:
+def _large(m: Figures, slack: float) -> bool:
     return m.wealth >= 3 / slack
 
 
-def _small(m: Measures, slack: float) -> bool:
+def _small(m: Figures, slack: float) -> bool:
     return m.wealth < 0.6 * slack
 
 
-def _active(m: Measures, slack: float) -> bool:
+def _active(m: Figures, slack: float) -> bool:
     return m.activity >= 1.6 / slack and _trades(m, slack)
 
 
-def _quiet(m: Measures, slack: float) -> bool:
+def _quiet(m: Figures, slack: float) -> bool:
     return m.activity < 0.65 * slack
 
 
@@ -194,7 +194,7 @@ def _trait(fits: Test, zh: str, en: str, advice: Text = _NOTHING) -> Persona:
     return Persona(fits, Text(zh, en), _NOTHING, advice)
 
 
-def _beyond_twins(lead: Callable[[Measures, Measures], float], margin: float) -> Test:
+def _beyond_twins(lead: Callable[[Figures, Figures], float], margin: float) -> Test:
     return lambda m, s: bool(m.twins) and all(lead(m, twin) > margin / s for twin in m.twins)
 
 

@@ -4,32 +4,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from segmentation.text import Text, same, yuan
+from segmentation.attributes import ATTRIBUTES
 
-# The six attributes as people read them, in the order in which they are standardised.
-ATTRIBUTES = {
-    "assets": "zczz2",
-    "trades": "jycs",
-    "commission": "jjgx",
-    "transfers": "cqcs",
-    "net_deposits": "cqce",
-    "profit": "ndyk",
-}
-COUNTS = ("trades", "transfers")
-TITLES = {
-    "assets": Text("资产", "Assets"),
-    "trades": Text("交易次数", "Trades"),
-    "commission": Text("佣金", "Commission"),
-    "transfers": Text("存取次数", "Transfers"),
-    "net_deposits": Text("净存入", "Net deposits"),
-    "profit": Text("盈亏", "Profit"),
-}
-PROFILE_COLUMNS = ("zczz1", *ATTRIBUTES.values(), "zqce", "unusual", "segment")
+COUNTS = tuple(name for name, attribute in ATTRIBUTES.items() if attribute.unit == "count")
+TITLES = {name: attribute.title for name, attribute in ATTRIBUTES.items()}
+PROFILE_COLUMNS = ("zczz1", *(a.column for a in ATTRIBUTES.values()), "zqce", "unusual", "segment")
 WHOLE_BOOK = 0  # segments are numbered from 1
-
-
-def figure(attribute: str, value: float) -> Text:
-    return same(f"{round(value, 1):,.10g}") if attribute in COUNTS else yuan(value)
 
 
 def totals(groups: np.ndarray, amounts: ArrayLike, size: int) -> np.ndarray:
@@ -55,8 +35,8 @@ def ratio(part: ArrayLike, whole: ArrayLike) -> np.ndarray:
 def profile(customers: pd.DataFrame, numbers: list[int]) -> pd.DataFrame:
     """One row for each segment in `numbers`, then WHOLE_BOOK. An empty segment has NaN for its averages.
 
-    Columns: customers, unusual, capital and return_rate; the total, `_mean` and `_median` of each of
-    ATTRIBUTES; assets_min and assets_max; the `_share` of customers, assets and commission.
+    Columns: customers, unusual, capital and return_rate; the total, `_mean` and `_median` of each attribute
+    that `customers` has; assets_min and assets_max; the `_share` of customers, assets and commission.
     """
     segment = customers["segment"].to_numpy().astype(np.intp)
     rows = [*numbers, WHOLE_BOOK]
@@ -73,26 +53,21 @@ def profile(customers: pd.DataFrame, numbers: list[int]) -> pd.DataFrame:
         "unusual": summed(customers["unusual"]),
         "capital": summed(capital(customers)),
     }
-    for attribute, column in ATTRIBUTES.items():
-        values = customers[column].to_numpy()
+    attributes = {name: attribute for name, attribute in ATTRIBUTES.items() if attribute.column in customers}
+    for name, attribute in attributes.items():
+        values = customers[attribute.column].to_numpy()
         parts = [values[member] for member in members]
-        table[attribute] = summed(values)
-        table[f"{attribute}_mean"] = ratio(table[attribute], count)
-        statistics = {"median": _median} | ({"min": np.min, "max": np.max} if attribute == "assets" else {})
-        for name, statistic in statistics.items():
-            table[f"{attribute}_{name}"] = np.array([statistic(p) if len(p) else np.nan for p in parts])
+        table[name] = summed(values)
+        table[f"{name}_mean"] = ratio(table[name], count)
+        statistics = {"median": np.median} | ({"min": np.min, "max": np.max} if name == "assets" else {})
+        for suffix, statistic in statistics.items():
+            table[f"{name}_{suffix}"] = np.array([statistic(p) if len(p) else np.nan for p in parts])
     for name in ("customers", "assets", "commission"):
         table[f"{name}_share"] = ratio(table[name], table[name][-1])
     table["return_rate"] = ratio(table["profit"], table["capital"])
-    whole_numbers = dict.fromkeys(("customers", "unusual", *COUNTS), "int64")
+    counts = [name for name, attribute in attributes.items() if attribute.unit == "count"]
+    whole_numbers = dict.fromkeys(("customers", "unusual", *counts), "int64")
     return pd.DataFrame(table, index=pd.Index(rows, name="segment")).astype(whole_numbers)
-
-
-def _median(values: np.ndarray) -> float:
-    """np.median, several times faster: a partition about a single place uses vector instructions."""
-    middle = len(values) // 2
-    parted = np.partition(values, middle)
-    return float(parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2)
 
 
 def measures(customers: pd.DataFrame, groups: np.ndarray, size: int) -> pd.DataFrame:

@@ -1,20 +1,20 @@
 """A short rule in yuan and counts that picks out nearly the same customers as a segment."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from segmentation.describe.profiles import ATTRIBUTES, COUNTS, TITLES, figure
-from segmentation.text import Text, joined
+from segmentation.attributes import ATTRIBUTES
+from segmentation.text import Text, joined, same
 
 MAX_CONDITIONS = 3
 WORTH_A_CONDITION = 0.01  # the gain in F below which a longer rule is not worth reading
 SAMPLE_PER_SEGMENT = 3000
 _ROUND = np.outer(10.0 ** np.arange(10), [1, 1.5, 2, 3, 4, 5, 6, 8]).ravel()
 _WHOLE = _ROUND[_ROUND % 1 == 0]
-_THRESHOLDS = {a: _WHOLE if a in COUNTS else np.concatenate([-_WHOLE[::-1], [0], _WHOLE]) for a in ATTRIBUTES}
+_THRESHOLDS = {"count": _WHOLE, "yuan": np.concatenate([-_WHOLE[::-1], [0], _WHOLE])}
 
 
 class Condition(BaseModel, frozen=True):
@@ -27,11 +27,8 @@ class Condition(BaseModel, frozen=True):
 
     @property
     def text(self) -> Text:
-        return Text("{title} {sign} {value}", "{title} {sign} {value}").format(
-            title=TITLES[self.attribute],
-            sign="≥" if self.at_least else "<",
-            value=figure(self.attribute, self.threshold),
-        )
+        attribute = ATTRIBUTES[self.attribute]
+        return attribute.title + same(" ≥ " if self.at_least else " < ") + attribute.figure(self.threshold)
 
 
 class Rule(BaseModel, frozen=True):
@@ -46,10 +43,10 @@ class Rule(BaseModel, frozen=True):
         return joined((condition.text for condition in self.conditions), Text("，且 ", " and "))
 
 
-def find_rules(customers: pd.DataFrame) -> dict[int, Rule]:
+def find_rules(customers: pd.DataFrame, attributes: Iterable[str]) -> dict[int, Rule]:
     """Each segment's rule, searched on a sample and then measured on every customer."""
     segment = customers["segment"].to_numpy()
-    values = {attribute: customers[column].to_numpy() for attribute, column in ATTRIBUTES.items()}
+    values = {name: customers[ATTRIBUTES[name].column].to_numpy() for name in attributes}
     members = {
         int(number): np.flatnonzero(segment == number) for number in np.flatnonzero(np.bincount(segment))
     }
@@ -59,7 +56,10 @@ def find_rules(customers: pd.DataFrame) -> dict[int, Rule]:
     weights = np.repeat(np.array([len(rows) for rows in members.values()]) / sizes, sizes)
     sample = np.concatenate(samples)
     sampled = {attribute: column[sample] for attribute, column in values.items()}
-    bins = {a: np.searchsorted(_THRESHOLDS[a], column, side="right") for a, column in sampled.items()}
+    bins = {
+        a: np.searchsorted(_THRESHOLDS[ATTRIBUTES[a].unit], column, side="right")
+        for a, column in sampled.items()
+    }
 
     rules = {}
     for number, rows in members.items():
@@ -73,7 +73,7 @@ def find_rules(customers: pd.DataFrame) -> dict[int, Rule]:
 
 
 def _picked(conditions: list[Condition], values: Mapping[str, np.ndarray]) -> np.ndarray:
-    picked = np.ones(len(values["assets"]), bool)
+    picked = np.ones(len(next(iter(values.values()))), bool)
     for condition in conditions:
         picked &= condition.test(values)
     return picked
@@ -86,7 +86,8 @@ def _search(
         picked = _picked(others, values)
         weights = inside * picked, everyone * picked
         candidates = []
-        for attribute, thresholds in _THRESHOLDS.items():
+        for attribute in values:
+            thresholds = _THRESHOLDS[ATTRIBUTES[attribute].unit]
             hits, size = (np.bincount(bins[attribute], w, len(thresholds) + 1).cumsum() for w in weights)
             for at_least, h, s in ((False, hits, size), (True, hits[-1] - hits, size[-1] - size)):
                 scores = 2 * h[:-1] / (s[:-1] + inside.sum())

@@ -1,6 +1,6 @@
 """The registry of clustering methods. Importing it loads no scikit-learn, SciPy or numba."""
 
-from segmentation.methods.checks import check_settings
+from segmentation.methods.checks import check_settings, takes_categories
 from segmentation.methods.classifier import Assignment, Classifier
 from segmentation.methods.column_groups import AttributeGroups, group_attributes
 from segmentation.methods.comparison import Comparison, compare_methods, usual_methods
@@ -21,5 +21,6 @@ __all__ = [
     "compare_methods",
     "group_attributes",
     "judge",
+    "takes_categories",
     "usual_methods",
 ]

@@ -68,6 +68,11 @@ def check_settings(settings: SegmentSettings) -> dict[str, Any]:
     return {key: _parameter(settings.method, key, value) for key, value in settings.parameters.items()}
 
 
+def takes_categories(settings: SegmentSettings) -> bool:
+    """Whether text columns can take part. Such a fit can also pass over empty cells."""
+    return settings.metric == "mixed" or METHODS[settings.method].categorical
+
+
 def check_columns(settings: SegmentSettings, numbers: int, categories: list[str]) -> None:
     """Refuse kinds of column that the method or the metric cannot use."""
     metric, problem = parse_metric(settings.metric)[0], None

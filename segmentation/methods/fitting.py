@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from segmentation.cluster.measures import Kind, Measure
-from segmentation.methods import notes as wording
+from segmentation.methods import messages
 from segmentation.methods.categories import Category, encode
 from segmentation.methods.checks import check_columns, check_settings, parse_metric
 from segmentation.methods.classifier import Assignment, Classifier, require_finite
@@ -56,7 +56,7 @@ def cluster_rows(
     check_columns(settings, X.shape[1], [column.name for column in columns])
     notes = []
     if method.categorical and X.shape[1]:
-        notes.append(wording.NUMBERS_IGNORED.format(name=settings.method))
+        notes.append(messages.NUMBERS_IGNORED.format(name=settings.method))
         X = X[:, :0]
     rows = encode(X, categories, columns)
     kinds: list[Kind] = ["number"] * X.shape[1]
@@ -79,10 +79,10 @@ def cluster_rows(
         assignment = classifier.nearest(rows)
     if classifier.n_clusters > MAX_SEGMENTS:
         raise UserError(
-            wording.TOO_MANY.format(name=settings.method, found=classifier.n_clusters, limit=MAX_SEGMENTS)
+            messages.TOO_MANY.format(name=settings.method, found=classifier.n_clusters, limit=MAX_SEGMENTS)
         )
     if classifier.n_clusters < (task.segments or 2):
-        note = wording.FEWER if task.segments else wording.ONE_CLUSTER
+        note = messages.FEWER if task.segments else messages.ONE_CLUSTER
         notes.append(note.format(name=settings.method, found=classifier.n_clusters, asked=task.segments))
     return Clustering(assignment, classifier, notes, found.evidence, found.representatives)
 
@@ -112,7 +112,7 @@ def _task(
     distinct = len(first_distinct(rows, segments or search[1]))
     needed = segments or (2 if method.finds_number else search[0])
     if distinct < needed:
-        raise UserError(wording.TOO_FEW_ROWS.format(distinct=distinct, needed=needed))
+        raise UserError(messages.TOO_FEW_ROWS.format(distinct=distinct, needed=needed))
 
     if method.max_rows:
         rows, weights = _sample(method, settings, rows, weights, distinct, notes), None
@@ -121,7 +121,7 @@ def _task(
         rows, weights = rows[order], None if weights is None else weights[order]
     measure = Measure.fit(metric, rows, kinds if metric == "mixed" else (), p)
     if settings.attribute_weights and (measure.span or measure.whitening):
-        notes.append(wording.RESCALED.format(metric=metric))
+        notes.append(messages.RESCALED.format(metric=metric))
     search = (search[0], max(search[0], min(search[1], distinct)))
     return Task(rows, weights, segments, search, measure, settings.seed, settings.preset == "thesis")
 
@@ -143,10 +143,10 @@ def _sample(
     picked = sample(rows, weights, method.max_rows, settings.seed, distinct)
     first = np.sort(np.unique(picked, return_index=True)[1])
     if len(first) < len(rows):
-        sampled = wording.SAMPLED if weights is None else wording.SAMPLED_BY_VALUE
+        sampled = messages.SAMPLED if weights is None else messages.SAMPLED_BY_VALUE
         notes.append(sampled.format(name=settings.method, sample=len(first), rows=count))
     elif weights is not None and not method.repeats:
-        notes.append(wording.UNWEIGHTED.format(name=settings.method))
+        notes.append(messages.UNWEIGHTED.format(name=settings.method))
     return rows[picked if method.repeats else picked[first]]
 
 
@@ -154,14 +154,14 @@ def _find(method: Method, name: str, parameters: dict[str, Any], task: Task, not
     fit = partial(_fit, method, name, parameters)
     found = fit(task) if task.segments or method.finds_number or method.searches else search_count(task, fit)
     if found.objects and found.objects < len(first_distinct(task.points, found.objects + 1)):
-        notes.append(wording.CONDENSED.format(name=name, objects=found.objects, rows=len(task.points)))
+        notes.append(messages.CONDENSED.format(name=name, objects=found.objects, rows=len(task.points)))
     if not found.n_clusters:
-        raise UserError(wording.ALL_NOISE.format(name=name, valid=", ".join(method.parameters())))
+        raise UserError(messages.ALL_NOISE.format(name=name, valid=", ".join(method.parameters())))
     if noise := np.mean(found.labels < 0):
-        notes.append(wording.NOISE.format(name=name, share=noise))
+        notes.append(messages.NOISE.format(name=name, share=noise))
     if method.finds_number and task.segments not in (None, found.n_clusters):
         assert task.segments
-        changed = wording.MERGED if found.n_clusters > task.segments else wording.SPLIT
+        changed = messages.MERGED if found.n_clusters > task.segments else messages.SPLIT
         notes.append(changed.format(name=name, found=found.n_clusters, asked=task.segments))
         return regroup(found, task, task.segments)
     return found
@@ -176,7 +176,7 @@ def _fit(method: Method, name: str, parameters: dict[str, Any], task: Task) -> F
                 return _fit_estimator(method, arguments, task)
             return target(task, **arguments)
     except ValueError as error:
-        raise UserError(wording.REFUSED.format(name=name, reason=error)) from error
+        raise UserError(messages.REFUSED.format(name=name, reason=error)) from error
 
 
 def _fit_estimator(method: Method, arguments: dict[str, Any], task: Task) -> Found:

@@ -5,9 +5,9 @@ import pandas as pd
 
 from segmentation.methods.categories import Category
 from segmentation.methods.fitting import Clustering, asked_segments, cluster_rows
+from segmentation.methods.quality import Quality, assess
 from segmentation.methods.registry import METHODS
 from segmentation.methods.sampling import first_distinct
-from segmentation.quality import Quality, assess
 from segmentation.settings import SegmentSettings
 from segmentation.text import UserError
 

@@ -67,7 +67,7 @@ def _ants(zh: str, en: str, target: str, **traits: Any) -> Method:
     return Method(Text(zh, en), target, **usual | traits)
 
 
-def _linkage(zh: str, en: str, target: str = "methods.classical:hierarchical", **traits: Any) -> Method:
+def _linkage(zh: str, en: str, target: str = "methods.libraries:hierarchical", **traits: Any) -> Method:
     title = Text(f"层次聚类：{zh}", f"Hierarchical: {en}")
     return Method(title, target, metrics=traits.pop("metrics", measures.NAMES), **traits)
 
@@ -84,7 +84,7 @@ METHODS: dict[str, Method] = {
     DEFAULT: _ants(
         "GCBP→PCBP 组合蚁群聚类（默认）",
         "GCBP→PCBP, the combined ant method (default)",
-        "methods.combined:gcbp_pcbp",
+        "methods.default:gcbp_pcbp",
         finds_number=False,
         searches=True,
     ),
@@ -133,10 +133,10 @@ METHODS: dict[str, Method] = {
         prototypes=CENTRES,
         finds_number=False,
     ),
-    "k-means": Method(Text("k 均值", "k-means"), "methods.classical:k_means", max_rows=None),
+    "k-means": Method(Text("k 均值", "k-means"), "methods.libraries:k_means", max_rows=None),
     "k-medoids": Method(
         Text("k 中心点（PAM）", "k-medoids (PAM)"),
-        "methods.classical:k_medoids",
+        "methods.libraries:k_medoids",
         metrics=measures.NAMES,
         needs="kmedoids",
     ),
@@ -156,7 +156,7 @@ METHODS: dict[str, Method] = {
     "flexible": _linkage("可变法", "flexible linkage", _FLEXIBLE, fixed={"mean": "equal"}),
     "flexible-average": _linkage("可变类平均法", "flexible average", _FLEXIBLE, fixed={"mean": "by-size"}),
     "birch": Method(
-        Text("BIRCH 聚类特征树", "BIRCH: a tree of summaries"), "methods.classical:birch", max_rows=20_000
+        Text("BIRCH 聚类特征树", "BIRCH: a tree of summaries"), "methods.libraries:birch", max_rows=20_000
     ),
     "cure": Method(
         Text("CURE 代表点聚类", "CURE: scattered representatives"),
@@ -167,24 +167,24 @@ METHODS: dict[str, Method] = {
     "dbscan": _by_density(
         "DBSCAN 密度聚类",
         "DBSCAN: connected dense regions",
-        "methods.classical:dbscan",
+        "methods.libraries:dbscan",
         metrics=measures.NAMES,
     ),
     "optics": _by_density(
         "OPTICS 密度排序聚类",
         "OPTICS: valleys of density",
-        "methods.classical:optics",
+        "methods.libraries:optics",
         metrics=measures.NAMES,
     ),
     "sting": _by_density("STING 网格聚类", "STING: dense cells of a grid", "cluster.classical.sting:STING"),
     "mixture": Method(
         Text("贝叶斯混合模型（对应 AutoClass）", "Bayesian mixture, in AutoClass's role"),
-        "methods.classical:mixture",
+        "methods.libraries:mixture",
         finds_number=True,
     ),
     "som": Method(
         Text("自组织映射", "Self-organising map"),
-        "methods.classical:self_organising_map",
+        "methods.libraries:self_organising_map",
         max_rows=20_000,
         needs="minisom",
     ),

@@ -73,7 +73,7 @@ def test_an_attribute_weight_multiplies_its_share_of_a_squared_distance():
 def test_half_a_year_counts_double():
     scaling, half = fit_scaling(FOUR, "business", {}, 1), FOUR.copy()
     half[["jycs", "jjgx", "cqcs", "ndyk"]] /= 2
-    unchanged = [0, 1, 2, 3, 5]  # deposits are part of the capital, so they were left as they are
+    unchanged = [0, 1, 2, 3, 5]  # deposits are part of the rates' base, so they were left as they are
     assert scaling.transform(half, 0.5)[:, unchanged] == pytest.approx(scaled(FOUR)[:, unchanged])
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import silhouette_samples
 
-from segmentation import quality
 from segmentation.cluster.combined import cluster
 from segmentation.cluster.kernels.centres import nearest
-from segmentation.quality import Quality, assess
+from segmentation.methods import quality
+from segmentation.methods.quality import Quality, assess
 from tests.segmentation.cluster.samples import blobs
 
 
