@@ -34,6 +34,28 @@ LOST_DIGITS = Text(
 )
 NOT_A_FLAG = Text("应为 1 或 0（是或否）。", "must be 1 or 0 (yes or no).")
 
+DASHES = ("-", "--", "---", "—", "——", "–", "－", "−", "/")
+# In lower case. Excel's #N/A is not among them: it is a formula that failed.
+NOTHING = (
+    "",
+    *DASHES,
+    "null",
+    "(null)",
+    "<null>",
+    "[null]",
+    ".null.",
+    r"\n",
+    "n/a",
+    "na",
+    "<na>",
+    "nan",
+    "nat",
+    "none",
+    "nil",
+    "无",
+    "空",
+    "(空)",
+)
 _BLANKS = " \t\r\n\0\x0b\x0c\xa0\u3000\u200b\u200e\u200f\u202c\u202d\ufeff"
 _GROUPED = {
     "point": r"^[+-]?(([1-9]\d{0,2}([, ']\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?$",
@@ -75,6 +97,21 @@ def is_empty(column: pa.Array) -> Mask:
     if not pa.types.is_string(column.type) or column.null_count:
         return mask(column.is_null()) if _is_typed(column) else is_empty(as_text(column))
     return np.asarray(pc.binary_length(column).to_numpy() == 0)
+
+
+def is_nothing(column: pa.Array) -> Mask:
+    """Which cells are empty or hold a word for none, such as NULL or a dash."""
+    if _is_typed(column):
+        return mask(column.is_null(nan_is_null=True))
+    if pa.types.is_dictionary(column.type) and not column.null_count:
+        return is_nothing(column.dictionary)[column.indices.to_numpy()]
+    text = as_text(column)
+    return is_empty(text) if _is_digits(text) else mask(pc.is_in(pc.ascii_lower(text), pa.array(NOTHING)))
+
+
+def _is_digits(text: pa.Array) -> bool:
+    data = byte_view(text)
+    return not data.size or bool(data.min() >= ord("0") and data.max() <= ord("9"))
 
 
 def each_distinct(column: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:

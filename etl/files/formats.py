@@ -18,7 +18,8 @@ import pyarrow.compute as pc
 
 from etl.files import cells
 from etl.files.delimited import encoding_of, open_delimited, unwrapped
-from etl.files.problems import Problems
+from etl.files.folder import InputFile
+from etl.files.problems import DAMAGED, NOT_FOUND, TOO_LARGE, UNREADABLE, Problems, check_size
 from etl.files.sheet import BATCH_ROWS, MAX_COLUMNS, TOO_WIDE, Batch, Sheet, column_of, sheet_of
 from segmentation.text import Text, UserError
 
@@ -29,25 +30,13 @@ MAX_UNPACKED_BYTES = 2 * 10**9
 MAX_SHEET_CELLS = 50_000_000
 FULL_SHEETS = (65_536, 1_048_576)  # the last rows of xls and xlsx
 
-NOT_FOUND = Text("找不到 {name}。请检查路径。", "{name} does not exist. Check the path.")
-UNREADABLE = Text(
-    "无法读取 {name}：{reason}。如果它正在别的程序中打开，请先关闭。",
-    "{name} cannot be read: {reason}. If another program has it open, close it there.",
-)
-DAMAGED = Text(
-    "{name} 已损坏、设有密码、是压缩包，或不是表格。请解压，或重新导出为 CSV 或 xlsx。",
-    "{name} is damaged, has a password, is compressed or is not a table. Unpack it, "
-    "or export it again as CSV or xlsx.",
-)
-TOO_LARGE = Text(
-    "{name} 超过了 {limit} 的上限。请按月拆分，或改用 CSV、Parquet 或数据库。",
-    "{name} is over the limit of {limit}. Split it by month, or use CSV, Parquet or a database.",
-)
 
-
-def open_sheets(path: Path, name: str = "", known: frozenset[str] = frozenset()) -> list[Sheet]:
+def open_sheets(
+    file: InputFile | Path, name: str = "", known: frozenset[str] = frozenset(), encoding: str | None = None
+) -> list[Sheet]:
     """The tables in a file. `known` holds the `header_key` of headers that are expected."""
-    name = name or path.name
+    name = name or file.name
+    path = file if isinstance(file, Path) else file.path
     with _explained(name):
         with path.open("rb") as file:
             start = file.read(1024)
@@ -74,8 +63,9 @@ def open_sheets(path: Path, name: str = "", known: frozenset[str] = frozenset())
     return [replace(sheet, read=_explained_reading(sheet)) for sheet in sheets]
 
 
-def tab_names(path: Path) -> list[str]:
+def tab_names(file: InputFile | Path) -> list[str]:
     """A workbook's sheets, without reading them; none for any other file."""
+    path = file if isinstance(file, Path) else file.path
     if not path.suffix.lower().startswith(".xls"):
         return []
     import fastexcel
@@ -85,12 +75,6 @@ def tab_names(path: Path) -> list[str]:
         _check_unpacked(path, path.name)
         return list(fastexcel.read_excel(path.read_bytes()).sheet_names)
     return []
-
-
-def check_size(name: str, size: int, limit: int) -> None:
-    if size > limit:
-        words = f"{limit // 10**9} GB" if limit >= 10**9 else f"{limit // 10**6} MB"
-        raise UserError(TOO_LARGE.format(name=name, limit=words))
 
 
 @contextmanager

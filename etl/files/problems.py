@@ -9,6 +9,19 @@ from segmentation.text import Text, UserError
 
 EXAMPLES = 10  # of one mistake in one column; the rest are counted
 
+NOT_FOUND = Text("找不到 {name}。请检查路径。", "{name} does not exist. Check the path.")
+UNREADABLE = Text(
+    "无法读取 {name}：{reason}。如果它正在别的程序中打开，请先关闭。",
+    "{name} cannot be read: {reason}. If another program has it open, close it there.",
+)
+DAMAGED = Text(
+    "{name} 已损坏、设有密码，或不是表格。请重新导出为 CSV 或 xlsx。",
+    "{name} is damaged, has a password or is not a table. Export it again as CSV or xlsx.",
+)
+TOO_LARGE = Text(
+    "{name} 超过了 {limit} 的上限。请按月拆分，或改用 CSV、Parquet 或数据库。",
+    "{name} is over the limit of {limit}. Split it by month, or use CSV, Parquet or a database.",
+)
 CELL = Text(
     "{table} {place}，{column} 列：“{value}” {advice}",
     '{table}, {place}, column {column}: "{value}" {advice}',
@@ -17,6 +30,12 @@ MORE = Text(
     "{table} 的 {column} 列另有 {count:,} 行有同样的问题。",
     "{table}, column {column}: {count:,} more rows have the same problem.",
 )
+
+
+def check_size(name: str, size: int, limit: int) -> None:
+    if size > limit:
+        words = f"{limit // 10**9} GB" if limit >= 10**9 else f"{limit // 10**6} MB"
+        raise UserError(TOO_LARGE.format(name=name, limit=words))
 
 
 def row_number(row: int) -> Text:

@@ -54,7 +54,13 @@ class Sheet:
     decimal_mark: cells.DecimalMark = "point"
     skipped: int = 0  # empty rows, totals and repeated headers, in the last reading
 
-    def batches(self, positions: Sequence[int], problems: Problems) -> Iterator[Batch]:
+    def batches(
+        self,
+        positions: Sequence[int],
+        problems: Problems,
+        summed: Sequence[int] = (),
+        money: Sequence[int] = (),
+    ) -> Iterator[Batch]:
         """The data rows of these columns."""
         self.skipped = 0
         wanted = list(dict.fromkeys([*positions, 0]))  # 合计 usually stands in the first column
