@@ -38,8 +38,8 @@ def open_sheets(
     name = name or file.name
     path = file if isinstance(file, Path) else file.path
     with _explained(name):
-        with path.open("rb") as file:
-            start = file.read(1024)
+        with path.open("rb") as stream:
+            start = stream.read(1024)
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             opener, limit = _workbook, MAX_WHOLE_BYTES
         elif re.match(
