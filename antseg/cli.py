@@ -3,15 +3,36 @@
 import atexit
 import gc
 import io
+import os
+import re
 import sys
+from pathlib import Path
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from antseg import console
 from antseg.commands import dashboard, demo, explore, monthly, report, simulate, sources
+from etl.locations import fit_to_show, sqlite_file
 from segmentation.text import Text, UserError
 
+
+class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Typer repeats an argument that it did not expect, and that may be a URL with its password."""
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            for argument in sorted(_arguments(), key=len, reverse=True):
+                for value in (argument, argument.partition("=")[2]):
+                    if (shown := fit_to_show(value)) != value and not sqlite_file(value):
+                        error.message = error.message.replace(value, shown).replace(repr(value), shown)
+            raise
+
+
 app = typer.Typer(
+    cls=Commands,
     help="Customer segments for a brokerage, from the counter system's tables.",
     no_args_is_help=True,
     add_completion=False,
@@ -29,6 +50,17 @@ NO_MEMORY = Text(
 INTERRUPTED = 130  # Typer's exit code after Ctrl-C
 
 
+def _arguments() -> list[str]:
+    """What Windows's shells leave undone: cmd keeps the single quotes round a URL, and none expands ~.
+
+    Left to itself there, Typer would also expand ${PASSWORD}, without quoting the symbols in it.
+    """
+    unquoted = (re.sub(r"^'(.+://.+)'$", r"\1", argument) for argument in sys.argv[1:])
+    return [
+        str(Path(word).expanduser()) if word.startswith(("~/", f"~{os.sep}")) else word for word in unquoted
+    ]
+
+
 def main() -> None:
     # Importing the libraries makes a million objects that live to the end. Searching them for garbage,
     # again and again and once more at exit, would take a fifth of a small run.
@@ -39,7 +71,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        app()
+        app(_arguments())
     except (UserError, MemoryError) as error:
         for problem in error.problems if isinstance(error, UserError) else [NO_MEMORY]:
             console.err.print(console.worded(problem), style="red", soft_wrap=True)

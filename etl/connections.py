@@ -3,29 +3,43 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 import sqlalchemy as sa
 
 from etl.files.formats import NOT_FOUND
 from etl.files.problems import SourceFailed
+from etl.locations import BAD_URL, fit_to_show, kind_of, sqlite_file, without_secrets_of
 from segmentation.text import Text, UserError
 
 CONNECT_SECONDS = 20
+LONGEST_REASON = 600
 
-BAD_URL = Text(
-    "数据库地址写得不对。应类似 postgresql://用户:${密码的环境变量}@主机/库名；密码中若有 @ 等符号，"
-    "请放在环境变量里。",
-    "The database URL is not valid. It should look like "
-    "postgresql://user:${PASSWORD_VARIABLE}@host/database. "
-    "A password with @ or other symbols is best taken from the environment in this way.",
-)
 NO_DRIVER = Text(
     "没有安装 {name} 的驱动程序。PostgreSQL 请安装 antseg[postgresql]，"
     "MySQL 和 MariaDB 请安装 antseg[mysql]。",
     "The driver for {name} is not installed. Install antseg[postgresql] for PostgreSQL, "
     "antseg[mysql] for MySQL and MariaDB, or your database's own driver.",
+)
+BROKEN_DRIVER = Text(
+    "{name} 的驱动程序已安装，但无法加载：{reason}。请安装它所需的客户端库，位数须与 Python 相同。",
+    "The driver for {name} is installed but cannot be loaded: {reason}. Install the client library that it "
+    "needs, 32-bit or 64-bit as this Python is.",
+)
+UNKNOWN_SERVER = Text(
+    "{name} 的服务器不是这个驱动程序认识的数据库：{reason}。openGauss 等衍生数据库请安装它自己的 SQLAlchemy "
+    "方言，并以该方言的名称作为地址的开头。",
+    "The server at {name} is not one that this driver knows: {reason}. For openGauss or another derived "
+    "database, install its own SQLAlchemy dialect and begin the URL with that dialect's name.",
+)
+BAD_OPTION = Text(
+    "无法连接 {name}：驱动程序不接受地址中 ? 之后的选项（{options}）。请检查它们的拼写和取值。",
+    "Cannot connect to {name}: the driver does not accept what follows the ? in the URL ({options}). "
+    "Check these options' spelling and values.",
+)
+NO_DATABASE = Text(
+    "地址 {name} 没有给出库名。请在主机之后加上 /库名。",
+    "The URL {name} names no database. Add /DATABASE after the host.",
 )
 CANNOT_CONNECT = Text(
     "无法连接 {name}：{reason}。请检查地址、用户名、密码和网络。",
@@ -43,64 +57,84 @@ QUERY_FAILED = Text(
 
 
 def parse_url(location: str) -> sa.URL:
-    """The URL, with the drivers of our extras where it names none."""
+    """The URL, with the drivers of our extras where it names none. A path is a SQLite file."""
+    if kind_of(location) == "path":
+        return sa.URL.create("sqlite", database=location)
+    if file := sqlite_file(location):
+        options = parse_qsl(location.partition("?")[2]) if "://" in location else []
+        return sa.URL.create("sqlite", database=str(file), query=dict(options))
     try:
-        if "://" not in location:
-            return sa.URL.create("sqlite", database=location)
         url = sa.make_url(re.sub("^postgres:", "postgresql:", location))
     except (sa.exc.ArgumentError, ValueError):
         raise UserError(BAD_URL) from None
-    if url.get_backend_name() != "sqlite" and "@" in f"{url.host}{url.database}":  # the rest of a password
-        raise UserError(BAD_URL)
     driver = {"postgresql": "psycopg", "mysql": "pymysql", "mariadb": "pymysql"}.get(url.drivername)
     return url.set(drivername=f"{url.drivername}+{driver}") if driver else url
 
 
 def shown_url(url: sa.URL) -> str:
-    """Without the query, which may hold a password too."""
     if url.get_backend_name() == "sqlite":
-        return f"sqlite:///{url.database or ''}"
-    return url.set(query={}).render_as_string(hide_password=True)
+        return f"sqlite:///{url.database}"
+    return fit_to_show(url.render_as_string(hide_password=False))
 
 
 def reason_of(error: BaseException, url: sa.URL) -> str:
-    """The driver's own words, without any password."""
-    reason = str(getattr(error, "orig", None) or error).strip().partition("\n")[0].rstrip(".")
-    secrets = [
-        url.password,
-        *(v for key, v in url.query.items() if re.search("pass|pwd|odbc|token", key, re.I)),
-    ]
-    for secret in filter(None, secrets):
-        reason = reason.replace(str(secret), "***")
-    return reason[:300]
+    """The driver's own words, without any password.
+
+    Oracle's and ODBC's drivers give the cause after the first line. What PostgreSQL adds there is the
+    statement and the row, and a row may be a customer's.
+    """
+    words = str(getattr(error, "orig", None) or error)
+    words = re.split(r"^(?:LINE \d+|DETAIL|CONTEXT|QUERY|Help|\[SQL):|^\(Background", words, flags=re.M)[0]
+    lines = dict.fromkeys(line.strip().rstrip(".") for line in words.splitlines() if line.strip())
+    return without_secrets_of(url.render_as_string(hide_password=False), "; ".join(lines))[:LONGEST_REASON]
+
+
+def default_schema(connection: sa.Connection) -> str:
+    """Where tables are when no schema is named. MySQL lets one connect without a database."""
+    schema = sa.inspect(connection).default_schema_name
+    if schema is None:
+        raise UserError(NO_DATABASE.format(name=shown_url(connection.engine.url)))
+    return schema
 
 
 @contextmanager
 def connect(location: str, read_only: bool = False) -> Iterator[sa.Connection]:
     """A connection whose failures, then or later, are UserErrors without a password."""
     url = parse_url(location)
-    name, options = shown_url(url), {}
-    if url.get_backend_name() == "sqlite" and read_only:
-        path = Path((url.database or "").removeprefix("file:")).expanduser()
-        if not path.is_file():
-            raise UserError(NOT_FOUND.format(name=path))
-        url = url.set(
-            database=f"file:{quote(path.resolve().as_posix())}", query={"mode": "ro", "uri": "true"}
-        )
+    name, options = fit_to_show(location), {}
+    if read_only and (file := sqlite_file(location)):
+        if not file.is_file():
+            raise UserError(NOT_FOUND.format(name=file))
+        # With its slashes quoted, a share's //server is not taken for the URI's authority.
+        uri = f"file:{quote(str(file.absolute()), safe='')}"
+        url = url.set(database=uri, query={"mode": "ro", "uri": "true"})
     elif url.drivername.endswith(("psycopg", "psycopg2", "pymysql")) and "connect_timeout" not in url.query:
         options["connect_timeout"] = CONNECT_SECONDS
     try:
         connection = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options).connect()
-    except (ImportError, sa.exc.NoSuchModuleError):
-        raise UserError(NO_DRIVER.format(name=url.drivername)) from None
-    except (sa.exc.SQLAlchemyError, TypeError, ValueError) as error:
-        raise UserError(CANNOT_CONNECT.format(name=name, reason=reason_of(error, url))) from None
+    except Exception as error:  # drivers raise whatever they like
+        raise UserError(_why_not(error, url, name)) from None
     try:
         with explained(connection, name):
             yield connection
     finally:
         with suppress(sa.exc.SQLAlchemyError):
             connection.close()
+
+
+def _why_not(error: Exception, url: sa.URL, name: str) -> Text:
+    reason = reason_of(error, url)
+    if isinstance(error, sa.exc.NoSuchModuleError | ModuleNotFoundError):
+        missing = getattr(error, "name", None) or ""
+        if "." not in missing:  # a part of an installed package is a broken driver
+            return NO_DRIVER.format(name=url.drivername + (f" ({missing})" if missing else ""))
+    if isinstance(error, ImportError):
+        return BROKEN_DRIVER.format(name=url.drivername, reason=reason)
+    if isinstance(error, AssertionError):  # SQLAlchemy's, over a version that it cannot read
+        return UNKNOWN_SERVER.format(name=name, reason=reason)
+    if url.query and isinstance(error, AttributeError | LookupError | TypeError):
+        return BAD_OPTION.format(name=name, options=", ".join(url.query))
+    return CANNOT_CONNECT.format(name=name, reason=reason)
 
 
 @contextmanager
