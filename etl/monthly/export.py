@@ -15,6 +15,16 @@ from etl.store.records import Facts, years
 from segmentation.describe.naming import Identity
 from segmentation.text import Language, UserError
 
+FLAGS = ("mdr", "closed")
+
+
+def with_flags(table: pd.DataFrame, customers: pd.DataFrame) -> pd.DataFrame:
+    """Every file of khxfzl has FLAGS, last unless it has them already.
+
+    Run without them, it would put closed accounts and those who asked not to be called on the call lists.
+    """
+    return table.assign(**customers.filter(FLAGS))
+
 
 def segment_names(segments: pd.Series, identities: Mapping[int, Identity], lang: Language) -> pd.Series:
     return segments.astype("category").map(lambda number: identities[number].name(lang)).astype(str)
@@ -30,24 +40,30 @@ def segmented_table(
 
 
 def score_customers(
-    customers: pd.DataFrame, store: Store, lang: Language, window_years: float = 1
+    customers: pd.DataFrame, store: Store, lang: Language, window_years: float = 1, details: bool = False
 ) -> pd.DataFrame:
-    """khxfzl rows with their segment under the current model, and how clearly each belongs."""
+    """khxfzl rows with their segment under the current model, and how clearly each belongs.
+
+    `details` keeps names, branches, managers and securities moved in, where there are any.
+    """
     model = store.model()
     if model is None:
         raise UserError(NO_RUNS.format(home=store.home))
     identities = edited(store.runs()[-1].month.identities, store.edits())
     placed = model.score(customers, window_years)
-    return customers[[column for column in COLUMNS if column in customers]].assign(
+    given = customers.filter(("khxm", "yyb", "khjl", "zqce") if details else ())
+    carried = [column for column, values in given.items() if values.astype(bool).any()]
+    scored = customers.filter([*COLUMNS, *carried]).assign(
         segment=placed["segment"],
         segment_name=segment_names(placed["segment"], identities, lang),
         clarity=placed["clarity"].astype(float).round(2),
         runner_up=placed["runner_up"],
         unusual=placed["unusual"].astype(int),
     )
+    return with_flags(scored, customers)
 
 
-def score_file(path: Path | str, store: Store, lang: Language) -> pd.DataFrame:
+def score_file(path: Path | str, store: Store, lang: Language, details: bool = False) -> pd.DataFrame:
     with open_source(str(path), load_settings(store.home)) as source:
         khxfzl = source.build()
-    return score_customers(khxfzl.customers, store, lang, years(khxfzl.window))
+    return score_customers(khxfzl.customers, store, lang, years(khxfzl.window), details)
