@@ -1,28 +1,29 @@
-"""What the commands do, for Python. A mistake in the input raises `UserError`."""
+"""What the commands do, for Python. A mistake in the input raises `UserError`.
 
+Each function imports what it needs, so that `antseg --help` does not wait for pandas.
+"""
+
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+from segmentation.text import Language, Text
 
-from etl.ledger import open_source
-from etl.monthly.export import score_file
-from etl.monthly.run import Progress, run_months
-from etl.periods import parse_period
-from etl.report import Filters, Report
-from etl.settings import load_settings
-from etl.store import Store
-from segmentation.settings import choose
-from segmentation.text import Language, UserError
+if TYPE_CHECKING:
+    import pandas as pd
 
-__all__ = ["UserError", "khxfzl", "report", "run", "score", "write_workbook"]
+    from etl.report import Report
 
 Place = Path | str
 HOME = "antseg-home"
 
 
-def khxfzl(source: Place, home: Place = HOME, *, period: str | None = None) -> pd.DataFrame:
+def khxfzl(source: Place, home: Place = HOME, *, period: str | None = None) -> "pd.DataFrame":
     """One row for each customer of a source. Nothing is stored."""
+    from etl.ledger import open_source
+    from etl.periods import parse_period
+    from etl.settings import load_settings
+
     with open_source(str(source), load_settings(Path(home))) as opened:
         return opened.build(period and parse_period(period)).customers
 
@@ -34,53 +35,84 @@ def run(
     period: str | None = None,
     refit: bool = False,
     out: Place | None = None,
-    publish: str | None = None,
+    report: Place | None = None,
+    publish: Place | None = None,
     publish_table: str = "antseg_segments",
     lang: Language = "zh",
-    progress: Progress = lambda step: None,
+    progress: Callable[[Text], None] = lambda step: None,
     **settings: Any,
-) -> Report:
+) -> "Report":
     """Segment and store a month, or a range of them, and return the last one's report.
 
+    `out` gets the customers with their segments, `report` the workbook, and the database `publish` a table.
     `settings` are those of the settings file's [segments], such as segments=6 or method="ward".
     """
+    from etl.monthly.run import run_months
+    from etl.outputs import check_outputs
+    from etl.report import Report
+    from etl.settings import load_settings
+    from etl.store import Store
+    from segmentation.settings import choose
+
     store, options = Store(home), choose(**settings)
+    out, report = (Path(file) if file else None for file in (out, report))
+    publish = str(publish) if publish else None
+    check_outputs(
+        source,
+        load_settings(store.home),
+        store.home,
+        out=out,
+        report=report,
+        publish=publish,
+        publish_table=publish_table,
+    )
     if publish:
         from etl.monthly.publish import PUBLISHING, publisher
 
         send = publisher(store, publish, publish_table)
     runs = run_months(
-        str(source),
-        store,
-        period=period,
-        options=options,
-        refit=refit,
-        out=Path(out) if out else None,
-        lang=lang,
-        progress=progress,
+        str(source), store, period=period, options=options, refit=refit, out=out, lang=lang, progress=progress
     )
     if publish:
         progress(PUBLISHING.format(table=publish_table))
         send(runs, lang)
-    return Report(store, runs[-1].period)
+    month = Report(store, runs[-1].period)
+    if report:
+        write_workbook(month, report, lang)
+    return month
 
 
 def report(
-    home: Place = HOME, period: str | None = None, *, run: int | None = None, **filters: str
-) -> Report:
-    """A stored month. `filters` are branch, manager, customer_type and channel."""
-    return Report(
-        Store(home), period, run=run, filters=Filters(**{key: (value,) for key, value in filters.items()})
-    )
+    home: Place = HOME, period: str | None = None, *, run: int | None = None, **filters: str | Sequence[str]
+) -> "Report":
+    """A stored month. `filters` are branch, manager, customer_type and channel: each a name or a list."""
+    from etl.report import Filters, Report
+    from etl.store import Store
+
+    chosen = {key: (value,) if isinstance(value, str) else tuple(value) for key, value in filters.items()}
+    return Report(Store(home), period, run=run, filters=Filters(**chosen))
 
 
-def score(file: Place, home: Place = HOME, *, lang: Language = "zh") -> pd.DataFrame:
-    """The customers of a khxfzl file, classified by the stored model."""
-    return score_file(file, Store(home), lang)
+def score(
+    file: Place, home: Place = HOME, *, out: Place | None = None, lang: Language = "zh"
+) -> "pd.DataFrame":
+    """The customers of a khxfzl file, classified by the stored model. `out` gets them too."""
+    from etl.files import write_table
+    from etl.monthly.export import score_file
+    from etl.outputs import check_outputs
+    from etl.settings import load_settings
+    from etl.store import Store
+
+    store, out = Store(home), Path(out) if out else None
+    check_outputs(file, load_settings(store.home), store.home, out=out)
+    scored = score_file(file, store, lang)
+    if out:
+        write_table(scored, out)
+    return scored
 
 
 def write_workbook(
-    report: Report, file: Place, lang: Language = "zh", *, customers: bool = False, names: bool = False
+    report: "Report", file: Place, lang: Language = "zh", *, customers: bool = False, names: bool = False
 ) -> None:
     """Write the Excel report; with `customers` the full list too, and with `names` unmasked."""
     from dashboards import workbook

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from etl.report.contact import STATUSES
 from segmentation.service.calls import LISTS, OUTCOMES, REASONS
 from segmentation.text import Language, Text, same, yuan
 
@@ -51,6 +52,7 @@ SEGMENT_COLUMNS = _columns(
 CUSTOMER_COLUMNS = _columns(
     khh=("客户号", "Customer no.", "text"),
     khxm=("姓名", "Name", "text"),
+    status=("账户状态", "Status", "text"),
     yyb=("营业部", "Branch", "text"),
     khjl=("客户经理", "Account manager", "text"),
     khzl=("客户种类", "Customer type", "text"),
@@ -93,6 +95,7 @@ def in_words(listing: pd.DataFrame, names: dict[int, Text], lang: Language) -> p
     segments = names | {0: LEFT}
     codes: dict[str, dict[Any, Text]] = {
         **dict.fromkeys(("segment", "runner_up", "segment_now"), segments),
+        "status": STATUSES,
         "list": LISTS,
         "outcome": OUTCOMES,
         "unusual": {True: Text("是", "Yes"), False: same("")},

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from antseg import console
+from antseg import api, console
 from antseg.commands import options
 from antseg.commands.options import DEFAULT_HOME, Home, Lang, Out, Source
 
@@ -45,19 +45,12 @@ def run(
 
     Example: antseg run exports --period 2025-12
     """
-    from antseg import api
     from antseg.summary import show_report
-    from etl.files import check_output
-    from etl.ledger import check_apart
-    from etl.settings import load_settings
 
     console.speak(lang)
     chosen = options.segment_settings(
         parameters, segments=segments, preset=preset, method=method, metric=metric, seed=seed
     )
-    if report:
-        check_output(report, endings=[".xlsx"])
-        check_apart(source, report, load_settings(home))
     with console.progress() as step:
         month = api.run(
             source,
@@ -65,6 +58,7 @@ def run(
             period=period,
             refit=refit,
             out=out,
+            report=report,
             publish=publish,
             publish_table=publish_table,
             lang=console.language(),
@@ -72,8 +66,6 @@ def run(
             **chosen.model_dump(exclude_unset=True),
         )
     show_report(month)
-    if report:
-        api.write_workbook(month, report, console.language())
     console.say(*(console.WROTE.format(path=path) for path in (out, report) if path))
 
 
@@ -100,17 +92,8 @@ def score(
 
     Example: antseg score new.csv --out scored.csv
     """
-    from etl.files import check_output, write_table
-    from etl.ledger import check_apart
-    from etl.monthly.export import score_file
-    from etl.settings import Settings
-    from etl.store import Store
-
     console.speak(lang)
-    check_output(out)
-    check_apart(file, out, Settings())
-    scored = score_file(file, Store(home), console.language())
-    write_table(scored, out)
+    scored = api.score(file, home, out=out, lang=console.language())
     counts = scored.groupby(["segment", "segment_name"]).size()
     console.say(*(f"{number:>2}  {name}: {count:,}" for (number, name), count in counts.items()))
     console.say(console.WROTE.format(path=out))

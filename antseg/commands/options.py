@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from antseg.api import HOME
 from segmentation.text import Language, Text, UserError
 
 if TYPE_CHECKING:
     from segmentation.settings import SegmentSettings
 
-DEFAULT_HOME = Path("antseg-home")
+DEFAULT_HOME = Path(HOME)
 
 Home = Annotated[Path, typer.Option(envvar="ANTSEG_HOME", help="Where settings and runs are kept.")]
 Source = Annotated[

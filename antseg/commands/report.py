@@ -1,24 +1,14 @@
 """The command that writes the workbook."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from antseg import console
+from antseg import api, console
 from antseg.commands.options import DEFAULT_HOME, Home, Lang, Period
-from segmentation.text import Text, UserError, joined, same
-
-if TYPE_CHECKING:
-    from etl.report import Report
 
 app = typer.Typer()
-
-SUGGESTIONS = 10
-NOT_FOUND = Text(
-    "{column}“{value}”在本月没有客户。可选的有：{choices}。",
-    "{column} '{value}' has no customers in this month. Choose from: {choices}.",
-)
 
 
 @app.command()
@@ -43,38 +33,7 @@ def report(
 
     Example: antseg report --period 2025-12 --lang zh --out report.xlsx
     """
-    from etl.files import check_output
-
     console.speak(lang)
-    check_output(out, endings=[".xlsx"])
-
-    from dashboards.workbook import write_workbook
-    from etl.report import Filters, Report
-    from etl.store import Store
-
-    filters = Filters(branch=tuple(branch or ()), manager=tuple(manager or ()))
-    month = Report(Store(home), period, run=run, filters=filters)
-    _refuse_unknown(month)
-    write_workbook(month, out, console.language(), customers, names)
-    console.say(Text(f"已写入 {out}。", f"Wrote {out}."))
-
-
-def _refuse_unknown(month: "Report") -> None:
-    """A misspelt branch or manager would otherwise give a report that silently lacks their customers."""
-    from dataclasses import replace
-    from difflib import get_close_matches
-
-    from dashboards.wording import CUSTOMER_COLUMNS
-    from etl.report import Filters, Report
-
-    # Managers are looked for within the branches that were asked for.
-    wider = {"yyb": Filters(), "khjl": replace(month.filters, manager=())}
-    for column, values in month.filters.active.items():
-        known = Report(month.store, run=month.run.id, filters=wider[column]).choices(column)
-        for value in values:
-            if value not in known:
-                nearest = get_close_matches(value, filter(None, known), SUGGESTIONS, cutoff=0) or ["-"]
-                choices = joined(map(same, nearest)) + same(" ..." if len(known) > SUGGESTIONS else "")
-                raise UserError(
-                    NOT_FOUND.format(column=CUSTOMER_COLUMNS[column].title, value=value, choices=choices)
-                )
+    month = api.report(home, period, run=run, branch=branch or (), manager=manager or ())
+    api.write_workbook(month, out, console.language(), customers=customers, names=names)
+    console.say(console.WROTE.format(path=out))

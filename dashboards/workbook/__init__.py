@@ -8,7 +8,10 @@ from dashboards.workbook import listings, movement, reference, segments, summary
 from dashboards.workbook.book import Book
 from dashboards.workbook.labels import TITLE, scope
 from etl.files import replacing
+from etl.locations import local_path
+from etl.outputs import check_outputs
 from etl.report import Report
+from etl.settings import load_settings
 from segmentation.text import Language
 
 __all__ = ["write_workbook"]
@@ -18,6 +21,10 @@ def write_workbook(
     report: Report, target: Path | BinaryIO, lang: Language, customers: bool = False, names: bool = False
 ) -> None:
     """`customers` adds the full customer list and lifts the limit on call lists; `names` unmasks names."""
+    if isinstance(target, Path):
+        home = report.store.home
+        settings = load_settings(home)
+        check_outputs(local_path(report.run.source) or "", settings, home, report=target)
     book = Book(TITLE, scope(report), lang)
     front = book.sheet(summary.NAME, title=TITLE, one_page=True)
     with ThreadPoolExecutor(1) as second_core:

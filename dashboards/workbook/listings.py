@@ -24,7 +24,19 @@ CUTS = {
     "jyfs": Text("按交易方式", "By channel"),
 }
 CALL_COLUMNS = ("khh", "khxm", "yyb", "khjl", "list", "reason", "action", "call_stake", "segment", "zczz2")
-OUTCOME_COLUMNS = (*CALL_COLUMNS[:4], "reason", "outcome", "call_stake", "zczz2", "assets_now", "segment_now")
+OUTCOME_COLUMNS = (
+    "khh",
+    "khxm",
+    "status",
+    "yyb",
+    "khjl",
+    "reason",
+    "outcome",
+    "call_stake",
+    "zczz2",
+    "assets_now",
+    "segment_now",
+)
 WRAPPED = ("list", "reason", "action", "outcome")
 CUT_SHORT = Text(
     "共 {count:,} 位客户，此处只列出涉及佣金最高的 {most:,} 位。"
@@ -47,16 +59,21 @@ def add_cuts(book: Book, report: Report) -> None:
         )
         sheet = book.sheet(name, note)
         headers: dict[str | int, TableCell] = {column: TableCell(CUSTOMER_COLUMNS[column].title)}
+        if "yyb" in cut and any(cut["yyb"]):  # two branches may each have a manager of one name
+            headers["yyb"] = TableCell(CUSTOMER_COLUMNS["yyb"].title)
+        labels = list(headers)
         headers |= {
             name: TableCell(SEGMENT_COLUMNS[name].title, SEGMENT_COLUMNS[name].kind) for name in figures
         }
         headers |= {n: segment_entry(report, n)._replace(kind="count") for n in report.segments}
         sheet.gap()
-        sheet.listing(cut.rename(index={"": UNKNOWN(book.lang)}).reset_index(), headers)
+        sheet.listing(
+            cut.reset_index().replace({label: {"": UNKNOWN(book.lang)} for label in labels}), headers
+        )
         totals = [*whole[figures], *report.table.loc[list(report.segments), "customers"]]
-        kinds = [header.kind for header in headers.values()][1:]
+        kinds = [header.kind for header in headers.values()][len(labels) :]
         sheet.gap()  # or Excel would sort the totals in among the rows
-        sheet.add_row([TOTAL, *map(TableCell, totals, kinds)], "total")
+        sheet.add_row([TOTAL, *[""] * (len(labels) - 1), *map(TableCell, totals, kinds)], "total")
 
 
 def add_calls(book: Book, report: Report, names: bool, whole: bool) -> None:

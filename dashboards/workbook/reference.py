@@ -6,7 +6,7 @@ from dashboards.workbook.book import Book
 from dashboards.workbook.sheet import Row, TableCell
 from etl.khxfzl import RECENT_DAYS
 from etl.report import Report
-from segmentation.describe.profiles import TITLES
+from segmentation.attributes import ATTRIBUTES
 from segmentation.service.calls import LISTS
 from segmentation.text import Text, same, yuan
 
@@ -28,27 +28,27 @@ TERMS = {
         "Everyone whose account was open at some time in the window, or who has any row in it. "
         "That includes accounts closed during the window.",
     ),
-    TITLES["assets"]: Text(
+    ATTRIBUTES["assets"].title: Text(
         "资金余额减负债，加持仓市值。未注明时指期末数。外币在整个区间内按期末的同一汇率折算。",
         "Cash less debt, plus the market value of holdings; at closing unless stated. "
         "Each foreign currency has one rate, the closing one, for the whole window.",
     ),
-    TITLES["trades"]: Text(
+    ATTRIBUTES["trades"].title: Text(
         "有成交的买入和卖出委托笔数。不含撤单、未成交委托、配号和回购。",
         "Buy and sell orders that were at least partly filled. "
         "Cancellations, unfilled orders, allotment numbers and repos do not count.",
     ),
-    TITLES["commission"]: Text(
+    ATTRIBUTES["commission"].title: Text(
         "区间内的佣金，不含印花税、过户费等其他费用。",
         "Commission over the window, without stamp tax, transfer fees or other charges.",
     ),
-    TITLES["transfers"]: Text(
+    ATTRIBUTES["transfers"].title: Text(
         "银证转账和柜台存取的笔数。冲正及被冲正的流水不计。",
         "Deposits and withdrawals, by bank transfer or at the counter. "
         "Reversals and the rows that they reverse do not count.",
     ),
-    TITLES["net_deposits"]: Text("存入减取出。", "Deposits less withdrawals."),
-    TITLES["profit"]: Text(
+    ATTRIBUTES["net_deposits"].title: Text("存入减取出。", "Deposits less withdrawals."),
+    ATTRIBUTES["profit"].title: Text(
         "期末资产减期初资产、净存入和净转入证券的市值。已扣除费用，含红利和利息。",
         "Closing assets less opening assets, net deposits and the net value of securities moved in. "
         "It is after fees, and includes dividends and interest.",

@@ -36,8 +36,8 @@ NOT_WRITTEN = Text(
 
 
 def check_output(path: Path, endings: Sequence[str] = ENDINGS) -> None:
-    """Refuse a place that cannot be written, before long work starts."""
-    if path.suffix.lower() not in endings:
+    """Refuse a place that cannot be written, before long work starts. No `endings` allows any."""
+    if endings and path.suffix.lower() not in endings:
         raise UserError(BAD_ENDING.format(path=path, endings=" / ".join(endings)))
     with _temporary_beside(path):
         if path.exists():

@@ -7,9 +7,11 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
-from etl.connections import connect
+from etl.connections import connect, default_schema
 from etl.khxfzl import COLUMNS
+from etl.locations import sqlite_file
 from etl.monthly.export import segmented_table
+from etl.outputs import database_to_publish
 from etl.settings import load_settings
 from etl.store import Run, Store
 from segmentation.text import Language, Text, UserError
@@ -34,9 +36,11 @@ PUBLISHING = Text("正在发布到表 {table}…", "Publishing to the table {tab
 
 def publisher(store: Store, url: str, table_name: str) -> Callable[[list[Run], Language], None]:
     """Try the database now, before a run's long work, and return the function that publishes runs."""
-    location, table = load_settings(store.home).locate(url), _table(table_name)
-    with connect(location) as connection:
-        _check_ours(connection, table)
+    location, table = database_to_publish(url, load_settings(store.home)), _table(table_name)
+    file = sqlite_file(location)
+    if not file or file.exists():  # connecting would make the file, even for a run that then fails
+        with connect(location) as connection:
+            _check_ours(connection, table)
 
     def publish(runs: list[Run], lang: Language) -> None:
         try:
@@ -77,7 +81,7 @@ def _table(name: str) -> sa.Table:
 
 def _check_ours(connection: sa.Connection, table: sa.Table) -> None:
     inspector = sa.inspect(connection)
-    if inspector.has_table(table.name, table.schema):
+    if inspector.has_table(table.name, table.schema or default_schema(connection)):
         present = {column["name"].lower() for column in inspector.get_columns(table.name, table.schema)}
         if present != set(table.c.keys()):
             raise UserError(NOT_OURS.format(table=table.fullname))

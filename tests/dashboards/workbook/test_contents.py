@@ -7,7 +7,8 @@ from openpyxl.utils.cell import range_to_tuple
 
 from dashboards.wording import SEGMENT_COLUMNS
 from dashboards.workbook import listings
-from etl.report.report import MEASURES, Filters, Report
+from etl.report import Rights
+from etl.report.report import MEASURES, Report
 from tests.dashboards.workbook.reading import table_under, texts
 
 SHEETS = [
@@ -63,8 +64,8 @@ def test_the_trend_has_every_month(book, store):
 def test_each_cut_adds_up_to_the_total_below_it(book, report, title):
     sheet = book[f"By {title.lower()}"]
     cut, total = table_under(sheet, title), list(sheet.values)[-1]
-    assert cut.sum().tolist() == pytest.approx(total[1:], abs=0.001)
-    assert total[5] == report.table.loc[0, "commission"]
+    assert cut.drop(columns="Branch", errors="ignore").sum().tolist() == pytest.approx(total[-11:], abs=0.001)
+    assert total[-7] == report.table.loc[0, "commission"]
 
 
 def test_calls_are_grouped_by_manager_with_reason_stake_and_action(book, report):
@@ -145,6 +146,6 @@ def test_a_first_month_shows_shares_and_says_why_nobody_moved(written, store):
 
 
 def test_a_filter_that_leaves_nobody_still_gives_a_workbook(written, store):
-    book = written(Report(store, filters=Filters(branch=("nowhere",))), customers=True)
+    book = written(Report(store, rights=Rights("nowhere")), customers=True)
     assert table_under(book["Summary"], "Segment")["Customers"].sum() == 0
     assert "Nobody is listed." in texts(book["Call lists"])

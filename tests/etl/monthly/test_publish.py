@@ -75,6 +75,11 @@ def test_someone_elses_table_is_left_alone(antseg, ready, tmp_path):
     assert (len(published(url)), Store(tmp_path).runs()) == (1, [])
 
 
+def test_a_mysql_url_without_a_database_says_so(antseg, ready, tmp_path, mariadb):  # noqa: F811
+    url = mariadb.admin.render_as_string(hide_password=False)
+    assert "names no database" in antseg("run", ready(), "--home", tmp_path, "--publish", url).err
+
+
 def test_an_unreachable_database_stops_the_run_before_it_starts(antseg, ready, tmp_path):
     url = f"postgresql://crm:{PASSWORD}@127.0.0.1:{free_port()}/crm"
     result = antseg("run", ready(), "--home", tmp_path, "--publish", url)
