@@ -34,15 +34,10 @@ def purity(truth: ArrayLike, labels: ArrayLike) -> float:
 
 
 def adjusted_rand(truth: ArrayLike, labels: ArrayLike) -> float:
-    """ARI: 1 for the same partition, about 0 for chance. Here so that a run need not load scikit-learn."""
-    counts = contingency(truth, labels).astype(float)
-    both, by_class, by_cluster, pairs = (
-        np.sum(n * (n - 1)) / 2 for n in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
-    )
-    if both == by_class == by_cluster:
-        return 1.0
-    chance = by_class * by_cluster / pairs
-    return float((both - chance) / ((by_class + by_cluster) / 2 - chance))
+    """ARI: 1 for the same partition, about 0 for chance."""
+    from sklearn.metrics import adjusted_rand_score
+
+    return float(adjusted_rand_score(truth, labels))
 
 
 def sum_of_squares(X: ArrayLike, labels: ArrayLike, weights: ArrayLike | None = None) -> float:

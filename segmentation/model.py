@@ -129,7 +129,7 @@ def fit_model(
     highest = replacing.highest_number if replacing else 0
     numbers = _number(clusters, customers["jjgx"].to_numpy(), inherited, highest)
     segment = np.array(numbers)[clusters]
-    table = profile(customers.assign(segment=segment, unusual=False), sorted(numbers))
+    table = profile(customers.assign(segment=segment, unusual=False), sorted(numbers), medians=False)
     return Model(
         settings=settings,
         chosen=chosen,

@@ -43,11 +43,12 @@ def drift(then: Baseline, X: np.ndarray, attributes: Iterable[str], segment: np.
 
 
 def _sample(X: np.ndarray) -> np.ndarray:
-    return X[:: -(-len(X) // SAMPLE)].T
+    """Each attribute's values, sorted."""
+    return np.sort(np.ascontiguousarray(X[:: -(-len(X) // SAMPLE)].T))
 
 
-def _histogram(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    return np.bincount(np.searchsorted(edges, values), minlength=len(edges) + 1)
+def _histogram(ordered: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    return np.diff(np.searchsorted(ordered, edges, side="right"), prepend=0, append=len(ordered))
 
 
 def _stability_index(then: np.ndarray, now: np.ndarray) -> float:

@@ -32,11 +32,12 @@ def ratio(part: ArrayLike, whole: ArrayLike) -> np.ndarray:
     return np.asarray(part) / np.where(np.asarray(whole) > 0, whole, np.nan)
 
 
-def profile(customers: pd.DataFrame, numbers: list[int]) -> pd.DataFrame:
+def profile(customers: pd.DataFrame, numbers: list[int], medians: bool = True) -> pd.DataFrame:
     """One row for each segment in `numbers`, then WHOLE_BOOK. An empty segment has NaN for its averages.
 
     Columns: customers, unusual, capital and return_rate; the total, `_mean` and `_median` of each attribute
     that `customers` has; assets_min and assets_max; the `_share` of customers, assets and commission.
+    Without `medians`, which take half of the time, the least and greatest are left out too.
     """
     segment = customers["segment"].to_numpy().astype(np.intp)
     rows = [*numbers, WHOLE_BOOK]
@@ -56,9 +57,11 @@ def profile(customers: pd.DataFrame, numbers: list[int]) -> pd.DataFrame:
     attributes = {name: attribute for name, attribute in ATTRIBUTES.items() if attribute.column in customers}
     for name, attribute in attributes.items():
         values = customers[attribute.column].to_numpy()
-        parts = [values[member] for member in members]
         table[name] = summed(values)
         table[f"{name}_mean"] = ratio(table[name], count)
+        if not medians:
+            continue
+        parts = [values[member] for member in members]
         statistics = {"median": np.median} | ({"min": np.min, "max": np.max} if name == "assets" else {})
         for suffix, statistic in statistics.items():
             table[f"{name}_{suffix}"] = np.array([statistic(p) if len(p) else np.nan for p in parts])

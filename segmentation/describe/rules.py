@@ -82,15 +82,18 @@ def _picked(conditions: list[Condition], values: Mapping[str, np.ndarray]) -> np
 def _search(
     values: Mapping[str, np.ndarray], bins: Mapping[str, np.ndarray], everyone: np.ndarray, inside: np.ndarray
 ) -> list[Condition]:
+    members = inside.sum()
+
     def best_beside(others: list[Condition]) -> tuple[float, Condition]:
-        picked = _picked(others, values)
-        weights = inside * picked, everyone * picked
+        picked = np.flatnonzero(_picked(others, values))
+        weights = inside[picked], everyone[picked]
         candidates = []
         for attribute in values:
             thresholds = _THRESHOLDS[ATTRIBUTES[attribute].unit]
-            hits, size = (np.bincount(bins[attribute], w, len(thresholds) + 1).cumsum() for w in weights)
+            own = bins[attribute][picked]
+            hits, size = (np.bincount(own, w, len(thresholds) + 1).cumsum() for w in weights)
             for at_least, h, s in ((False, hits, size), (True, hits[-1] - hits, size[-1] - size)):
-                scores = 2 * h[:-1] / (s[:-1] + inside.sum())
+                scores = 2 * h[:-1] / (s[:-1] + members)
                 ties = np.flatnonzero(scores == scores.max())
                 candidates.append((scores.max(), attribute, at_least, thresholds[ties[len(ties) // 2]]))
         score, attribute, at_least, threshold = max(candidates, key=lambda candidate: candidate[0])

@@ -117,9 +117,6 @@ def _completed(group: np.ndarray) -> np.ndarray:
 
 def _take_least(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's least entry and its place, which is then struck out."""
-    least = distances.min(axis=0)
-    # argmin is slow over a few long rows; the highest countdown among the least marks the same place.
-    countdown = np.arange(len(distances), 0, -1, dtype=np.int16)[:, None]
-    places = len(distances) - ((distances == least) * countdown).max(axis=0)
+    places, least = distances.argmin(axis=0), distances.min(axis=0)
     distances[places, np.arange(len(least))] = np.inf
     return places, least

@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
-from sklearn.metrics import adjusted_rand_score
 
 from segmentation import metrics
 
@@ -36,12 +35,6 @@ def test_criteria_by_hand():
     pairs = [pdist(X[group == GROUPS], "sqeuclidean").mean() for group in (0, 1)]
     assert metrics.mean_pair_distance(X, GROUPS) == pytest.approx(0.4 * pairs[0] + 0.6 * pairs[1])
     assert metrics.separation(X, GROUPS, by_share=False) == pytest.approx(6.6**2 + 4.4**2)
-
-
-@given(st.lists(st.tuples(st.integers(0, 3), st.integers(-1, 3)), min_size=1, max_size=40))
-def test_ari_is_scikit_learns(pairs):
-    truth, labels = zip(*pairs, strict=True)
-    assert metrics.adjusted_rand(truth, labels) == pytest.approx(adjusted_rand_score(truth, labels))
 
 
 @given(st.lists(st.integers(0, 3), min_size=5, max_size=5))
