@@ -1,83 +1,71 @@
 """How kernels are compiled, cached and run side by side."""
 
 import hashlib
-import inspect
 import os
+import sys
+import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.runtime import rtsys
-from numba.extending import is_jitted
+from numba.extending import register_jitable
+from platformdirs import user_cache_dir
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 ROWS_PER_THREAD = 50_000  # fewer are done sooner than a thread wakes
+CACHE_BYTES = 4 * 2**20  # more than all the kernels take
+
+_config: Any = numba.config
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use, and cache. There is no fastmath, so that every processor rounds alike."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
-    # If the install folder is read-only, numba uses the user's cache folder. If that is too, it raises.
-    with suppress(RuntimeError):
-        compiled._cache = _Cache(function)
-    return compiled
+    folder, usual = _cache_folder(), _config.CACHE_DIR
+    _config.CACHE_DIR = folder  # numba reads it here, and other libraries' kernels keep their own place
+    try:
+        return numba.njit(nogil=True, error_model="numpy", cache=bool(folder))(function)
+    finally:
+        _config.CACHE_DIR = usual
 
 
 def helper(function: Callable[..., Any]) -> Any:
-    """A function that only kernels call. It is compiled into them, and has no entry from Python."""
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return numba.njit(error_model="numpy", **options)(function)
+    """A function that is compiled into the kernels that call it."""
+    return register_jitable(error_model="numpy", forceinline=True)(function)
 
 
 def is_cached(compiled: Any) -> bool:
     """Whether a kernel can run without being compiled first."""
-    return bool(compiled.signatures or (isinstance(compiled._cache, _Cache) and compiled._cache.is_filled()))
-
-
-class _Cache(FunctionCache):
-    """numba's disk cache, made to notice changes in other files, to load sooner and to bear a full disk."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        # numba looks at the kernel's own file alone, so an upgrade would leave old helpers running in it.
-        stamp = _source_stamp(inspect.getmodule(function))
-        self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
-
-    def is_filled(self) -> bool:
-        return bool(self._cache_file._load_index())
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # numba would first import its whole compiler, and SciPy: 0.25 s. Machine code needs only the runtime.
-        rtsys.initialize(context)
-        with suppress(OSError):
-            return self._load_overload(signature, context)
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):
-            super().save_overload(signature, compiled)
+    folder = compiled.stats.cache_path
+    return bool(compiled.signatures or (folder and any(Path(folder).glob(f"*.{compiled.__name__}-*"))))
 
 
 @cache
-def _source_stamp(module: Any) -> bytes:
-    """A digest of this file, a module's source, and the sources of the compiled functions that it imports."""
-    others = {inspect.getmodule(value.py_func) for value in vars(module).values() if is_jitted(value)} - {
-        module
-    }
-    sources = [Path(file).read_bytes() for file in (__file__, module.__file__)]
-    return hashlib.sha256(b"".join(sources + sorted(map(_source_stamp, others)))).digest()
+def _cache_folder() -> str:
+    """A folder for this version of the sources, or "" if there is no room for one.
+
+    numba watches only a kernel's own file, so after an upgrade it would run old helpers from other files.
+    """
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    version = hashlib.sha256(sources + f"{numba.__version__} {sys.version}".encode()).hexdigest()[:16]
+    folder = Path(_config.CACHE_DIR or user_cache_dir("antseg", appauthor=False), version)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder) as trial:  # numba would raise in the middle of a fit
+            trial.write(bytes(CACHE_BYTES))
+    except OSError:
+        return ""
+    return str(folder)
 
 
 def thread_count() -> int:
     """The usable cores, or NUMBA_NUM_THREADS. No result depends on it."""
-    return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    return _config.NUMBA_NUM_THREADS
 
 
 @cache

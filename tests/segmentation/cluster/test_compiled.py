@@ -1,73 +1,87 @@
 import os
+import shutil
 import subprocess
 import sys
 
+import numba
 import pytest
 
 from segmentation.cluster.combined import cluster, needs_compiling
+from segmentation.cluster.kernels import compiled
 from segmentation.cluster.kernels.compiled import in_parallel
 
 INNER = """
-from segmentation.cluster.kernels.compiled import helper
+from compiled import helper
 @helper
 def answer():
     return {}
 """
 OUTER = """
 from inner import answer
-from segmentation.cluster.kernels.compiled import kernel
+from compiled import kernel
 @kernel
 def ask():
     return answer()
 """
 ASK = """
 from outer import ask
-from segmentation.cluster.kernels.compiled import is_cached
+from compiled import is_cached
 print(is_cached(ask), ask())
 """
+FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
 
 
 def python(code, folder=None, **variables):
-    inherited = {
-        name: value for name, value in os.environ.items() if not (folder and name == "NUMBA_CACHE_DIR")
-    }
     command = [sys.executable, "-B", "-c", code]
-    done = subprocess.run(command, cwd=folder, env=inherited | variables, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
 
 
 @pytest.fixture
-def installed(tmp_path):
-    (tmp_path / "inner.py").write_text(INNER.format(1))
-    (tmp_path / "outer.py").write_text(OUTER)
-    return tmp_path
+def installed(tmp_path, monkeypatch):
+    """A package in a Chinese path that takes no cache, with a kernel whose helper is in another file."""
+    package = tmp_path / "程序 文件" / "package"
+    package.mkdir(parents=True)
+    shutil.copy(compiled.__file__, package)
+    (package / "inner.py").write_text(INNER.format(1))
+    (package / "outer.py").write_text(OUTER)
+    (package / "__pycache__").touch()  # a file in the folder's place stops even an administrator
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "缓存"))
+    return package
 
 
+@pytest.mark.large
 def test_a_kernel_is_cached_until_a_helper_in_another_file_changes(installed):
     assert [python(ASK, installed), python(ASK, installed)] == ["False 1", "True 1"]
     (installed / "inner.py").write_text(INNER.format(2))
     assert python(ASK, installed) == "False 2"
 
 
+@pytest.mark.large
 @pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME moves the user's cache only on Linux")
-def test_an_install_folder_that_takes_no_cache(installed):
-    (installed / "__pycache__").touch()  # a file in the folder's place stops even an administrator
-    home = {"XDG_CACHE_HOME": str(installed / "home")}
+def test_the_users_cache_folder_is_the_default_and_may_be_full_or_closed(installed, tmp_path):
+    home = {"NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": str(tmp_path / "用户")}
+    assert python(FULL_DISK + ASK, installed, **home) == "False 1"
     assert [python(ASK, installed, **home), python(ASK, installed, **home)] == ["False 1", "True 1"]
-    assert python(ASK, installed, XDG_CACHE_HOME=str(installed / "__pycache__")) == "False 1"
+    assert list(tmp_path.glob("用户/antseg/**/*.nbi"))
+    assert python(ASK, installed, NUMBA_CACHE_DIR=str(installed / "__pycache__")) == "False 1"
 
 
-def test_a_warm_fit_imports_neither_scikit_learn_nor_scipys_linear_algebra():
+def test_other_libraries_kernels_keep_their_own_cache_folder():
+    assert os.environ.get("NUMBA_CACHE_DIR", "") == numba.config.CACHE_DIR
+
+
+@pytest.mark.large
+def test_a_warm_fit_compiles_nothing_and_imports_no_scikit_learn():
     cluster([[i, i % 7] for i in range(2_000)])
     assert not needs_compiling()
     code = """
 import sys
 from segmentation.cluster.combined import cluster, needs_compiling
-print(needs_compiling(), len(cluster([[i, i % 7] for i in range(2_000)]).centres))
-print({"sklearn", "scipy.linalg"} & set(sys.modules))
+print(needs_compiling(), len(cluster([[i, i % 7] for i in range(2_000)]).centres), "sklearn" in sys.modules)
 """
-    assert python(code).splitlines() == ["False 5", "set()"]
+    assert python(code) == "False 5 False"
 
 
 def test_in_parallel_keeps_order_when_nested_and_passes_errors_on():
