@@ -171,7 +171,7 @@ def shortening(count):
 PAIRS = {
     "GCBP": with_pheromone,
     "basic model": on_grid,
-    "LF": partial(on_grid, rules=lf.Rules(0.05, 0.15, 6, 16, 500)),
+    "LF": partial(on_grid, rules=lf.Habits(0.05, 0.15, 6, 16, 500)),
     "CSI": on_plane,
     "AntClust": meetings,
     "KM-AntClust": partial(meetings, merge_nests=False),

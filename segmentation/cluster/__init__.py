@@ -1,37 +1,9 @@
-"""Clustering estimators: arrays in, labels out.
+"""Clustering estimators: arrays in, labels out. `__init__.pyi` lists them.
 
-Each is imported when first named, so that a plain function here costs no import of scikit-learn.
+Each is imported when first named, since a monthly run uses the plain functions here and would otherwise
+wait for scikit-learn. For that reason too, GCBP, PCBP and their combination each have two modules.
 """
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-_MODULES = {
-    "GCBP": "estimators",
-    "PCBP": "estimators",
-    "CombinedClustering": "estimators",
-    "BasicAnts": "papers.basic",
-    "LumerFaieta": "papers.lf",
-    "CSI": "papers.csi",
-    "CSIM": "papers.csim",
-    "AntClust": "papers.antclust",
-    "KMAntClust": "papers.km_antclust",
-    "IGKA": "papers.igka",
-    "COBWEB": "classical.cobweb",
-    "CURE": "classical.cure",
-    "FlexibleLinkage": "classical.flexible",
-    "FuzzyCMeans": "classical.fuzzy",
-    "ROCK": "classical.rock",
-    "STING": "classical.sting",
-}
-__all__ = list(_MODULES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

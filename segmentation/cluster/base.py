@@ -1,8 +1,12 @@
 """What the scikit-learn estimators share. The plain functions beside them never import this."""
 
+import warnings
+from numbers import Integral
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from segmentation.cluster.kernels.centres import nearest
@@ -26,6 +30,13 @@ class Clusterer(ClusterMixin, BaseEstimator):
         """Check the input of `predict`."""
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, reset=False)
+
+    def _count_clusters(self, wanted: object, scarce: str) -> int:
+        found = len(self.cluster_centers_)
+        if isinstance(wanted, Integral) and found < int(wanted):
+            message = f"Found {found} clusters, not n_clusters={wanted}: there are too few {scarce}."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return found
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         return nearest(self._read_new(X), self.cluster_centers_)[0]

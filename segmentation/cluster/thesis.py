@@ -19,7 +19,7 @@ MAX_STEPS = 100
 
 def grid_objects(rows: Rows, seed: int) -> Objects:
     """Every row, copies too, or a random MAX_OBJECTS of them."""
-    order = canonical_order(rows)
+    order = canonical_order(rows.points, rows.weights)
     order = order[rows.weights[order] > 0]
     if len(order) > MAX_OBJECTS:
         order = np.random.default_rng(seed).choice(order, MAX_OBJECTS, replace=False)

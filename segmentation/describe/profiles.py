@@ -61,7 +61,7 @@ def profile(customers: pd.DataFrame, numbers: list[int], medians: bool = True) -
         table[f"{name}_mean"] = ratio(table[name], count)
         if not medians:
             continue
-        parts = [values[member] for member in members]
+        parts = [np.sort(values[member]) for member in members]  # np.median is far quicker on these
         statistics = {"median": np.median} | ({"min": np.min, "max": np.max} if name == "assets" else {})
         for suffix, statistic in statistics.items():
             table[f"{name}_{suffix}"] = np.array([statistic(p) if len(p) else np.nan for p in parts])

@@ -1,4 +1,7 @@
-"""The registry of clustering methods. Importing it loads no scikit-learn, SciPy or numba."""
+"""The registry of clustering methods.
+
+Scoring a month imports it, so scikit-learn, SciPy and numba are imported only where a fit begins.
+"""
 
 from segmentation.methods.checks import check_settings, takes_categories
 from segmentation.methods.classifier import Assignment, Classifier

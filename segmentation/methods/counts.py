@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from segmentation.cluster.classical.agglomeration import merge_by_ward
+from segmentation.cluster.kernels.ward import merged_labels
+from segmentation.cluster.pairwise import scatter, silhouettes
 from segmentation.methods.classifier import Classifier
 from segmentation.methods.sampling import sample
 from segmentation.methods.task import Found, Task
@@ -17,20 +18,14 @@ REGROUPED_ROWS = 3000
 def search_count(task: Task, fit: Callable[[Task], Found]) -> Found:
     """For a method that must be told the number: try each, and keep the best silhouette."""
     rows = task.points[_sample(task, SILHOUETTE_ROWS)]
-    matrix = replace(task, points=rows).dissimilarities()
+    matrix, alike = replace(task, points=rows).dissimilarities(), np.ones(len(rows))
     tried = {k: fit(replace(task, segments=k)) for k in range(task.search[0], task.search[1] + 1)}
-    scores = {k: silhouette(matrix, _placed(found, rows, task)) for k, found in tried.items()}
+    scores = {
+        k: float(silhouettes(matrix, alike, _placed(found, rows, task)).mean()) for k, found in tried.items()
+    }
     best = max(scores, key=scores.__getitem__)
     evidence = [{"k": k, "score": score, "chosen": k == best} for k, score in scores.items()]
     return replace(tried[best], evidence=evidence)
-
-
-def silhouette(matrix: np.ndarray, labels: np.ndarray) -> float:
-    from sklearn.metrics import silhouette_score
-
-    if not 1 < len(np.unique(labels)) < len(labels):
-        return 0.0
-    return float(silhouette_score(matrix, labels, metric="precomputed"))
 
 
 def regroup(found: Found, task: Task, segments: int) -> Found:
@@ -40,15 +35,12 @@ def regroup(found: Found, task: Task, segments: int) -> Found:
     squared = task.dissimilarities() ** 2
     while True:
         sizes = np.bincount(labels)
-        shares = np.eye(len(sizes))[labels] / sizes
-        means = shares.T @ squared @ shares  # the mean squared dissimilarity between and within clusters
-        within = means.diagonal() / 2
+        within, between = scatter(squared, np.ones(len(labels)), labels)
         if len(sizes) >= segments or not within.any():
-            between_centres = np.maximum(means - np.add.outer(within, within), 0)
-            merged = merge_by_ward(between_centres, sizes, segments)[labels]
+            merged = merged_labels(np.maximum(between, 0), sizes, segments)[labels]
             return replace(found, prototypes=task.points, labels=merged)
-        widest = np.flatnonzero(labels == np.argmax(within * sizes))
-        halves = merge_by_ward(squared[np.ix_(widest, widest)], np.ones(len(widest)), 2)
+        widest = np.flatnonzero(labels == within.argmax())
+        halves = merged_labels(squared[np.ix_(widest, widest)], np.ones(len(widest)), 2)
         labels[widest[halves == 1]] = len(sizes)
 
 

@@ -13,9 +13,8 @@ from segmentation.methods import messages
 from segmentation.methods.categories import Category, encode
 from segmentation.methods.checks import check_columns, check_settings, parse_metric
 from segmentation.methods.classifier import Assignment, Classifier, require_finite
-from segmentation.methods.counts import regroup, search_count
 from segmentation.methods.registry import METHODS, Method
-from segmentation.methods.sampling import canonical_order, first_distinct, sample
+from segmentation.methods.sampling import first_distinct, sample
 from segmentation.methods.task import Found, Task
 from segmentation.settings import MAX_SEGMENTS, SegmentSettings
 from segmentation.text import Text, UserError
@@ -102,6 +101,8 @@ def _task(
     search: tuple[int, int],
     notes: list[Text],
 ) -> Task:
+    from segmentation.cluster.kernels.rows import canonical_order
+
     metric, p = parse_metric("mixed" if method.categorical else settings.metric)
     require_finite(rows, metric)
     segments = asked_segments(settings)
@@ -151,6 +152,8 @@ def _sample(
 
 
 def _find(method: Method, name: str, parameters: dict[str, Any], task: Task, notes: list[Text]) -> Found:
+    from segmentation.methods.counts import regroup, search_count
+
     fit = partial(_fit, method, name, parameters)
     found = fit(task) if task.segments or method.finds_number or method.searches else search_count(task, fit)
     if found.objects and found.objects < len(first_distinct(task.points, found.objects + 1)):

@@ -11,7 +11,7 @@ from sklearn.cluster import DBSCAN, OPTICS, Birch, KMeans
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.mixture import BayesianGaussianMixture
 
-from segmentation.cluster.classical.agglomeration import merge_by_ward
+from segmentation.cluster.kernels.ward import merged_labels
 from segmentation.methods.task import Found, Task
 
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -138,7 +138,7 @@ def _grouped(nodes: np.ndarray, task: Task) -> Found:
     assert task.segments
     used, hits = np.unique(pairwise_distances_argmin(task.points, nodes), return_counts=True)
     nodes = nodes[used]
-    return Found(nodes, merge_by_ward(cdist(nodes, nodes, "sqeuclidean"), hits, task.segments))
+    return Found(nodes, merged_labels(cdist(nodes, nodes, "sqeuclidean"), hits, task.segments))
 
 
 def _neighbours(task: Task) -> int:

@@ -29,18 +29,15 @@ def assess(X: np.ndarray, weights: np.ndarray | None, labels: np.ndarray, refit:
 
     `refit(drawn, pool)` takes two arrays of row numbers: it fits afresh on the first, and labels the second.
     """
-    from segmentation.cluster.kernels.rows import (  # numba: not for those who only read
-        canonical_order,
-        read_rows,
-    )
+    from segmentation.cluster.kernels.rows import canonical_order
 
-    rows = read_rows(X, weights)
+    weights = np.ones(len(X)) if weights is None else np.asarray(weights, dtype=float)
     random = np.random.default_rng(seed)
-    order = canonical_order(rows)[random.permutation(len(labels))]
-    order = order[rows.weights[order] > 0]
+    order = canonical_order(X, weights)[random.permutation(len(labels))]
+    order = order[weights[order] > 0]
     count = int(labels.max()) + 1
-    masses = np.bincount(labels[order], rows.weights[order], count)
-    separations = _silhouettes(rows.points, rows.weights, labels, order, count)
+    masses = np.bincount(labels[order], weights[order], count)
+    separations = _silhouettes(X, weights, labels, order, count)
 
     pool = order[:MAX_ROWS]
     size = max(count, round(RESAMPLED_SHARE * len(pool)))
@@ -60,7 +57,7 @@ def _silhouettes(
     points: np.ndarray, weights: np.ndarray, labels: np.ndarray, order: np.ndarray, count: int
 ) -> np.ndarray:
     """Each segment's weighted mean silhouette, from equally many rows of each so that small ones are seen."""
-    from segmentation.cluster.kernels.centres import nearest
+    from segmentation.cluster.pairwise import silhouettes
 
     shuffled = labels[order]
     chosen = np.concatenate(
@@ -68,18 +65,8 @@ def _silhouettes(
     )
     points, weights, labels = points[chosen], weights[chosen], labels[chosen]
     masses = np.bincount(labels, weights, count)
-    if np.count_nonzero(masses) < 2:
-        return np.zeros(count)
-    totals = np.array(
-        [np.bincount(labels, weights * np.sqrt(nearest(points, [p])[1]), count) for p in points]
-    )
-    own = labels[:, None] == np.arange(count)
-    others = masses - own * weights[:, None]
-    means = np.divide(totals, others, out=np.full(totals.shape, np.inf), where=others > 0)
-    within, between = means[own], np.where(own, np.inf, means).min(axis=1)
-    larger = np.maximum(within, between)
-    scores = np.divide(
-        between - within, larger, out=np.zeros(len(labels)), where=(larger > 0) & (larger < np.inf)
+    scores = silhouettes(
+        np.array([np.linalg.norm(points - point, axis=1) for point in points]), weights, labels
     )
     return np.bincount(labels, weights * scores, count) / np.where(masses > 0, masses, 1)
 

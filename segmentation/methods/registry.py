@@ -78,7 +78,7 @@ def _by_density(zh: str, en: str, target: str, **traits: Any) -> Method:
 
 
 _WITH_MEANS = ("euclidean", "mahalanobis")  # the linkages that reason about centres need such a space
-_FLEXIBLE = "cluster.classical.flexible:FlexibleLinkage"
+_FLEXIBLE = "cluster:FlexibleLinkage"
 
 METHODS: dict[str, Method] = {
     DEFAULT: _ants(
@@ -98,38 +98,36 @@ METHODS: dict[str, Method] = {
         prototypes=CENTRES,
         finds_number=False,
     ),
-    "basic": _ants(
-        "蚁群聚类基本模型（Deneubourg）", "Deneubourg's basic ant model", "cluster.papers.basic:BasicAnts"
-    ),
-    "lf": _ants("LF 蚁群聚类", "Lumer and Faieta's ants", "cluster.papers.lf:LumerFaieta"),
+    "basic": _ants("蚁群聚类基本模型（Deneubourg）", "Deneubourg's basic ant model", "cluster:BasicAnts"),
+    "lf": _ants("LF 蚁群聚类", "Lumer and Faieta's ants", "cluster:LumerFaieta"),
     "csi": _ants(
         "CSI 群体智能聚类",
         "CSI: swarm clustering on a plane",
-        "cluster.papers.csi:CSI",
+        "cluster:CSI",
         metrics=measures.NAMES,
     ),
     "csim": _ants(
         "CSIM：先 CSI，后 k 均值",
         "CSIM: CSI, then k-means",
-        "cluster.papers.csim:CSIM",
+        "cluster:CSIM",
         prototypes=CENTRES,
         metrics=("euclidean", "cosine"),
     ),
     "antclust": _ants(
         "AntClust 蚂蚁化学识别聚类",
         "AntClust: nests by odour",
-        "cluster.papers.antclust:AntClust",
+        "cluster:AntClust",
         metrics=measures.NAMES,
     ),
     "km-antclust": _ants(
         "KM-AntClust：带中心的 AntClust",
         "KM-AntClust: nests with centres",
-        "cluster.papers.km_antclust:KMAntClust",
+        "cluster:KMAntClust",
     ),
     "igka": _ants(
         "IGKA 改进的遗传 k 均值",
         "IGKA: genetic k-means",
-        "cluster.papers.igka:IGKA",
+        "cluster:IGKA",
         prototypes=CENTRES,
         finds_number=False,
     ),
@@ -142,7 +140,7 @@ METHODS: dict[str, Method] = {
     ),
     "fuzzy-c-means": Method(
         Text("模糊 c 均值", "Fuzzy c-means"),
-        "cluster.classical.fuzzy:FuzzyCMeans",
+        "cluster:FuzzyCMeans",
         prototypes=CENTRES,
         max_rows=20_000,
     ),
@@ -160,7 +158,7 @@ METHODS: dict[str, Method] = {
     ),
     "cure": Method(
         Text("CURE 代表点聚类", "CURE: scattered representatives"),
-        "cluster.classical.cure:CURE",
+        "cluster:CURE",
         prototypes=("prototypes_", "prototype_labels_"),
         metrics=measures.DISTANCES,
     ),
@@ -176,7 +174,7 @@ METHODS: dict[str, Method] = {
         "methods.libraries:optics",
         metrics=measures.NAMES,
     ),
-    "sting": _by_density("STING 网格聚类", "STING: dense cells of a grid", "cluster.classical.sting:STING"),
+    "sting": _by_density("STING 网格聚类", "STING: dense cells of a grid", "cluster:STING"),
     "mixture": Method(
         Text("贝叶斯混合模型（对应 AutoClass）", "Bayesian mixture, in AutoClass's role"),
         "methods.libraries:mixture",
@@ -191,13 +189,13 @@ METHODS: dict[str, Method] = {
     "rock": _by_density(
         "ROCK 公共近邻聚类",
         "ROCK: shared neighbours",
-        "cluster.classical.rock:ROCK",
+        "cluster:ROCK",
         metrics=("mixed",),
         categorical=True,
     ),
     "cobweb": Method(
         Text("COBWEB 概念聚类", "COBWEB: a tree of concepts"),
-        "cluster.classical.cobweb:COBWEB",
+        "cluster:COBWEB",
         metrics=("mixed",),
         max_rows=2000,
         finds_number=True,

@@ -1,24 +1,14 @@
 """Choosing rows in a way that does not depend on the order in which they came."""
 
 import numpy as np
-import pandas as pd
-
-
-def fingerprints(rows: np.ndarray) -> np.ndarray:
-    """A 64-bit hash of each row. Sorting by it is many times quicker than sorting by every column."""
-    table = pd.DataFrame(rows + 0.0, copy=False)  # adding 0.0 turns -0.0 into 0.0
-    return pd.util.hash_pandas_object(table, index=False).to_numpy()
-
-
-def canonical_order(rows: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    """Positions that put the same rows in the same, scattered, order however they were shuffled."""
-    return np.argsort(fingerprints(rows if weights is None else np.column_stack([rows, weights])))
 
 
 def first_distinct(rows: np.ndarray, count: int) -> np.ndarray:
     """Positions of `count` different rows, or of as many as there are."""
+    from segmentation.cluster.kernels.rows import row_hashes
+
     for head in (rows[: 20 * count], rows):
-        first = np.unique(fingerprints(head), return_index=True)[1]
+        first = np.unique(row_hashes(head), return_index=True)[1]
         if len(first) >= count:
             break
     return first[:count]
@@ -28,6 +18,8 @@ def sample(
     rows: np.ndarray, weights: np.ndarray | None, limit: int, seed: int, distinct: int = 1
 ) -> np.ndarray:
     """Positions of up to `limit` rows drawn by weight; more if fewer than `distinct` of them differ."""
+    from segmentation.cluster.kernels.rows import canonical_order
+
     order = canonical_order(rows, weights)
     picked = order[_draw(len(rows), None if weights is None else weights[order], limit, seed)]
     if len(first_distinct(rows[picked], distinct)) < distinct:  # nearly all the rows are equal

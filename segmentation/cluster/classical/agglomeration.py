@@ -6,10 +6,10 @@ import numpy as np
 class Agglomeration:
     """Clusters named by one of their members, and the cost of merging each pair. Infinity forbids it."""
 
-    def __init__(self, costs: np.ndarray, sizes: np.ndarray | None = None) -> None:
+    def __init__(self, costs: np.ndarray) -> None:
         self.costs = np.array(costs, dtype=float)
         np.fill_diagonal(self.costs, np.inf)
-        self.sizes = np.ones(len(costs)) if sizes is None else np.array(sizes, dtype=float)
+        self.sizes = np.ones(len(costs))
         self.owner = np.arange(len(costs))  # each member's cluster, or -1 once discarded
         self.alive = np.ones(len(costs), dtype=bool)
         self.count = len(costs)
@@ -51,19 +51,6 @@ class Agglomeration:
     def labels(self) -> np.ndarray:
         """0 to count - 1, or -1 for the members of discarded clusters."""
         return np.where(self.owner >= 0, np.cumsum(self.alive)[self.owner] - 1, -1)
-
-
-def merge_by_ward(squared: np.ndarray, sizes: np.ndarray, n_clusters: int) -> np.ndarray:
-    """Label groups, given their sizes and their centres' squared distances, adding least to the squares.
-
-    SciPy's Ward linkage cannot start from groups of unequal size.
-    """
-    groups = Agglomeration(squared * np.outer(sizes, sizes) / np.add.outer(sizes, sizes), sizes)
-    while groups.count > n_clusters:
-        a, b, cost = groups.closest()
-        n, costs = groups.sizes, groups.costs
-        groups.merge(a, b, ((n + n[a]) * costs[a] + (n + n[b]) * costs[b] - n * cost) / (n + n[a] + n[b]))
-    return groups.labels()
 
 
 def check_n_clusters(n_clusters: int, rows: int) -> None:

@@ -31,9 +31,21 @@ class COBWEB(CategoricalClusterer):
     """X holds category codes, NaN where missing. The clusters are the concepts below the root.
 
     At each level a row joins the best concept, starts a new one, merges the best two or splits the best,
-    whichever gives the highest category utility. The tree depends on the order of the rows, so `n_init`
-    shuffles are tried. With `n_clusters`, concepts are opened, the most informative first, until there are
-    at least that many. After `fit`, `tree_` is the root and `utility_` the clusters' category utility.
+    whichever gives the highest category utility.
+
+    Parameters
+    ----------
+    n_clusters : int or None, default=None
+        If given, concepts are opened, the most informative first, until there are at least this many.
+    n_init : int, default=3
+        How many shuffles are tried, since the tree depends on the order of the rows.
+    random_state : int or None, default=None
+        An integer gives the same result on every run.
+
+    Attributes
+    ----------
+    tree_ : the root
+    utility_ : the clusters' category utility
     """
 
     def __init__(

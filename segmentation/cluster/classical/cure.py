@@ -10,14 +10,28 @@ from segmentation.cluster.measures import Measure
 
 
 class CURE(ClusterMixin, BaseEstimator):
-    """Merge the two clusters whose representatives come closest, until `n_clusters` are left.
+    """Merge the two clusters whose representatives come closest. Every row joins the nearest representative.
 
-    Each cluster keeps up to `n_representatives` scattered members, moved the share `shrink` of the way to
-    its mean. Clusters that grow too slowly are dropped as outliers: lone rows once a third as many
-    clusters as rows are left, and near the end those under `outlier_share` of the mean size (0 drops none).
-    Every row then joins the nearest representative. Memory grows with the square of the rows.
+    Memory grows with the square of the rows.
 
-    After `fit`, `prototypes_` (m, d) are the representatives and `prototype_labels_` their clusters.
+    Parameters
+    ----------
+    n_clusters : int, default=5
+        How many clusters to make.
+    n_representatives : int, default=10
+        The most scattered members that outline a cluster.
+    shrink : float, default=0.3
+        They are moved this share of the way to their cluster's mean.
+    outlier_share : float, default=0.2
+        Near the end, clusters under this share of the mean size are dropped as outliers. So are lone rows,
+        once a third as many clusters as rows are left. 0 drops none.
+    measure : Measure or None, default=None
+        How unlike two rows are. None is the Euclidean distance.
+
+    Attributes
+    ----------
+    prototypes_ : (m, d), the representatives
+    prototype_labels_ : (m,), their clusters
     """
 
     def __init__(

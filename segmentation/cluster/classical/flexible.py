@@ -16,9 +16,20 @@ class FlexibleLinkage(ClusterMixin, BaseEstimator):
 
         D²(k, p+q) = (1 - beta) · mean of D²(k, p) and D²(k, q) + beta · D²(p, q)
 
-    The mean counts p and q by their sizes with `mean="by-size"` (the flexible average) and alike with
-    "equal" (the flexible method). A negative beta pushes grown clusters apart, which prevents chaining.
-    After `fit`, `heights_` has the dissimilarity of each merge that was made.
+    Parameters
+    ----------
+    n_clusters : int, default=5
+        How many clusters to make.
+    beta : float, default=-0.25
+        A negative beta pushes grown clusters apart, which prevents chaining.
+    mean : "equal" or "by-size", default="equal"
+        Whether p and q count alike (the flexible method) or by their sizes (the flexible average).
+    measure : Measure or None, default=None
+        How unlike two rows are. None is the Euclidean distance.
+
+    Attributes
+    ----------
+    heights_ : the dissimilarity of each merge that was made
     """
 
     def __init__(

@@ -13,11 +13,26 @@ SETTLED = 1e-7  # stop when a step gains less than this share of the objective
 
 
 class FuzzyCMeans(Clusterer):
-    """Minimise Σ weight · membership^m · distance², from `n_init` k-means++ starts.
+    """Minimise Σ weight · membership^m · distance².
 
-    `m` is the fuzziness: near 1 it is k-means. The usual 2 lets the centres run together when there are
-    many columns, so by default it is 1 + 2 / columns, and at most 2. After `fit`, `memberships_` is
-    (rows, clusters), each row adding up to 1, and `objective_` is the sum reached.
+    Parameters
+    ----------
+    n_clusters : int, default=5
+        How many clusters to make.
+    m : float or None, default=None
+        The fuzziness: near 1 it is k-means. The usual 2 lets the centres run together when there are many
+        columns, so None is 1 + 2 / columns, and at most 2.
+    n_init : int, default=3
+        How many k-means++ starts are tried.
+    max_iter : int, default=300
+        The most steps from each start.
+    random_state : int or None, default=None
+        An integer gives the same result on every run.
+
+    Attributes
+    ----------
+    memberships_ : (n, n_clusters), each row adding up to 1
+    objective_ : the sum reached
     """
 
     def __init__(

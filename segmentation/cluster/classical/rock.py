@@ -13,14 +13,19 @@ LEFT_OVER = 0.1  # more outliers than this share are a thinly spread group, not 
 class ROCK(CategoricalClusterer):
     """Merge the clusters with the most links for their size. X holds category codes, NaN where missing.
 
-    Two rows are neighbours if their Jaccard similarity is `theta` or more, and have one link for each
-    neighbour that they share. By default half of the rows get √n / 2 neighbours or more, and if that
-    leaves many outliers they are clustered in turn, with a theta of their own (our addition; see `thetas_`).
+    Two rows have one link for each neighbour that they share. Memory grows with the square of the rows.
 
-    Clusters under `min_cluster_share` of the rows are outliers, labelled -1; by default, those under 1% or
-    smaller than that neighbourhood. Merging ends at `n_clusters` others, or sooner if no links are left.
-    Without `n_clusters` it ends when every two clusters have fewer links than chance would give them (our
-    addition). Memory grows with the square of the rows.
+    Parameters
+    ----------
+    n_clusters : int or None, default=None
+        Merging ends at this many clusters besides outliers, or sooner if no links are left. With None it
+        ends when every two clusters have fewer links than chance would give them (our addition).
+    theta : float or None, default=None
+        Rows are neighbours if their Jaccard similarity is at least this. With None, half of the rows get
+        √n / 2 neighbours or more. If that leaves many outliers, they are clustered in turn with a theta of
+        their own (our addition), and `thetas_` lists them all.
+    min_cluster_share : float or None, default=None
+        Clusters under this share of the rows are outliers, labelled -1. None is 1%, or √n / 2 rows if more.
     """
 
     def __init__(

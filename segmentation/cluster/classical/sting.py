@@ -18,13 +18,21 @@ COVERED = 0.6  # cells are too small when fewer of the rows than this are in reg
 
 
 class STING(ClusterMixin, BaseEstimator):
-    """Clusters are regions of touching bottom-layer cells that each hold `min_count` rows or more.
+    """Clusters are regions of touching dense cells in the bottom layer. Other rows are labelled -1.
 
     Each layer halves the cells of the one above. The query goes down from the root and opens only cells
-    that hold enough rows; the counts are exact, so no confidence interval is needed. Two things are our
-    additions: without `cell_size` a range of sizes is tried, and the number of regions that most of them
-    give is taken; and more than three columns are reduced to three principal axes. Rows outside the
-    regions, and regions under `min_cluster_share` of the rows, are labelled -1.
+    that hold enough rows; the counts are exact, so no confidence interval is needed. More than three
+    columns are reduced to three principal axes (our addition).
+
+    Parameters
+    ----------
+    cell_size : float or None, default=None
+        The side of a bottom cell. With None a range of sizes is tried, and the number of regions that most
+        of them give is taken (our addition).
+    min_count : int, default=3
+        A cell with this many rows is dense.
+    min_cluster_share : float, default=0.01
+        A region with less than this share of the rows is no cluster.
     """
 
     def __init__(

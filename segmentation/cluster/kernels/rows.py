@@ -60,14 +60,7 @@ def read_rows(X: ArrayLike, sample_weight: ArrayLike | None = None) -> Rows:
     if points.ndim != 2 or points.size == 0:
         raise ValueError(f"X must be a table of at least one row and column, but has shape {points.shape}.")
     weights = read_only(check_weights(sample_weight, len(points)))
-    hashes = np.empty(len(points), np.uint64)
-
-    def survey(share: slice) -> np.ndarray:
-        extremes = np.empty((2, points.shape[1]), np.int64)
-        _survey(points[share].view(np.int64), hashes[share], extremes)
-        return extremes.view(np.float64)
-
-    extremes = np.concatenate(over_rows(survey, len(points)))
+    hashes, extremes = _hashes_and_extremes(points)
     if not (np.abs(extremes) < LARGEST).all():
         row, column = np.argwhere(~(np.abs(points) < LARGEST))[0]
         raise ValueError(
@@ -75,6 +68,22 @@ def read_rows(X: ArrayLike, sample_weight: ArrayLike | None = None) -> Rows:
             f"in row {row}, column {column}."
         )
     return Rows(points, weights, hashes, extremes.min(axis=0), extremes.max(axis=0))
+
+
+def row_hashes(X: ArrayLike) -> np.ndarray:
+    """Equal for equal rows, which may have empty cells."""
+    return _hashes_and_extremes(read_only(X))[0]
+
+
+def _hashes_and_extremes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    hashes = np.empty(len(points), np.uint64)
+
+    def survey(share: slice) -> np.ndarray:
+        extremes = np.empty((2, points.shape[1]), np.int64)
+        _survey(points[share].view(np.int64), hashes[share], extremes)
+        return extremes.view(np.float64)
+
+    return hashes, np.concatenate(over_rows(survey, len(points)))
 
 
 @helper
@@ -120,9 +129,9 @@ def _integer_total(values: np.ndarray, scale: float) -> int:
     return total
 
 
-def canonical_order(rows: Rows) -> np.ndarray:
+def canonical_order(X: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
     """Row numbers in an order that depends only on the rows' contents and weights."""
-    return np.argsort(rows.hashes ^ rows.weights.view(np.uint64))
+    return np.argsort(row_hashes(X) ^ read_only(1.0 if weights is None else weights).view(np.uint64))
 
 
 def distinct(points: np.ndarray, weights: np.ndarray, hashes: np.ndarray) -> Objects:

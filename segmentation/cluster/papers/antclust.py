@@ -15,11 +15,22 @@ RATE = 0.2  # how far one meeting moves an ant's estimates
 class AntClust(HeapClusterer):
     """Similarity is 1 - distance / alpha, never below 0. The paper's has the largest distance for alpha.
 
-    meetings : random meetings for each ant; the paper has 60
-    min_share : nests with less of the weight are dissolved; the paper's 0.06 would erase small segments
-    metric : "euclidean", "manhattan", "cosine" or "precomputed"
-
-    See `HeapClusterer` for the rest.
+    Parameters
+    ----------
+    alpha : float or None, default=None
+        The distance at which objects stop being alike. None gives each object its own, from the data.
+    meetings : int, default=1000
+        Random meetings for each ant. The paper has 60.
+    min_share : float, default=0.0
+        Nests with less of the weight are dissolved. The paper's 0.06 would erase small segments.
+    metric : str, default="euclidean"
+        "euclidean", "manhattan", "cosine" or "precomputed".
+    join : bool, default=True
+        Whether heaps of one kind are joined. If False, each heap that the ants leave is a cluster.
+    max_objects : int, default=1000
+        A table with more distinct rows is condensed or sampled to this many.
+    random_state : int, RandomState or None, default=None
+        An integer gives the same result on every run.
     """
 
     _reach = 3.0  # an ant accepts only those within about two thirds of its alpha

@@ -29,11 +29,30 @@ class Floor(NamedTuple):
 class BasicAnts(HeapClusterer):
     """Objects are alike or not, by `alpha`; f is the share of the eight cells around that hold a like one.
 
-    k1, k2 : an ant lifts with probability (k1 / (k1 + f))**2, and leaves with (f / (k2 + f))**2
-    n_ants, n_rounds : by default, enough rounds for 8,000 steps an object
-    grid_side : by default, about eight cells an object
+    Parameters
+    ----------
+    alpha : float or None, default=None
+        The distance at which objects stop being alike. None gives each object its own, from the data.
+    k1 : float, default=0.1
+        An ant lifts an object with probability (k1 / (k1 + f))**2.
+    k2 : float, default=0.3
+        An ant leaves its load with probability (f / (k2 + f))**2.
+    n_ants : int, default=10
+        How many ants share the grid.
+    n_rounds : int or None, default=None
+        In a round each ant takes one step. None gives 8,000 steps for each object.
+    grid_side : int or None, default=None
+        In cells. None gives about eight cells for each object.
+    join : bool, default=True
+        Whether heaps of one kind are joined. If False, each heap that the ants leave is a cluster.
+    max_objects : int, default=1000
+        A table with more distinct rows is condensed or sampled to this many.
+    random_state : int, RandomState or None, default=None
+        An integer gives the same result on every run.
 
-    `places_` holds each object's final row and column. See `HeapClusterer` for the rest.
+    Attributes
+    ----------
+    places_ : (n_objects_, 2), each object's final row and column. The others are those of `HeapClusterer`.
     """
 
     def __init__(

@@ -24,13 +24,32 @@ LIFTED = -2 * RADIUS  # a coordinate that nothing on the plane is near
 class CSI(HeapClusterer):
     """f is the sum of 1 - distance / alpha within the radius; an object stays with probability slope * f.
 
-    final_alpha : alpha shrinks to this in ten stages; by default a derived alpha loses up to a fifth
-    slope : the paper's k, there 0.1; by default from the data, since f is far smaller in many dimensions
-    side : of the square plane, in radii; by default the paper's, or more for many objects
-    n_ants, n_rounds : by default, enough rounds for 2,000 steps an object
-    metric : "euclidean", "manhattan", "cosine" or "precomputed"; all but the last take sparse rows
+    Parameters
+    ----------
+    alpha : float or None, default=None
+        The distance at which objects stop being alike. None gives each object its own, from the data.
+    final_alpha : float or None, default=None
+        alpha shrinks to this in ten stages. With None, a derived alpha loses up to a fifth.
+    slope : float or None, default=None
+        The paper's k, which is 0.1 there. None derives it, since f is far smaller in many dimensions.
+    side : float or None, default=None
+        Of the square plane, in radii. None is the paper's, or more for many objects.
+    n_ants : int, default=6
+        How many ants share the plane.
+    n_rounds : int or None, default=None
+        In a round each ant takes one step. None gives 2,000 steps for each object.
+    metric : str, default="euclidean"
+        "euclidean", "manhattan", "cosine" or "precomputed". All but the last take sparse rows.
+    join : bool, default=True
+        Whether heaps of one kind are joined. If False, each heap that the ants leave is a cluster.
+    max_objects : int, default=1000
+        A table with more distinct rows is condensed or sampled to this many.
+    random_state : int, RandomState or None, default=None
+        An integer gives the same result on every run.
 
-    `places_` holds each object's final coordinates, in radii. See `HeapClusterer` for the rest.
+    Attributes
+    ----------
+    places_ : (n_objects_, 2), each object's final coordinates in radii. The others are `HeapClusterer`'s.
     """
 
     def __init__(

@@ -14,7 +14,7 @@ from segmentation.cluster.papers.heaps import means, renumbered
 
 
 class CSIM(CSI):
-    """Takes CSI's parameters; `metric` is "euclidean" or "cosine". A row belongs to the nearest centre.
+    """A row belongs to the nearest centre. The constructor is `CSI`'s, with `metric` "euclidean" or "cosine".
 
     For documents, pass their TF-IDF matrix, sparse or dense, with metric="cosine". The centres are
     then means of rows of unit length. `heaps_` and `object_labels_` describe the CSI stage.

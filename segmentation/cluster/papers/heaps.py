@@ -19,7 +19,8 @@ from segmentation.cluster.kernels.centres import nearest
 from segmentation.cluster.kernels.condense import condense, sample
 from segmentation.cluster.kernels.randomness import RandomState, generator, seed_of
 from segmentation.cluster.kernels.rows import Objects, check_weights, distinct, read_rows
-from segmentation.cluster.papers.joining import join_heaps, membership
+from segmentation.cluster.pairwise import membership
+from segmentation.cluster.papers.joining import join_heaps
 from segmentation.cluster.parameters import check_count, check_flag, check_number
 
 MAX_OBJECTS = 5_000  # their distances take 200 MB
@@ -39,12 +40,6 @@ class Likeness(NamedTuple):
 
 class HeapClusterer(Clusterer, ABC):
     """Rows become objects, ants gather them, like heaps are joined, and rows follow their nearest object.
-
-    Parameters of every such method:
-
-    alpha : the distance at which objects stop being alike; None gives each object its own, from the data
-    join : join heaps of one kind; if False, each heap that the ants leave is a cluster
-    max_objects : a table with more distinct rows is condensed or sampled to this many
 
     Fitted, besides `labels_`, `cluster_centers_` and `n_clusters_`:
 

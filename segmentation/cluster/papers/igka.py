@@ -17,15 +17,34 @@ from segmentation.cluster.parameters import check_count, check_number
 
 
 class IGKA(Clusterer):
-    """The improved genetic k-means algorithm.
+    """The improved genetic k-means algorithm. The thesis gives the population, rates and generations.
 
-    n_clusters : the number of genes; fewer clusters result only if there are fewer distinct rows
-    population, crossover, mutation, n_generations : the thesis's Psize, Pc, Pm and T, with its values
-    kmeans_steps : for each individual in each generation; the thesis says both one and until it settles
-    patience : stop after this many generations without a better individual
-    max_objects : larger tables are condensed for the evolution; the winner is polished on every row
+    Parameters
+    ----------
+    n_clusters : int, default=5
+        The number of genes. Fewer clusters result only if there are fewer distinct rows.
+    population : int, default=20
+        How many individuals a generation has (Psize).
+    crossover : float, default=0.9
+        The probability that two neighbours mate (Pc).
+    mutation : float, default=0.01
+        The probability that a coordinate is redrawn (Pm).
+    n_generations : int, default=100
+        The most generations that are bred (T).
+    kmeans_steps : int, default=3
+        For each individual in each generation. The thesis says both one, and until it settles.
+    patience : int, default=50
+        Evolution stops after this many generations without a better individual.
+    max_objects : int, default=1000
+        A larger table is condensed for the evolution, and the winner is polished on every row.
+    random_state : int, RandomState or None, default=None
+        An integer gives the same result on every run.
 
-    Also fitted: `inertia_`, `n_objects_`, and `history_`, the objects' least sum of squares by generation.
+    Attributes
+    ----------
+    labels_, cluster_centers_, n_clusters_, inertia_ : as in CombinedClustering
+    n_objects_ : how many objects the evolution ran on
+    history_ : the objects' least sum of squares in each generation
     """
 
     def __init__(

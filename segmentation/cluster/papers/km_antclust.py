@@ -14,10 +14,23 @@ from segmentation.cluster.parameters import check_flag
 class KMAntClust(AntClust):
     """Of two nestmates at odds, the one further from the centre leaves. Strays join the nearest centre.
 
-    merge_nests : when ants of two nests accept each other, merge the nests, as the paper words it. By
-        default only the ant of the smaller nest moves, because one chance pair can fuse two clusters.
-
-    See `AntClust` for the rest.
+    Parameters
+    ----------
+    alpha : float or None, default=None
+        The distance at which objects stop being alike. None gives each object its own, from the data.
+    meetings : int, default=1000
+        Random meetings for each ant. The paper has 60.
+    min_share : float, default=0.0
+        Nests with less of the weight are dissolved. The paper's 0.06 would erase small segments.
+    merge_nests : bool, default=False
+        Whether two nests merge when their ants accept each other, as the paper words it. Otherwise only
+        the ant of the smaller nest moves, because one chance pair can fuse two clusters.
+    join : bool, default=True
+        Whether heaps of one kind are joined. If False, each heap that the ants leave is a cluster.
+    max_objects : int, default=1000
+        A table with more distinct rows is condensed or sampled to this many.
+    random_state : int, RandomState or None, default=None
+        An integer gives the same result on every run.
     """
 
     def __init__(

@@ -12,7 +12,7 @@ from segmentation.cluster.papers.basic import BasicAnts, Floor
 from segmentation.cluster.parameters import check_count
 
 
-class Rules(NamedTuple):
+class Habits(NamedTuple):
     k1: float
     k2: float
     max_speed: int
@@ -23,12 +23,32 @@ class Rules(NamedTuple):
 class LumerFaieta(BasicAnts):
     """LF: f is the sum of 1 - distance / alpha over the 3 x 3 cells, divided by nine.
 
-    k1, k2 : an ant lifts with probability (k1 / (k1 + f))**2; it leaves with 2 f below k2, and else surely
-    max_speed : the ants' speeds run from one cell to this many
-    memory : a laden ant heads for the most similar of this many objects that it left last
-    patience : after so many idle steps an ant lifts whatever it meets, even from a heap, or gives up its load
-
-    See `BasicAnts` for the rest.
+    Parameters
+    ----------
+    alpha : float or None, default=None
+        The distance at which objects stop being alike. None gives each object its own, from the data.
+    k1 : float, default=0.05
+        An ant lifts an object with probability (k1 / (k1 + f))**2.
+    k2 : float, default=0.15
+        An ant leaves its load with probability 2 f where f is below k2, and otherwise surely.
+    max_speed : int, default=6
+        The ants' speeds run from one cell a step to this many.
+    memory : int, default=16
+        A laden ant heads for the most similar of this many objects that it left last.
+    patience : int, default=500
+        After so many idle steps an ant lifts whatever it meets, even from a heap, or gives up its load.
+    n_ants : int, default=10
+        How many ants share the grid.
+    n_rounds : int or None, default=None
+        In a round each ant takes one step. None gives 8,000 steps for each object.
+    grid_side : int or None, default=None
+        In cells. None gives about eight cells for each object.
+    join : bool, default=True
+        Whether heaps of one kind are joined. If False, each heap that the ants leave is a cluster.
+    max_objects : int, default=1000
+        A table with more distinct rows is condensed or sampled to this many.
+    random_state : int, RandomState or None, default=None
+        An integer gives the same result on every run.
     """
 
     _kin = 1 / 4  # these ants build broad heaps, which a looser kinship would chain together
@@ -68,7 +88,7 @@ class LumerFaieta(BasicAnts):
             check_count(self.memory, "memory", 0, 1_000),
             check_count(self.patience, "patience"),
         )
-        sort_lf(floor, n_rounds, Rules(k1, k2, max_speed, memory, patience), state)
+        sort_lf(floor, n_rounds, Habits(k1, k2, max_speed, memory, patience), state)
 
 
 @helper
@@ -79,7 +99,7 @@ def _stride(start: int, goal: int, speed: int, side: int) -> int:
 
 
 @kernel
-def sort_lf(floor: Floor, n_rounds: int, rules: Rules, state: np.ndarray) -> None:
+def sort_lf(floor: Floor, n_rounds: int, rules: Habits, state: np.ndarray) -> None:
     """Each round, each ant may lift or leave an object, and then moves: toward its goal if it has one."""
     grid, places, ants, points, alphas = floor
     side, n_ants = len(grid), len(ants)

@@ -12,11 +12,11 @@ from sklearn.datasets import make_circles
 from sklearn.utils.estimator_checks import check_estimator
 
 from segmentation.cluster import COBWEB, CURE, ROCK, STING, FlexibleLinkage, FuzzyCMeans
-from segmentation.cluster.classical.agglomeration import merge_by_ward
 from segmentation.cluster.classical.cobweb import grow
 from segmentation.cluster.classical.items import item_matrix
 from segmentation.cluster.classical.rock import count_links, goodness, jaccard
 from segmentation.cluster.classical.sting import in_dense_cells
+from segmentation.cluster.kernels.ward import merged_labels
 from segmentation.methods import cluster_rows
 from segmentation.metrics import adjusted_rand
 from segmentation.settings import SegmentSettings
@@ -81,7 +81,7 @@ def test_ward_on_sized_groups_is_scipys_on_repeated_rows(seed):
     rng = np.random.default_rng(seed)
     X, sizes = rng.normal(size=(15, 2)), rng.integers(1, 6, 15)
     expected = fcluster(linkage(X.repeat(sizes, axis=0), "ward"), 4, "maxclust")
-    assert adjusted_rand(expected, merge_by_ward(cdist(X, X, "sqeuclidean"), sizes, 4).repeat(sizes)) == 1
+    assert adjusted_rand(expected, merged_labels(cdist(X, X, "sqeuclidean"), sizes, 4).repeat(sizes)) == 1
 
 
 def test_cure_by_hand():

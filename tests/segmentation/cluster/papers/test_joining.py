@@ -3,10 +3,12 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist
 
+from segmentation.cluster.kernels.ward import merging_steps
+from segmentation.cluster.pairwise import scatter, silhouettes
 from segmentation.cluster.papers.antclust import acceptance
 from segmentation.cluster.papers.heaps import measure_likeness, read_heaps
-from segmentation.cluster.papers.joining import join_heaps, silhouette, ward_stages
-from segmentation.metrics import adjusted_rand, sum_of_squares
+from segmentation.cluster.papers.joining import join_heaps
+from segmentation.metrics import adjusted_rand, cluster_means, sum_of_squares
 
 
 def on_a_line(*values):
@@ -15,16 +17,25 @@ def on_a_line(*values):
 
 def test_the_stages_are_those_of_scipys_ward_linkage():
     X = np.random.default_rng(0).normal(size=(30, 3))
-    stages = list(ward_stages(cdist(X, X), np.ones(30), np.arange(30)))
+    stages, costs = zip(*merging_steps(cdist(X, X, "sqeuclidean"), np.ones(30), 2), strict=True)
     assert len(stages) == 29
-    for labels, within in stages[1:]:
+    for labels, within in zip(stages[1:], np.cumsum(costs[1:]), strict=True):
         assert adjusted_rand(fcluster(linkage(X, "ward"), labels.max() + 1, "maxclust"), labels) == 1
         assert within == pytest.approx(sum_of_squares(X, labels))
 
 
+def test_the_scatter_that_distances_give_is_that_of_the_points():
+    random = np.random.default_rng(0)
+    X, weights, labels = random.normal(size=(30, 3)), random.uniform(1, 9, 30), np.arange(30) % 4
+    within, between = scatter(cdist(X, X, "sqeuclidean"), weights, labels)
+    centres = cluster_means(X, labels, weights)
+    assert within.sum() == pytest.approx(sum_of_squares(X, labels, weights))
+    assert between == pytest.approx(cdist(centres, centres, "sqeuclidean"))
+
+
 def test_the_silhouette_of_four_points_solved_by_hand():
     # Each point is 1 on average from its own pair, itself included, and 9 or 11 from the other.
-    score = silhouette(on_a_line(0, 2, 10, 12), np.ones(4), np.array([0, 0, 1, 1]))
+    score = silhouettes(on_a_line(0, 2, 10, 12), np.ones(4), np.array([0, 0, 1, 1]), condensed=True).mean()
     assert score == pytest.approx((8 / 9 + 10 / 11) / 2)
 
 

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 from segmentation.cluster.kernels.randomness import generator, uniform
-from segmentation.cluster.papers.lf import Rules
+from segmentation.cluster.papers.lf import Habits
 from support import kernel_pairs as pairs
 
 draw = numba.njit(lambda state: uniform(state))
 
 VARIANTS = {
     "GCBP as printed": partial(pairs.with_pheromone, eager=False),
-    "LF, forgetful and impatient": partial(pairs.on_grid, rules=Rules(0.1, 0.3, 3, 0, 5)),
+    "LF, forgetful and impatient": partial(pairs.on_grid, rules=Habits(0.1, 0.3, 3, 0, 5)),
     "KM-AntClust, merging": partial(pairs.meetings, merge_nests=True),
     "tours, laying at each step": partial(pairs.walking, stepwise=True, alpha=1.5),
     "tours, meeting": partial(pairs.walking, stepwise=True, meet=True),

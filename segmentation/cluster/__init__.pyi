@@ -1,0 +1,16 @@
+from .classical.cobweb import COBWEB as COBWEB
+from .classical.cure import CURE as CURE
+from .classical.flexible import FlexibleLinkage as FlexibleLinkage
+from .classical.fuzzy import FuzzyCMeans as FuzzyCMeans
+from .classical.rock import ROCK as ROCK
+from .classical.sting import STING as STING
+from .combined_estimator import CombinedClustering as CombinedClustering
+from .gcbp_estimator import GCBP as GCBP
+from .papers.antclust import AntClust as AntClust
+from .papers.basic import BasicAnts as BasicAnts
+from .papers.csi import CSI as CSI
+from .papers.csim import CSIM as CSIM
+from .papers.igka import IGKA as IGKA
+from .papers.km_antclust import KMAntClust as KMAntClust
+from .papers.lf import LumerFaieta as LumerFaieta
+from .pcbp_estimator import PCBP as PCBP
