@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from etl.khxfzl import Check, Window
 from segmentation.model import Model
-from segmentation.scoring import Month
+from segmentation.scoring import MonthSummary
 from segmentation.text import Language, Text
 
 DAYS_A_YEAR = 365.25
@@ -25,7 +25,7 @@ class Facts(BaseModel, frozen=True, ser_json_inf_nan="constants"):
     window: Window | None
     commission_basis: Literal["gross", "net"] | None
     source: str
-    month: Month
+    month: MonthSummary
 
     @property
     def years(self) -> float:
