@@ -64,6 +64,7 @@ CUSTOMER_COLUMNS = _columns(
     cqcs=("存取次数", "Transfers", "count"),
     cqce=("净存入", "Net deposits", "money"),
     ndyk=("盈亏", "Profit", "money"),
+    zqce=("证券净转入", "Securities moved in", "money"),
     segment=("客群", "Segment", "text"),
     runner_up=("次近客群", "Next nearest", "text"),
     clarity=("归属清晰度", "Clarity", "share"),

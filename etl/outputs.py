@@ -8,12 +8,11 @@ from fnmatch import fnmatch
 from itertools import combinations
 from pathlib import Path
 
-from etl.files.atomic import ENDINGS, check_output
+from etl.files.atomic import CREATOR, ENDINGS, check_output
 from etl.locations import fit_to_show, kind_of, local_path, sqlite_file
 from etl.settings import Settings
 from segmentation.text import Text, UserError
 
-CREATOR = "antseg"  # the author of every workbook that we write
 HOMES_OWN = ("catalogue.db*", "settings.toml", "*.lock", "runs", "uploads")
 
 OVER_THE_SOURCE = Text(

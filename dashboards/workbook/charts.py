@@ -1,19 +1,14 @@
 """Native Excel charts. Each draws on cells of the workbook, in the segments' own colours."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from openpyxl.chart import BarChart, LineChart, Reference, Series
-from openpyxl.chart.axis import ChartLines
-from openpyxl.chart.data_source import AxDataSource, StrRef
-from openpyxl.chart.label import DataLabel, DataLabelList
-from openpyxl.chart.series import SeriesLabel
-from openpyxl.chart.shapes import GraphicalProperties
-from openpyxl.chart.text import RichText
-from openpyxl.drawing.line import LineProperties
-from openpyxl.drawing.text import CharacterProperties, Font, Paragraph, ParagraphProperties
+from xlsxwriter import Workbook
+from xlsxwriter.chart import Chart
 
 from dashboards import theme
-from dashboards.workbook.styles import FONTS, WHITE, rgb
+from dashboards.workbook.sheet import SheetWriter
+from dashboards.workbook.styles import FONTS, WHITE
 from segmentation.text import Language
 
 LABELLED = 0.055  # a smaller share of a bar has no room for its figure
@@ -25,73 +20,73 @@ _AMOUNTS = {
 
 
 class Block(NamedTuple):
-    """Cells with a column for each of `segments`, and the cells that name its rows and its columns."""
+    """Rows of a sheet that are named in its first column, and then have a column for each of `segments`."""
 
-    values: Reference
-    categories: Reference
+    sheet: SheetWriter
     header_row: int
+    rows: range
     segments: list[int]
 
 
-def share_bars(block: Block, lang: Language) -> BarChart:
+def share_bars(block: Block, book: Workbook) -> Chart:
     """One bar for each row, divided among the segments."""
-    chart = BarChart(barDir="bar", grouping="percentStacked", overlap=100, gapWidth=45)
-    values = block.values
-    columns = values.worksheet.iter_cols(values.min_col, values.max_col, values.min_row, values.max_row, True)
-    hidden = dict.fromkeys(
-        ("showLegendKey", "showCatName", "showSerName", "showPercent", "showBubbleSize"), False
-    )
-    for (segment, series), shares in zip(_fill(chart, block, lang), columns, strict=True):
-        series.graphicalProperties = GraphicalProperties(solidFill=rgb(theme.colour(segment)))
-        narrow = [
-            DataLabel(bar, showVal=False, **hidden) for bar, s in enumerate(shares) if (s or 0) < LABELLED
-        ]
-        series.dLbls = DataLabelList(narrow, showVal=True, txPr=_lettering(lang, WHITE, bold=True), **hidden)
-    chart.x_axis.scaling.orientation = "maxMin"
-    chart.y_axis.delete, chart.y_axis.majorGridlines = True, None
+    chart, lang = _chart(book, block, "bar", "percent_stacked"), block.sheet.lang
+    for colour, series in _series(block):
+        narrow = [{"delete": True} if (share or 0) < LABELLED else None for share in series["values_data"]]
+        labels = {"value": True, "custom": narrow, "num_format": "0.0%", "font": _font(lang, WHITE, True)}
+        chart.add_series(series | {"fill": {"color": colour}, "gap": 45, "data_labels": labels})
+    chart.set_y_axis(_axis(lang) | {"reverse": True})
+    chart.set_x_axis({"visible": False, "major_gridlines": {"visible": False}})
     return chart
 
 
-def stacked_columns(block: Block, lang: Language) -> BarChart:
-    chart = BarChart(barDir="col", grouping="stacked", overlap=100, gapWidth=60)
-    for segment, series in _fill(chart, block, lang):
-        series.graphicalProperties = GraphicalProperties(solidFill=rgb(theme.colour(segment)))
+def stacked_columns(block: Block, book: Workbook, legend: bool) -> Chart:
+    chart = _chart(book, block, "column", "stacked")
+    for colour, series in _series(block):
+        chart.add_series(series | {"fill": {"color": colour}, "gap": 60})
+    if not legend:
+        chart.set_legend({"none": True})
     return chart
 
 
-def lines(block: Block, lang: Language) -> LineChart:
-    chart = LineChart()
-    for segment, series in _fill(chart, block, lang):
-        series.graphicalProperties = _stroke(theme.colour(segment), points=2)
-        series.marker.symbol, series.smooth = "none", False
+def lines(block: Block, book: Workbook) -> Chart:
+    chart = _chart(book, block, "line")
+    for colour, series in _series(block):
+        chart.add_series(series | {"line": {"color": colour, "width": 2}})
     return chart
 
 
-def _fill(chart: Any, block: Block, lang: Language) -> list[tuple[int, Any]]:
-    values = block.values
-    for column in range(values.min_col, values.max_col + 1):
-        series = Series(Reference(values.worksheet, column, values.min_row, column, values.max_row))
-        series.tx = SeriesLabel(StrRef(str(Reference(values.worksheet, column, block.header_row))))
-        series.cat = AxDataSource(strRef=StrRef(str(block.categories)))
-        chart.series.append(series)
-    for axis in (chart.x_axis, chart.y_axis):
-        axis.delete, axis.majorTickMark, axis.txPr = False, "none", _lettering(lang, theme.MUTED)
-    chart.x_axis.spPr = _stroke(theme.RULE)
-    chart.y_axis.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
-    chart.y_axis.majorGridlines = ChartLines(_stroke(theme.RULE))
-    chart.y_axis.number_format = _AMOUNTS[lang]
-    chart.y_axis.numFmt.sourceLinked = False
-    chart.legend.position, chart.legend.overlay, chart.legend.txPr = "b", False, _lettering(lang, theme.INK)
-    chart.graphical_properties = GraphicalProperties(solidFill=rgb(WHITE), ln=LineProperties(noFill=True))
-    chart.roundedCorners = False
-    return list(zip(block.segments, chart.series, strict=True))
+def _series(block: Block) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The cells' values go into the chart too, since previews and PowerPoint draw from those."""
+
+    def cells(part: str, rows: range, column: int) -> dict[str, Any]:
+        reference = [block.sheet.name, rows[0] - 1, column - 1, rows[-1] - 1, column - 1]
+        values = [block.sheet.value(row, column) for row in rows]
+        return {part: reference[:3] if part == "name" else reference, f"{part}_data": values}
+
+    for column, segment in enumerate(block.segments, 2):
+        name = cells("name", range(block.header_row, block.header_row + 1), column)
+        figures = cells("categories", block.rows, 1) | cells("values", block.rows, column)
+        yield theme.colour(segment), name | figures
 
 
-def _stroke(colour: str, points: float = 0.75) -> GraphicalProperties:
-    return GraphicalProperties(ln=LineProperties(solidFill=rgb(colour), w=int(points * 12_700)))
+def _chart(book: Workbook, block: Block, kind: str, subtype: str | None = None) -> Chart:
+    chart, lang = book.add_chart({"type": kind} | ({"subtype": subtype} if subtype else {})), block.sheet.lang
+    grid = {"visible": True, "line": {"color": theme.RULE}}
+    if kind != "bar":
+        chart.set_x_axis(_axis(lang))
+        chart.set_y_axis(
+            _axis(lang) | {"line": {"none": True}, "major_gridlines": grid, "num_format": _AMOUNTS[lang]}
+        )
+    chart.set_title({"none": True})
+    chart.set_legend({"position": "bottom", "font": _font(lang, theme.INK)})
+    chart.set_chartarea({"border": {"none": True}})
+    return chart
 
 
-def _lettering(lang: Language, colour: str, bold: bool = False) -> RichText:
-    font = Font(FONTS[lang])
-    letters = CharacterProperties(sz=900, b=bold, solidFill=rgb(colour), latin=font, ea=font)
-    return RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=letters), r=[], endParaRPr=letters)])
+def _axis(lang: Language) -> dict[str, Any]:
+    return {"num_font": _font(lang, theme.MUTED), "line": {"color": theme.RULE}, "major_tick_mark": "none"}
+
+
+def _font(lang: Language, colour: str, bold: bool = False) -> dict[str, Any]:
+    return {"name": FONTS[lang], "size": 9, "color": colour, "bold": bold}

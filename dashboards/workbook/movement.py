@@ -1,5 +1,7 @@
 """Change over time: who moved since the month before, and each segment's trend."""
 
+from functools import partial
+
 import pandas as pd
 
 from dashboards.wording import JOINED, LEFT, SEGMENT_COLUMNS
@@ -45,7 +47,7 @@ def fill(sheet: SheetWriter, report: Report, flows: pd.DataFrame | None) -> None
             # Those who joined had nothing before, and those who left have nothing after.
             sides = (sources, [*targets, OUTSIDE]) if when == "before" else ([*sources, OUTSIDE], targets)
             _matrix(sheet, report, corner, _grid(flows, f"{measure}_{when}", *sides), "money")
-    sheet.worksheet.freeze_panes = "B1"
+    sheet.frozen = 0, 1
 
 
 def _grid(flows: pd.DataFrame, values: str, sources: list[int], targets: list[int]) -> pd.DataFrame:
@@ -104,10 +106,9 @@ def add_trend(book: Book, report: Report) -> charts.Block | None:
             for period, row in grid.iterrows()
         ]
         sheet.heading(column.title)
-        top, bottom = sheet.table(headers, rows), sheet.row - 1
-        values, months = sheet.cells(top + 1, 2, bottom, len(numbers) + 1), sheet.cells(top + 1, 1, bottom, 1)
-        blocks[measure] = charts.Block(values, months, top, numbers)
+        top = sheet.table(headers, rows)
+        blocks[measure] = charts.Block(sheet, top, range(top + 1, sheet.row), numbers)
         if measure != "customers":  # beside the largest segment's count, the others' would look flat
-            sheet.chart(charts.lines(blocks[measure], book.lang), sheet.row, CHART_ROWS, 1, len(headers))
-    sheet.worksheet.freeze_panes = "B1"
+            sheet.chart(partial(charts.lines, blocks[measure]), CHART_ROWS)
+    sheet.frozen = 0, 1
     return blocks["assets"]

@@ -42,7 +42,7 @@ def add_table(book: Book, report: Report) -> Block:
     for title, names in SECTIONS.items():
         section(title)
         if names == SHARES:
-            top, bottom = sheet.row, sheet.row + len(SHARES) - 1
+            share_rows = range(sheet.row, sheet.row + len(SHARES))
         for name in names:
             line(SEGMENT_COLUMNS[name].title, report.table[name].tolist(), SEGMENT_COLUMNS[name].kind)
     if report.previous and report.change is not None:
@@ -51,8 +51,7 @@ def add_table(book: Book, report: Report) -> Block:
             column = SEGMENT_COLUMNS[name]
             line(column.title, report.change[name].tolist(), f"{column.kind}_change")
             line(column.title + Text("变化率", ", %"), report.change[f"{name}_rate"].tolist(), "rate")
-    values, categories = sheet.cells(top, 2, bottom, len(numbers)), sheet.cells(top, 1, bottom, 1)
-    return Block(values, categories, header_row, numbers[:-1])
+    return Block(sheet, header_row, share_rows, numbers[:-1])
 
 
 def add_strategies(book: Book, report: Report) -> None:

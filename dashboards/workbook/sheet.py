@@ -1,24 +1,22 @@
 """One worksheet, filled from the top down. It sizes its own columns and rows, and sets itself up to print."""
 
 import math
-import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
-from openpyxl.cell import Cell
-from openpyxl.chart import Reference
-from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
-from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.pagebreak import Break
-from openpyxl.worksheet.worksheet import Worksheet
+import pyarrow.compute as pc
+from xlsxwriter import Workbook
+from xlsxwriter.chart import Chart
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
 from dashboards.wording import written
-from dashboards.workbook.streaming import Listing, widest_values
 from dashboards.workbook.styles import LOOKS, Role, Style, count_lines, text_width
+from etl.files.writing import write_cell, write_rows
 from segmentation.text import Language, Text
 
 PADDING = 3.0  # column widths are in characters, heights in points
@@ -32,7 +30,7 @@ SMALLEST_PRINT = 0.55  # a sheet that would print smaller goes on to further pag
 ROW_HEIGHT = 19
 FILTER_HEIGHT = 44  # so that the buttons, at the foot of a header, cover none of its words
 LINE_HEIGHT = 1.4  # of the font's size
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+A4 = 9  # as Excel numbers paper sizes
 
 
 class TableCell(NamedTuple):
@@ -48,21 +46,26 @@ Row = Sequence[TableCell | Text | str]
 
 
 class SheetWriter:
-    def __init__(self, worksheet: Worksheet, lang: Language, one_page: bool) -> None:
-        self.worksheet, self.lang = worksheet, lang
+    """Rows and columns count from 1. Cells are kept until `write`, when the columns' widths are known."""
+
+    def __init__(self, name: str, lang: Language, one_page: bool) -> None:
+        self.name, self.lang = name, lang
         self.row = 1  # the next free one
         self.widths: dict[int, float] = defaultdict(float)
-        self.listed: Listing | None = None
+        self.heights: dict[int, float] = {}
+        self.frozen = 0, 0  # the rows and columns that stay in view
         self._one_page = one_page
+        self._cells: dict[int, dict[int, tuple[Any, Style]]] = defaultdict(dict)
+        self._spans: dict[tuple[int, int], int] = {}  # from a row and column, to a last column
         self._wrapped: list[tuple[int, int | None, str, float]] = []  # row, column (None: all), text, size
-        self._heights: dict[int, float] = {}
         self._headings: list[int] = []
-        self._styles: set[str] = set(worksheet.parent.style_names)
+        self._listing: tuple[int, pa.Table, list[Style], float] | None = None  # under a row, at a height
+        self._charts: list[tuple[Callable[[Workbook], Chart], range]] = []
 
     def paragraph(self, text: Text, role: Role = "note") -> None:
         """Words across the whole width of the sheet."""
-        words = self.put(self.row, 1, text, Style(role, "prose")).value or ""
-        self._wrapped.append((self.row, None, words, LOOKS[role].size))
+        self.put(self.row, 1, text, Style(role, "prose"))
+        self._wrapped.append((self.row, None, text(self.lang), LOOKS[role].size))
         self.row += 1
 
     def heading(self, text: Text, role: Role = "heading") -> None:
@@ -71,7 +74,7 @@ class SheetWriter:
         self.paragraph(text, role)
 
     def gap(self) -> None:
-        self._heights[self.row] = 9
+        self.heights[self.row] = 9
         self.row += 1
 
     def table(self, headers: Row, rows: Sequence[Row], total: bool = False, frozen: int | None = None) -> int:
@@ -84,10 +87,11 @@ class SheetWriter:
         return top
 
     def add_row(self, row: Row, role: Role) -> None:
-        self._heights[self.row] = ROW_HEIGHT
+        self.heights[self.row] = ROW_HEIGHT
         for column, entry in enumerate(map(_entry, row), 1):
             style = Style(entry.role or role, entry.kind, entry.colour)
-            value = self.put(self.row, column, entry.value, style).value
+            self.put(self.row, column, entry.value, style)
+            value = self.value(self.row, column)
             if isinstance(value, str) and (role == "header" or entry.kind == "prose"):
                 self._wrapped.append((self.row, column, value, LOOKS[role].size))
             if value is not None:
@@ -95,7 +99,7 @@ class SheetWriter:
         self.row += 1
 
     def listing(self, frame: pd.DataFrame, headers: Mapping[Any, TableCell], frozen: int = 1) -> None:
-        """A list of any length, with filter buttons. Its rows bypass openpyxl: see `Listing`."""
+        """A list of any length, with filter buttons."""
         top = self.row
         self._header(list(headers.values()), frozen)
         styles = [Style("body", header.kind) for header in headers.values()]
@@ -105,103 +109,111 @@ class SheetWriter:
         ]
         lines = 1
         for number, (column, style) in enumerate(zip(columns, styles, strict=True), 1):
-            for value in widest_values(column):
+            for value in _widest_values(column):
                 self._fit(number, value, style)
                 if style.kind == "prose":
                     lines = max(lines, count_lines(value, self.widths[number] - PADDING))
-        self._heights[top] = FILTER_HEIGHT
-        style_ids = [self._styled(Cell(self.worksheet), style).style_id for style in styles]
-        self.listed = Listing(self.row, columns, style_ids, 5 + lines * LINE_HEIGHT * LOOKS["body"].size)
+        self.heights[top] = FILTER_HEIGHT
+        height = 5 + lines * LINE_HEIGHT * LOOKS["body"].size
+        self._listing = top, pa.table(columns, list(map(str, headers))), styles, height
         self.row += len(frame)
-        self.worksheet.auto_filter.ref = f"A{top}:{get_column_letter(len(headers))}{self.row - 1}"
 
-    def put(self, row: int, column: int, value: Any, style: Style) -> Cell:
-        cell = self.worksheet.cell(row, column)
-        value = value(self.lang) if isinstance(value, Text) else value
-        if isinstance(value, str):
-            cell.value = re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", _NOT_IN_XML.sub("", value))
-            cell.data_type = "s"  # openpyxl would make "=1+1" a formula and "#N/A" an error
-        elif not pd.isna(value):
-            cell.value = value + 0  # never minus zero
-        return self._styled(cell, style)
+    def put(self, row: int, column: int, value: Any, style: Style, last: int | None = None) -> None:
+        """With `last`, the cell reaches to that column."""
+        value = value(self.lang) if isinstance(value, Text) else None if pd.isna(value) else value
+        self._cells[row][column] = value, style
+        if last:
+            self._spans[row, column] = last
 
-    def span(self, row: int, first: int, last: int) -> None:
-        if last > first:
-            self.worksheet.merged_cells.add(f"{get_column_letter(first)}{row}:{get_column_letter(last)}{row}")
+    def value(self, row: int, column: int) -> Any:
+        return self._cells[row][column][0]
 
-    def cells(self, top: int, left: int, bottom: int, right: int) -> Reference:
-        return Reference(self.worksheet, left, top, right, bottom)
+    def chart(self, draw: Callable[[Workbook], Chart], rows: int) -> None:
+        """Lay a chart across the sheet, and go on below it."""
+        self._charts.append((draw, range(self.row, self.row + rows)))
+        self.heights |= dict.fromkeys(self._charts[-1][1], ROW_HEIGHT)
+        self.row += rows
 
-    def chart(self, chart: Any, top: int, rows: int, first: int, last: int) -> None:
-        """Lay a chart over these rows and columns, and go on below it."""
-        chart.anchor = TwoCellAnchor(
-            "twoCell", AnchorMarker(first - 1, 0, top - 1), AnchorMarker(last, 0, top - 1 + rows)
-        )
-        self.worksheet.add_chart(chart)
-        self._heights = dict.fromkeys(range(top, top + rows), ROW_HEIGHT) | self._heights
-        self.row = max(self.row, top + rows)
+    def write(self, book: Workbook, formats: Callable[[Style], Format]) -> None:
+        sheet = book.add_worksheet(self.name)
+        sheet.hide_gridlines(2)
+        if any(self.frozen):
+            sheet.freeze_panes(*self.frozen)
+        self._settle_sizes()
+        pixels = [round(7 * self.widths[column]) for column in sorted(self.widths)]
+        for column, width in enumerate(pixels):
+            sheet.set_column_pixels(column, column, width)
+        top, table, styles, height = self._listing or (self.row, None, [], ROW_HEIGHT)
+        sheet.set_default_row(height)
+        for row in sorted(self.heights):
+            sheet.set_row(row - 1, self.heights[row])
+            for column, (value, style) in self._cells[row].items():
+                if (last := self._spans.get((row, column), column)) > column:
+                    sheet.merge_range(row - 1, column - 1, row - 1, last - 1, "", formats(style))
+                write_cell(sheet, row - 1, column - 1, value, formats(style))
+            if row == top and table is not None:
+                write_rows(sheet, top, table, list(map(formats, styles)))
+                sheet.autofilter(top - 1, 0, top - 1 + len(table), len(styles) - 1)
+        for draw, rows in self._charts:
+            chart = draw(book)
+            chart.set_size({"width": sum(pixels) - 1, "height": len(rows) * (ROW_HEIGHT * 4 // 3) - 1})
+            sheet.insert_chart(rows[0] - 1, 0, chart)
+        self._set_up_printing(sheet)
 
-    def finish(self) -> None:
+    def _settle_sizes(self) -> None:
         """Only now are the columns known, and with them the height of wrapped text."""
-        worksheet, widths = self.worksheet, self.widths
+        widths = self.widths
         columns = range(1, max(widths, default=1) + 1)
         widths[1] = max(widths[1], 12)
         stretch = max(1, NARROWEST_SHEET / sum(widths[column] for column in columns))
         for column in columns:
             widths[column] *= stretch
-            worksheet.column_dimensions[get_column_letter(column)].width = round(widths[column], 1)
-        whole = sum(widths.values())
         for row, within, text, size in self._wrapped:
             if within is None:
-                self.span(row, 1, len(columns))
-            room = ((widths[within] if within else whole) - PADDING) * 10 / size
+                self._spans[row, 1] = len(columns)
+            room = ((widths[within] if within else sum(widths.values())) - PADDING) * 10 / size
             lines = count_lines(text, room)
             height = lines * size * LINE_HEIGHT + (3 + 2 * lines if within else 2)
-            self._heights[row] = min(409, max(self._heights.get(row, 0), height))  # Excel's limit
-        for row, height in self._heights.items():
-            worksheet.row_dimensions[row].height = height
-        self._set_up_printing(whole)
+            self.heights[row] = min(409, max(self.heights.get(row, 0), height))  # Excel's limit
 
-    def _set_up_printing(self, width: float) -> None:
-        worksheet, setup = self.worksheet, self.worksheet.page_setup
-        upright = self._one_page or width <= WIDEST_UPRIGHT["list" if self.listed else "tables"]
+    def _set_up_printing(self, sheet: Worksheet) -> None:
+        width = sum(self.widths.values())
+        upright = self._one_page or width <= WIDEST_UPRIGHT["list" if self._listing else "tables"]
         orientation = "portrait" if upright else "landscape"
         pages = width / PAGE_WIDTH[orientation]  # across, at full size
         pages_wide = 1 if self._one_page else math.ceil(pages * SMALLEST_PRINT)
-        worksheet.sheet_properties.pageSetUpPr.fitToPage = True
-        setup.paperSize, setup.orientation = worksheet.PAPERSIZE_A4, orientation
-        setup.fitToWidth, setup.fitToHeight = pages_wide, int(self._one_page)
-        worksheet.print_options.horizontalCentered = True
-        margins = worksheet.page_margins
-        margins.left = margins.right = margins.top = 0.5
-        margins.bottom, margins.footer = 0.7, 0.35
-        for part, text in ((worksheet.oddFooter.left, "&A"), (worksheet.oddFooter.right, "&P / &N")):
-            part.text, part.size = text, 8
-        if not self._one_page and not self.listed:
-            self._break_pages(PAGE_HEIGHT[orientation] * max(1, pages / pages_wide))
+        room = PAGE_HEIGHT[orientation] * max(1, pages / pages_wide)
+        # A little smaller is better than a page for a few lines.
+        one_page = self._one_page or (not self._listing and sum(self.heights.values()) < 1.2 * room)
+        sheet.fit_to_pages(pages_wide, int(one_page))
+        if not one_page and not self._listing:
+            sheet.set_h_pagebreaks(self._page_breaks(room))
+        if not upright:
+            sheet.set_landscape()
+        sheet.set_paper(A4)
+        sheet.center_horizontally()
+        sheet.set_margins(left=0.5, right=0.5, top=0.5, bottom=0.7)
+        sheet.set_footer("&L&8&A&R&8&P / &N", {"margin": 0.35})
+        rows, columns = self.frozen
+        if rows:
+            sheet.repeat_rows(rows - 1)
+        if rows and columns:
+            sheet.repeat_columns(0, columns - 1)
 
-    def _break_pages(self, room: float) -> None:
+    def _page_breaks(self, room: float) -> list[int]:
         """A section that would straddle two pages starts on the second."""
-        sections = {
-            start: sum(self._heights.get(row, ROW_HEIGHT) for row in range(start, stop))
-            for start, stop in pairwise([1, *self._headings, self.row])
-        }
-        if sum(sections.values()) < 1.2 * room:  # a little smaller is better than a page for a few lines
-            self.worksheet.page_setup.fitToHeight = 1
-            return
-        used = 0.0
-        for start, height in sections.items():
+        breaks, used = [], 0.0
+        for start, stop in pairwise([1, *self._headings, self.row]):
+            height = sum(self.heights[row] for row in range(start, stop))
             if used > room / 3 and used + height > room:
-                self.worksheet.row_breaks.append(Break(start - 1))
+                breaks.append(start - 1)
                 used = 0
             used = (used + height) % room
+        return breaks
 
     def _header(self, headers: Row, frozen: int | None) -> None:
         if frozen is not None:
-            self.worksheet.freeze_panes = f"{get_column_letter(frozen + 1)}{self.row + 1}"
-            self.worksheet.print_title_rows = f"{self.row}:{self.row}"
-            if frozen:
-                self.worksheet.print_title_cols = f"A:{get_column_letter(frozen)}"
+            self.frozen = self.row, frozen
         self.add_row(headers, "header")
 
     def _fit(self, column: int, value: str | float, style: Style) -> None:
@@ -220,13 +232,15 @@ class SheetWriter:
             width = min(text_width(value), WIDEST)
         self.widths[column] = max(self.widths[column], width + PADDING)
 
-    def _styled(self, cell: Cell, style: Style) -> Cell:
-        book = self.worksheet.parent
-        if style.name not in self._styles and style.name not in book.style_names:
-            book.add_named_style(style.build(self.lang))
-        self._styles.add(style.name)
-        cell.style = style.name
-        return cell
+
+def _widest_values(column: pa.Array) -> list[Any]:
+    """The values that need the most room."""
+    if len(column) == column.null_count:
+        return []
+    if pa.types.is_string(column.type):
+        lengths = pc.binary_length(column)
+        return [column[pc.index(lengths, pc.max(lengths)).as_py()].as_py()]
+    return list(pc.min_max(column).as_py().values())
 
 
 def _entry(item: TableCell | Text | str) -> TableCell:

@@ -1,15 +1,14 @@
 """How cells look."""
 
 import re
-from typing import Literal, NamedTuple
-
-from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
+from typing import Any, Literal, NamedTuple
 
 from dashboards import theme
 from segmentation.text import Language
 
 FONTS = {"zh": "微软雅黑", "en": "Arial"}
 WHITE = "#FFFFFF"
+THIN, THICK = 1, 5  # borders, as XlsxWriter numbers them
 
 # The kinds of dashboards.wording, and those that only the workbook needs. A rounded cell keeps its fen,
 # and `_)` keeps a figure off the cell's edge.
@@ -60,39 +59,31 @@ class Style(NamedTuple):
     colour: str | None = None  # a segment's, shown as a bar at the cell's edge
 
     @property
-    def name(self) -> str:
-        return " ".join(filter(None, self))
-
-    @property
     def is_text(self) -> bool:
         return self.kind in ("text", "prose")
 
-    def build(self, lang: Language) -> NamedStyle:
+    def properties(self, lang: Language) -> dict[str, Any]:
         look = LOOKS[self.role]
         header, tile = self.role == "header", self.role in ("tile", "headline")
-        sides = {"bottom": Side("thin", rgb(theme.RULE))} if look.ruled else {}
+        sides = {"bottom": (THIN, theme.RULE)} if look.ruled else {}
         if tile:
-            sides = dict.fromkeys(("left", "right"), Side("thick", rgb(WHITE)))
+            sides = dict.fromkeys(("left", "right"), (THICK, WHITE))
         if self.colour:
-            sides["bottom" if header else "left"] = Side("thick", rgb(self.colour))
-        return NamedStyle(
-            self.name,
-            font=Font(FONTS[lang], look.size, bold=look.bold, color=rgb(look.ink)),
-            fill=PatternFill("solid", rgb(look.fill)) if look.fill else PatternFill(),
-            border=Border(**sides),
-            alignment=Alignment(
-                "center" if tile else "left" if self.is_text else "right",
-                "center",
-                wrap_text=self.kind == "prose" or header,
-                indent=int(header or (self.is_text and look.ruled)),
-            ),
-            number_format=FORMATS["prose" if header else self.kind],
-            hidden=True,  # from Excel's gallery of styles
-        )
-
-
-def rgb(colour: str) -> str:
-    return colour.removeprefix("#")
+            sides["bottom" if header else "left"] = THICK, self.colour
+        return {
+            "font_name": FONTS[lang],
+            "font_size": look.size,
+            "font_color": look.ink,
+            "bold": look.bold,
+            "align": "center" if tile else "left" if self.is_text else "right",
+            "valign": "vcenter",
+            "text_wrap": self.kind == "prose" or header,
+            "indent": int(header or (self.is_text and look.ruled)),
+            "num_format": FORMATS["prose" if header else self.kind],
+            **({"bg_color": look.fill} if look.fill else {}),
+            **{side: weight for side, (weight, _) in sides.items()},
+            **{f"{side}_color": colour for side, (_, colour) in sides.items()},
+        }
 
 
 def text_width(text: str) -> float:

@@ -1,5 +1,7 @@
 """The first sheet: the month on one page."""
 
+from functools import partial
+
 from dashboards import notes
 from dashboards.wording import SEGMENT_COLUMNS, written
 from dashboards.workbook import charts
@@ -25,17 +27,15 @@ def fill(sheet: SheetWriter, report: Report, shares: charts.Block, trend: charts
     sheet.gap()
     _headlines(sheet, report)
     sheet.gap()
-    columns = _table(sheet, report)
+    _table(sheet, report)
     sheet.heading(
         Text("各客群占客户数、资产和佣金的比例", "Each segment's share of customers, assets and commission")
     )
-    sheet.chart(charts.share_bars(shares, sheet.lang), sheet.row, 8 if trend else 12, 1, columns)
+    sheet.chart(partial(charts.share_bars, shares), 8 if trend else 12)
     if trend:
         sheet.heading(Text("各月末资产", "Assets at each month's end"))
-        chart = charts.stacked_columns(trend, sheet.lang)
-        if trend.segments == shares.segments:
-            chart.legend = None  # the one just above serves both
-        sheet.chart(chart, sheet.row, 10, 1, columns)
+        own_legend = trend.segments != shares.segments  # or the one just above serves both
+        sheet.chart(partial(charts.stacked_columns, trend, legend=own_legend), 10)
     sheet.heading(Text("需要关注", "Points to note"))
     for point in _points(report):
         sheet.paragraph(same("• ") + point, "plain")
@@ -59,15 +59,13 @@ def _headlines(sheet: SheetWriter, report: Report) -> None:
             (change, Style("tile")),
         ]
         for row, (value, style) in enumerate(tile, sheet.row):
-            for column in range(first, last + 1):
-                sheet.put(row, column, value if column == first else None, style)
-            sheet.span(row, first, last)
-            sheet.worksheet.row_dimensions[row].height = 26 if style.role == "headline" else 19
+            sheet.put(row, first, value, style, last)
+            sheet.heights[row] = 26 if style.role == "headline" else 19
     sheet.row += 3
 
 
-def _table(sheet: SheetWriter, report: Report) -> int:
-    """Each measure beside its change or, in a first month, its share. Returns the number of columns."""
+def _table(sheet: SheetWriter, report: Report) -> None:
+    """Each measure beside its change or, in a first month, its share."""
     table, change = report.table, report.change
     headers, columns = [SEGMENT], []
     for measure in MEASURES:
@@ -86,7 +84,6 @@ def _table(sheet: SheetWriter, report: Report) -> int:
         for number in table.index
     ]
     sheet.table(headers, rows, total=True)
-    return len(headers)
 
 
 def _points(report: Report) -> list[Text]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from segmentation.text import Text, UserError
 
 ENDINGS = (".csv", ".xlsx", ".parquet")
+CREATOR = "antseg"  # the author of every workbook that we write, by which we know it again
 ABANDONED_AFTER = 3600  # seconds without a write, after which a temporary file is a killed process's
 
 BAD_ENDING = Text("{path}：文件名应以 {endings} 结尾。", "{path}: the file's name must end in {endings}.")

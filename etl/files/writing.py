@@ -1,8 +1,10 @@
-"""Writing a data frame as CSV, xlsx or Parquet. Cells are formatted a column at a time, for speed."""
+"""Writing a data frame as CSV, xlsx or Parquet."""
 
-import zipfile
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -10,26 +12,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from etl.files import cells
-from etl.files.atomic import check_output, replacing
+from etl.files.atomic import CREATOR, check_output, replacing
+
+if TYPE_CHECKING:
+    from xlsxwriter import Workbook
+    from xlsxwriter.format import Format
+    from xlsxwriter.worksheet import Worksheet
 
 SHEET_ROWS = 1_048_576
 CHUNK_ROWS = 50_000
-
-_XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
-_RELATION = f"{_SCHEMAS}/officeDocument/2006/relationships"
-_CONTENT = "application/vnd.openxmlformats-officedocument.spreadsheetml"
-# Cell styles 1 to 3: text, money and the header.
-_STYLES = (
-    f'<styleSheet {_MAIN}><fonts count="2"><font><sz val="11"/><name val="Calibri"/></font>'
-    '<font><b/><sz val="11"/><name val="Calibri"/></font></fonts><fills count="2">'
-    '<fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>'
-    '<borders count="1"><border/></borders><cellStyleXfs count="1"><xf/></cellStyleXfs><cellXfs count="4">'
-    '<xf/><xf numFmtId="49" applyNumberFormat="1"/><xf numFmtId="4" applyNumberFormat="1"/>'
-    '<xf numFmtId="49" fontId="1" applyFont="1"/></cellXfs>'
-    '<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>'
-)
+ROWS_IN_MEMORY = 20_000  # a longer workbook is built in temporary files
 
 
 def write_table(frame: pd.DataFrame, path: Path) -> None:
@@ -51,6 +43,7 @@ def _parquet(table: pa.Table, path: Path) -> None:
 
 
 def _csv(table: pa.Table, path: Path) -> None:
+    """Cells are formatted a column at a time, for speed."""
     money = [_is_money(column) for column in table]
     with path.open("wb") as file:
         file.write("\ufeff".encode())  # without it Excel takes UTF-8 for GBK
@@ -77,78 +70,67 @@ def _csv_text(text: pa.Array) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(text, '[",\r\n]'), quoted, text)
 
 
+@contextmanager
+def new_workbook(target: Path | BinaryIO, rows: int, title: str = "") -> Iterator["Workbook"]:
+    """A workbook of about so many rows, saved when the block ends. Write each sheet from the top down."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    # The folder is ours so that a failure leaves no customers behind in it.
+    with tempfile.TemporaryDirectory(prefix="antseg-", ignore_cleanup_errors=True) as scratch:
+        mode = "in_memory" if rows <= ROWS_IN_MEMORY else "constant_memory"
+        book = Workbook(target, {mode: True, "tmpdir": scratch, "use_zip64": True})
+        book.set_properties({"author": CREATOR, "title": title})
+        yield book
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+
+def write_cell(sheet: "Worksheet", row: int, column: int, value: Any, style: "Format | None") -> None:
+    """Text stays text: XlsxWriter's own `write` would make formulas and links of it."""
+    if value is None or value == "":
+        sheet.write_blank(row, column, None, style)
+    elif isinstance(value, str):
+        sheet.write_string(row, column, value, style)
+    else:
+        sheet.write_number(row, column, value + 0, style)  # never minus zero
+
+
+def write_rows(sheet: "Worksheet", top: int, table: pa.Table, styles: Sequence["Format | None"]) -> None:
+    """Rows of text and numbers, the first of them in row `top`, counted from 0."""
+    rows = (row for columns in _chunks(table) for row in zip(*map(_cell_values, columns), strict=True))
+    for number, row in enumerate(rows, top):
+        for column, value in enumerate(row):
+            write_cell(sheet, number, column, value, styles[column])
+    # Or Excel flags every customer number as a number stored as text.
+    sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+
+
 def _xlsx(table: pa.Table, path: Path) -> None:
-    """openpyxl takes minutes over a million rows, and a plain sheet is little XML."""
-    starts = range(0, max(len(table), 1), SHEET_ROWS - 1)
-    numbers = range(1, len(starts) + 1)
-    parts = {f"worksheets/sheet{number}.xml": "worksheet" for number in numbers} | {"styles.xml": "styles"}
-    overrides = "".join(
-        f'<Override PartName="/xl/{part}" ContentType="{_CONTENT}.{kind}+xml"/>'
-        for part, kind in (parts | {"workbook.xml": "sheet.main"}).items()
-    )
-    tabs = "".join(f'<sheet name="Sheet{n}" sheetId="{n}" r:id="rId{n}"/>' for n in numbers)
-    money = [_is_money(column) for column in table]
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in {
-            "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types"><Default '
-            f'Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
-            f"{overrides}</Types>",
-            "_rels/.rels": _relationships({"xl/workbook.xml": "officeDocument"}),
-            "xl/_rels/workbook.xml.rels": _relationships(parts),
-            "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATION}"><sheets>{tabs}</sheets></workbook>',
-            "xl/styles.xml": _STYLES,
-        }.items():
-            archive.writestr(name, _XML + content)
-        for number, start in zip(numbers, starts, strict=True):
-            with archive.open(f"xl/worksheets/sheet{number}.xml", "w") as sheet:
-                for piece in _sheet(table.slice(start, SHEET_ROWS - 1), money):
-                    sheet.write(piece)
+    with new_workbook(path, len(table)) as book:
+        header = book.add_format({"num_format": "@", "bold": True})
+        text, money = (book.add_format({"num_format": code}) for code in ("@", "#,##0.00"))
+        styles = [money if _is_money(column) else None if _is_number(column) else text for column in table]
+        for start in range(0, max(len(table), 1), SHEET_ROWS - 1):
+            sheet = book.add_worksheet()
+            sheet.set_column(0, table.num_columns - 1, 18)
+            sheet.freeze_panes(1, 0)
+            for column, name in enumerate(table.column_names):
+                write_cell(sheet, 0, column, name, header)
+            write_rows(sheet, 1, table.slice(start, SHEET_ROWS - 1), styles)
 
 
-def _relationships(parts: dict[str, str]) -> str:
-    links = "".join(
-        f'<Relationship Id="rId{number}" Type="{_RELATION}/{kind}" Target="{part}"/>'
-        for number, (part, kind) in enumerate(parts.items(), start=1)
-    )
-    return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{links}</Relationships>'
-
-
-def _sheet(table: pa.Table, money: list[bool]) -> Iterator[bytes | memoryview]:
-    header = "".join(text_cells(pa.array(table.column_names, pa.string()), style=3).to_pylist())
-    yield (
-        f'{_XML}<worksheet {_MAIN}><sheetViews><sheetView workbookViewId="0"><pane ySplit="1" '
-        'topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><cols>'
-        f'<col min="1" max="{table.num_columns}" width="18" customWidth="1"/></cols>'
-        f"<sheetData><row>{header}</row>"
-    ).encode()
-    for columns in _chunks(table):
-        row = [
-            _number_cells(column, is_money)
-            if _is_number(column)
-            else text_cells(cells.as_text(column), style=1)
-            for column, is_money in zip(columns, money, strict=True)
-        ]
-        yield cells.byte_view(_joined("<row>", *row, "</row>")).data
-    yield b"</sheetData></worksheet>"
-
-
-def _number_cells(column: pa.Array, money: bool) -> pa.Array:
-    figures = _figures(column, money)
-    written = _joined('<c s="2"><v>' if money else "<c><v>", figures, "</v></c>")
+def _cell_values(column: pa.Array) -> list[Any]:
+    if not _is_number(column):
+        return cells.as_text(column).to_pylist()
+    values = column.to_pylist()
     # Excel keeps 15 digits of a number and has no infinity.
-    beyond = pc.greater_equal(pc.abs(column.cast(pa.float64(), safe=False)), 1e15).fill_null(False)
-    if pc.any(beyond).as_py():
-        written = pc.if_else(beyond, text_cells(figures, style=1), written)
-    return pc.if_else(pc.equal(figures, ""), "<c/>", written)
-
-
-def text_cells(text: pa.Array, style: int) -> pa.Array:
-    if np.isin(cells.byte_view(text), [*range(32), *b"&<>_\xef"]).any():
-        text = pc.replace_substring_regex(text, r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]", "")
-        text = pc.replace_substring_regex(text, "_(x[0-9A-Fa-f]{4}_)", r"_x005F_\1")
-        for old, new in (("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\r", "&#13;")):
-            text = pc.replace_substring(text, old, new)
-    return _joined(f'<c t="inlineStr" s="{style}"><is><t>', text, "</t></is></c>")
+    beyond = pc.greater_equal(pc.abs(column.cast(pa.float64(), safe=False)), 1e15)
+    for row in pc.indices_nonzero(beyond).to_pylist():
+        values[row] = str(values[row])
+    return values
 
 
 def _chunks(table: pa.Table) -> Iterator[list[pa.Array]]:

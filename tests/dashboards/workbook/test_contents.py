@@ -117,7 +117,20 @@ def test_charts_are_native_and_draw_on_the_right_cells(book, report):
         expected = [report.table.loc[number, f"{measure}_share"] for measure in MEASURES]
         assert cells(bars.val.numRef.f) == pytest.approx(expected)
         assert cells(columns.val.numRef.f)[-1] == report.table.loc[number, "assets"]
+        for series in (bars, columns):  # previews and PowerPoint draw from the cached values
+            assert [float(point.v) for point in series.val.numRef.numCache.pt] == pytest.approx(
+                cells(series.val.numRef.f)
+            )
+            assert [point.v for point in series.tx.strRef.strCache.pt] == cells(series.tx.strRef.f)
     assert len(book["Trend"]._charts) == 2
+
+
+def test_a_workbook_too_long_for_memory_has_the_same_cells_and_charts(book, written, report, monkeypatch):
+    monkeypatch.setattr("etl.files.writing.ROWS_IN_MEMORY", 0)
+    for sheet, streamed in zip(book, written(report), strict=True):
+        assert list(sheet.values) == list(streamed.values)
+        assert sheet.merged_cells == streamed.merged_cells
+        assert [chart.series for chart in sheet._charts] == [chart.series for chart in streamed._charts]
 
 
 def test_figures_have_formats_and_lists_are_ready_to_read_and_print(book):
@@ -125,11 +138,12 @@ def test_figures_have_formats_and_lists_are_ready_to_read_and_print(book):
         numbers = [cell for row in sheet.rows for cell in row if isinstance(cell.value, int | float)]
         assert all(cell.number_format not in ("General", "@") for cell in numbers)
         for cell in (cell for cell in numbers if cell.number_format == "#,##0.00_)"):
-            assert sheet.column_dimensions[cell.column_letter].width > len(f"{cell.value:,.2f}") + 2
-        assert sheet.sheet_properties.pageSetUpPr.fitToPage and sheet.page_setup.fitToWidth == 1
+            [width] = [c.width for c in sheet.column_dimensions.values() if c.min <= cell.column <= c.max]
+            assert width > len(f"{cell.value:,.2f}") + 2
+        assert sheet.sheet_properties.pageSetUpPr.fitToPage and sheet.page_setup.fitToWidth in (1, None)
     for name in ("Segments", "Strategies", "By account manager", "Call lists"):
         assert book[name].freeze_panes and book[name].print_title_rows
-    assert book["Summary"].page_setup.fitToHeight == 1
+    assert book["Summary"].page_setup.fitToHeight in (1, None)  # the default is 1
 
 
 def test_the_chinese_workbook_has_no_english_sentence(written, report):

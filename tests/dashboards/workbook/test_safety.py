@@ -66,7 +66,7 @@ def test_any_text_comes_back_as_the_same_text(text):
     sheet.add_row([text], "total")
     book.save(file)
     cells = [row[0] for row in openpyxl.load_workbook(file).active.iter_rows(min_row=2)]
-    assert [(unescape(cell.value), cell.data_type) for cell in cells] == [(text, "s")] * 4
+    assert [(cell.value, cell.data_type) for cell in cells] == [(text, "s")] * 4
 
 
 def test_formulas_and_control_characters_in_a_source_stay_text(written, report, tmp_path):
@@ -75,10 +75,10 @@ def test_formulas_and_control_characters_in_a_source_stay_text(written, report, 
     ready.to_parquet(tmp_path / "khxfzl.parquet")
     store = Store(tmp_path / "home")
     run_months(str(tmp_path / "khxfzl.parquet"), store)
-    edit_segment(store, 1, "en", name="#N/A", strategy="=1+1\x00")
+    edit_segment(store, 1, "en", name="#N/A<\x01", strategy="=1+1\x00")
     book = written(Report(store, filters=Filters(branch=("=SUM(A1)",))), customers=True)
     assert {cell.data_type for sheet in book for row in sheet.rows for cell in row}.isdisjoint("fe")
-    assert {"=SUM(A1)", "=1+1", "bellrings"} <= set(texts(*book))
+    assert {"=SUM(A1)", "=1+1\x00", "bell\x07rings"} <= set(map(unescape, texts(*book)))
     assert "By channel" not in book.sheetnames
 
 

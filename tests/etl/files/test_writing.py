@@ -44,13 +44,15 @@ def test_csv_for_excel(tmp_path):
     ).read_bytes().decode() == "\ufeff号,额,率,是\n001,1.50,0.3333333333333333,1\n'=A1,0.00,,0\n"
 
 
-def test_workbook_text_is_never_a_formula(tmp_path):
+@pytest.mark.parametrize("in_memory", [0, 100])
+def test_workbook_text_is_never_a_formula(tmp_path, monkeypatch, in_memory):
+    monkeypatch.setattr(writing, "ROWS_IN_MEMORY", in_memory)
     write_table(
         pd.DataFrame({"text": [*TEXTS[:7], "bell\a"], "money": 1.5, "long": 10**17 + 1}), tmp_path / "t.xlsx"
     )
     sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
     assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [
-        (text, "s") for text in [*TEXTS[:7], "bell"]
+        (text, "s") for text in [*TEXTS[:7], "bell_x0007_"]
     ]
     assert (sheet["B2"].value, sheet["B2"].number_format, sheet["C2"].value) == (
         1.5,
