@@ -1,4 +1,4 @@
-"""Settings past a stated limit. Files past one are in tests/files."""
+"""Settings past a stated limit. Files past one are in tests/etl/files."""
 
 import subprocess
 import sys
@@ -28,6 +28,7 @@ for method in ("gcbp", "lf"):
 """
 
 
+@pytest.mark.large
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
 def test_too_many_segments_or_too_large_a_grid_is_refused_under_a_memory_cap(tmp_path):
     book().iloc[::5].to_csv(tmp_path / "book.csv", index=False)

@@ -22,6 +22,7 @@ def awkward(count):
     return X, random.lognormal(size=count)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("seed", range(5))
 def test_finds_the_optimum_that_trying_every_partition_finds(seed):
     random = np.random.default_rng(seed)
@@ -30,6 +31,7 @@ def test_finds_the_optimum_that_trying_every_partition_finds(seed):
     assert cluster(X, weights, 3, seed=seed).inertia == pytest.approx(least)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("count", "k"), [(600, 30), (5_000, 8), (2 * SAMPLE, 4)])
 def test_no_worse_than_ten_starts_of_k_means(count, k):
     X, weights = awkward(count)
@@ -85,6 +87,7 @@ def test_rows_without_weight_are_labelled_but_move_nothing(count):
     assert found.labels[-1] == found.centres[:, 0].argmax()
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("k", [2, 3, 7, 20, 60])
 def test_auto_finds_the_number_of_clouds(k):
     X, truth = blobs(k, size=60, seed=k)

@@ -47,6 +47,7 @@ def test_ranges_and_nearest_centres_match_numpy(seed, count):
     assert least == pytest.approx(table.min(axis=1))
 
 
+@pytest.mark.large
 @given(seeds)
 def test_polish_ends_where_plain_lloyd_ends(seed):
     X, weights = cloud(seed, 400)

@@ -42,6 +42,7 @@ def test_the_radius_is_the_printed_one_on_the_unit_square():
     assert thesis.scaled_radius(Objects(points, np.ones(20_000))) == pytest.approx(0.35, rel=0.01)
 
 
+@pytest.mark.large
 def test_the_preset_puts_every_row_on_the_printed_grid():
     X = np.repeat(blobs(4, size=250)[0], 2, axis=0)
     model = GCBP(4, preset="thesis", random_state=0).fit(X)
@@ -49,6 +50,7 @@ def test_the_preset_puts_every_row_on_the_printed_grid():
     assert (model.history_.ants.shape[1], model.history_.rounds[-1]) == (400, 10_000)
 
 
+@pytest.mark.large
 def test_the_preset_finds_clear_clusters_in_any_row_order():
     X, truth = blobs(3, size=60)
     model = CombinedClustering(3, preset="thesis", random_state=0).fit(X)

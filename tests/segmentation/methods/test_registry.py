@@ -29,6 +29,7 @@ def english(clustering):
     return " ".join(note.en for note in clustering.notes)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_finds_plain_groups_and_scores_new_rows_after_storing(method):
     X, words, truth = suited(method, 400)
@@ -43,6 +44,7 @@ def test_every_method_finds_plain_groups_and_scores_new_rows_after_storing(metho
     assert adjusted_rand(truth, np.r_[clustering.labels, stored.assign(X[300:], new).labels]) > 0.9
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("method", METHODS)
 def test_row_order_changes_nothing(method, monkeypatch):
     if METHODS[method].max_rows:
@@ -68,6 +70,7 @@ AWKWARD = {
 }
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("method", [*NUMERIC, "cobweb"])
 @pytest.mark.parametrize("table", AWKWARD)
 def test_awkward_tables_give_the_segments_asked_for_or_say_so(method, table, monkeypatch):
@@ -119,6 +122,7 @@ def test_auto_searches_and_gives_its_evidence(method):
     assert clustering.classifier.n_clusters == 3
 
 
+@pytest.mark.large
 def test_a_large_table_is_sampled_and_the_user_is_told():
     X, truth = blobs(100_000)
     clustering = cluster_rows(X, SegmentSettings(method="ward", segments=3))
@@ -127,6 +131,7 @@ def test_a_large_table_is_sampled_and_the_user_is_told():
     assert clustering.evidence == []
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("method", ["gcbp-pcbp", "k-means", "ward", "k-medoids", "fuzzy-c-means"])
 def test_a_few_valuable_rows_earn_a_segment_through_their_weights(method):
     rng = np.random.default_rng(0)
@@ -200,6 +205,7 @@ def test_too_many_clusters():
         cluster_rows(X, SegmentSettings(method="dbscan", parameters=parameters))
 
 
+@pytest.mark.large
 def test_judging_carries_the_categories_along():
     X, words, _ = suited("cobweb")
     settings = SegmentSettings(method="cobweb")
@@ -208,6 +214,7 @@ def test_judging_carries_the_categories_along():
     assert quality.separation > 0.4
 
 
+@pytest.mark.large
 def test_the_main_path_loads_nothing_that_it_does_not_need():
     script = """
 import sys

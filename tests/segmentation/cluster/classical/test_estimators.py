@@ -203,6 +203,7 @@ NOT_APPLICABLE = {
 }
 
 
+@pytest.mark.large
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "estimator",

@@ -14,6 +14,8 @@ from segmentation.metrics import adjusted_rand, matched_f, purity
 from support.customers import prepared, simulated_customers
 from support.points import separated_blobs
 
+pytestmark = pytest.mark.large
+
 METHODS = [BasicAnts, LumerFaieta, CSI, CSIM, AntClust, KMAntClust, IGKA]
 every_method = pytest.mark.parametrize("method", METHODS)
 

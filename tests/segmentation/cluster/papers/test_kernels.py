@@ -8,6 +8,8 @@ from segmentation.cluster.kernels.randomness import generator, uniform
 from segmentation.cluster.papers.lf import Habits
 from support import kernel_pairs as pairs
 
+pytestmark = pytest.mark.large
+
 draw = numba.njit(lambda state: uniform(state))
 
 VARIANTS = {

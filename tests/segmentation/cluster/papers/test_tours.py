@@ -90,6 +90,7 @@ def test_the_order_is_complete_and_does_not_depend_on_how_the_vectors_came(vecto
     np.testing.assert_array_equal(vectors[order], vectors[::-1][like_beside_like(vectors[::-1])])
 
 
+@pytest.mark.large
 def test_ordering_does_not_import_scikit_learn():
     code = "import sys, segmentation.cluster.tours; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
