@@ -1,6 +1,6 @@
 """What each part of the default method contributes.
 
-python -m benchmarks.ablation --data DIR [CASE ...]
+python -m benchmarks.ablation [--data DIR] [CASE ...]
 """
 
 import itertools
@@ -26,10 +26,10 @@ VARIANTS = {
 }
 
 
-def segments(data: Path) -> None:
+def segments() -> None:
     """Mean F of the planted segments."""
     columns = []
-    for customers in tables.planted(data).values():
+    for customers in tables.planted().values():
         (X, weights), z_scores = prepared(customers), prepared(customers, "zscore")[0]
         inputs = {name: (X, weights, ants) for name, ants in VARIANTS.items()}
         inputs["without weights"] = X, None, Ants()
@@ -39,7 +39,7 @@ def segments(data: Path) -> None:
         for rows, row_weights, ants in inputs.values():
             runs = (cluster(rows, row_weights, min_share=TAIL, ants=ants, seed=seed) for seed in SEEDS)
             columns[-1].append(f"{np.mean([matched_f(customers['label'], run.labels) for run in runs]):.3f}")
-    print_table(["Mean F", "tight.csv", "loose.csv"], zip(inputs, *columns, strict=True))
+    print_table(["Mean F", "tight", "loose"], zip(inputs, *columns, strict=True))
 
 
 def search(data: Path) -> None:
@@ -65,9 +65,9 @@ def search(data: Path) -> None:
     print_table(["", "Gap ± standard error", "Time", "ARI between seeds, mean (worst table)"], rows)
 
 
-def sorting(data: Path) -> None:
-    """GCBP alone on tight.csv."""
-    X, weights = prepared(tables.planted(data)["tight"])
+def sorting() -> None:
+    """GCBP alone on the tight customers."""
+    X, weights = prepared(tables.planted()["tight"])
     rows = []
     for cycles in (25, 50, 200):
         rows.append([f"{100 * cycles:,}"])

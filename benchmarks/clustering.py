@@ -1,10 +1,11 @@
 """GCBP->PCBP against scikit-learn's KMeans, faiss and breathing k-means.
 
-python -m benchmarks.clustering --data DIR [CASE ...]
+python -m benchmarks.clustering [--data DIR] [CASE ...]
 """
 
 import itertools
 import tracemalloc
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -55,11 +56,11 @@ def seeded(fit):
     return run
 
 
-def speed(data: Path) -> None:
+def speed() -> None:
     """Five segments. The third table has no clusters to find, and the fourth has long tails."""
     large = simulated_customers(MILLION)
     cases = {
-        "9,704 customers (tight.csv)": (prepared(tables.planted(data)["tight"]), 15),
+        "9,704 customers (tight)": (prepared(tables.planted()["tight"]), 15),
         "1,000,000 customers": (prepared(large), 5),
         "1,000,000 x 6, one skewed cloud": ((np.random.default_rng(0).gamma(3, size=(MILLION, 6)), None), 2),
         "1,000,000 customers, z-scores": ((prepared(large, "zscore")[0], None), 2),
@@ -78,7 +79,7 @@ def speed(data: Path) -> None:
     print_table(["Table", "Ours", "KMeans, 10 starts", "its squares", "KMeans, 1 start", "its squares"], rows)
 
 
-def against_faiss(data: Path) -> None:
+def against_faiss() -> None:
     """faiss gets float32 rows for free, and like ours has to label every row.
 
     It ranks its starts without regard to weights, so beyond its defaults it trains on rows drawn by weight.
@@ -117,8 +118,8 @@ def against_faiss(data: Path) -> None:
         print_table([title, "Time", "Ratio", "Its squares, median", "Seeds within 0.01%"], rows)
 
 
-def choosing(data: Path) -> None:
-    cases = {f"{name}.csv": frame for name, frame in tables.planted(data).items()}
+def choosing() -> None:
+    cases = tables.planted()
     cases["1,000,000 customers"] = simulated_customers(MILLION)
     rows = []
     for name, customers in cases.items():
@@ -147,7 +148,7 @@ def shapes(data: Path) -> None:
     )
 
 
-def mixtures(data: Path) -> None:
+def mixtures() -> None:
     """Simulated overlapping normal clouds of uneven size, which played no part in designing the score."""
     random, right = np.random.default_rng(2), np.zeros(2, int)
     for _ in range(40):
@@ -201,24 +202,26 @@ def real(data: Path) -> None:
     )
 
 
-def planted(data: Path) -> None:
-    rows = []
-    for name, customers in tables.planted(data).items():
-        X, weights = prepared(customers)
-        z_scores = prepared(customers, "zscore")[0]
-        fits = [
-            partial(ours, X, weights),
-            partial(kmeans, z_scores),
-            partial(ours, z_scores, preset="thesis"),
-        ]
-        scores = [
-            np.mean([matched_f(customers["label"], fit(seed=s).labels_) for s in range(3)]) for fit in fits
-        ]
-        rows.append([f"{name}.csv", *(f"{score:.3f}" for score in scores)])
-    print_table(["Mean F", "Ours", "z-scores and KMeans", "Thesis preset"], rows)
+def planted() -> None:
+    """Each of ten seeds draws its own tables."""
+    scores = defaultdict(list)
+    for seed in range(10):
+        for name, customers in tables.planted(seed).items():
+            (X, weights), z_scores = prepared(customers), prepared(customers, "zscore")[0]
+            fits = [
+                ours(X, weights, seed=seed),
+                kmeans(X, weights, seed=seed),
+                kmeans(z_scores, seed=seed),
+                ours(z_scores, seed=seed, preset="thesis"),
+            ]
+            scores[name].append([matched_f(customers["label"], fit.labels_) for fit in fits])
+    print_table(
+        ["Mean F (least)", "Ours", "KMeans", "z-scores and KMeans", "Thesis preset"],
+        [[name, *(f"{f.mean():.3f} ({f.min():.3f})" for f in np.transpose(s))] for name, s in scores.items()],
+    )
 
 
-def scale(data: Path) -> None:
+def scale() -> None:
     """Memory is the input plus the peak of all that numpy and numba allocate during a fit."""
     X, weights = prepared(simulated_customers(10 * MILLION))
     rows = []

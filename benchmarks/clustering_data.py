@@ -1,6 +1,7 @@
 """The tables and the command line that the clustering benchmarks share."""
 
 import argparse
+import inspect
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,23 +9,32 @@ import numpy as np
 import pandas as pd
 
 from segmentation.scaling import standardise_table, table_weights
+from support.customers import simulated_customers
 
 SHAPES = ("sipu_s1", "sipu_s2", "sipu_s3", "sipu_a1", "sipu_unbalance", "sipu_r15", "sipu_d31")
 SHAPES += ("fcps_hepta", "fcps_tetra")
 
 
-def run_cases(description: str, *cases: Callable[[Path], None]) -> None:
+def run_cases(description: str, *cases: Callable[..., None]) -> None:
+    """Run the cases named on the command line, or else all that can run with or without --data."""
     by_name = {case.__name__: case for case in cases}
+    public = {name for name, case in by_name.items() if inspect.signature(case).parameters}
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--data", type=Path, help=f"the public data sets, for {', '.join(sorted(public))}")
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(by_name))
     arguments = parser.parse_args()
-    for name in arguments.cases or by_name:
-        by_name[name](arguments.data)
+    possible = [name for name in by_name if arguments.data or name not in public]
+    for name in set(arguments.cases).difference(possible):
+        parser.error(f"{name} needs --data" if name in public else f"there is no case called {name}")
+    for name in arguments.cases or possible:
+        by_name[name](*[arguments.data] * (name in public))
 
 
-def planted(data: Path) -> dict[str, pd.DataFrame]:
-    return {name: pd.read_csv(data / "table-4-1" / f"{name}.csv") for name in ("tight", "loose")}
+def planted(seed: int = 0) -> dict[str, pd.DataFrame]:
+    """Simulated branches of the thesis's size, whose five segments overlap little and more."""
+    return {
+        name: simulated_customers(9_704, spread, seed) for name, spread in (("tight", 0.7), ("loose", 0.9))
+    }
 
 
 def shapes(data: Path) -> dict[str, tuple[np.ndarray, int]]:

@@ -1,4 +1,4 @@
-"""The lecture's methods against their targets, and `antseg cluster` on large tables.
+"""The lecture's methods on their own data sets, and `antseg cluster` on large tables.
 
 python -m benchmarks.lecture shapes categories --data DIR
 python -m benchmarks.lecture large [--methods A,B]

@@ -92,7 +92,7 @@ def blobs(data: Path) -> None:
 
 
 def customers(data: Path) -> None:
-    planted = {name: (*prepared(frame), frame["label"]) for name, frame in tables.planted(data).items()}
+    planted = {name: (*prepared(frame), frame["label"]) for name, frame in tables.planted().items()}
     cards, weights = tables.real_customers(data)["cc_general, by PURCHASES"]
     rows = []
     for name, model in (METHODS | {"no ants": NoAnts()}).items():
