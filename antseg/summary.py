@@ -3,6 +3,7 @@
 from antseg import console
 from antseg.commands.sources import show_checks
 from dashboards import notes
+from dashboards.runs import RUN_COLUMNS, run_rows
 from dashboards.wording import SEGMENT_COLUMNS, written
 from etl.periods import period_label
 from etl.report.report import NO_RUNS, Report
@@ -64,25 +65,6 @@ def show_runs(store: Store) -> None:
     if not store.runs():
         console.say(NO_RUNS.format(home=store.home))
         return
-    current = {run.id for run in store.months().values()}
-    headers = [
-        Text("运行", "Run"),
-        Text("月份", "Month"),
-        Text("状态", "Status"),
-        Text("保存时间", "Stored"),
-        Text("模型", "Model"),
-        *(SEGMENT_COLUMNS[column].title for column in ("customers", "commission")),
-    ]
-    rows: list[list[Text | str]] = [
-        [
-            str(run.id),
-            period_label(run.period),
-            Text("现行", "current") if run.id in current else Text("已被取代", "superseded"),
-            f"{run.created:%Y-%m-%d %H:%M}",
-            str(run.model_id),
-            f"{run.month.figures[WHOLE_BOOK]['customers']:,}",
-            f"{run.month.figures[WHOLE_BOOK]['commission']:,.2f}",
-        ]
-        for run in store.runs()
-    ]
-    console.show_table(headers, rows, left=4)
+    keys = [key for key in RUN_COLUMNS if key != "source"]  # a path would not fit in 80 columns
+    rows = [[row[key] for key in keys] for row in run_rows(store)]
+    console.show_table([RUN_COLUMNS[key].title for key in keys], rows, left=4)

@@ -23,18 +23,19 @@ def write_workbook(
     """`customers` adds the full customer list and lifts the limit on call lists; `names` unmasks names."""
     if isinstance(target, Path):
         home = report.store.home
-        settings = load_settings(home)
-        check_outputs(local_path(report.run.source) or "", settings, home, report=target)
+        check_outputs(local_path(report.run.source) or "", load_settings(home), home, report=target)
     book = Book(TITLE, scope(report), lang)
     front = book.sheet(summary.NAME, title=TITLE, one_page=True)
     with ThreadPoolExecutor(1) as second_core:
-        # Matching two months' customers is the one slow figure of a large book, so it runs beside the rest.
+        # Matching two months' customers is the slow part of a large book, so it runs beside the rest.
+        calls = second_core.submit(report.call_outcomes)
         flows = second_core.submit(report.movement)
         shares = segments.add_table(book, report)
         segments.add_strategies(book, report)
         moves = book.sheet(movement.NAME)
         trend = movement.add_trend(book, report)
         listings.add_cuts(book, report)
+        calls.result()  # the report keeps them
         listings.add_calls(book, report, names, whole=customers)
         reference.add_reconciliation(book, report)
         reference.add_definitions(book, report)
