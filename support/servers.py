@@ -1,6 +1,6 @@
 """Real servers on loopback, started once for the whole session.
 
-Use them in a test module or conftest.py with `from support.servers import postgresql, mariadb, spark_master`.
+Use them in a test module or conftest.py with `from support.servers import postgresql, mariadb, mysql`.
 """
 
 import atexit
@@ -65,7 +65,10 @@ class Server:
                 url=url,
             )
         else:
-            self.run(f"GRANT SELECT ON {url.database}.* TO {user}@'127.0.0.1' IDENTIFIED BY '{PASSWORD}'")
+            self.run(
+                f"CREATE USER {user}@'127.0.0.1' IDENTIFIED BY '{PASSWORD}'",
+                f"GRANT SELECT ON {url.database}.* TO {user}@'127.0.0.1'",
+            )
         return url.set(username=user, password=PASSWORD).render_as_string(hide_password=False)
 
 
@@ -163,8 +166,27 @@ def start_mariadb():
     subprocess.run(
         [install, *common, "--skip-test-db"], user=user, cwd=folder, check=True, capture_output=True
     )
-    grant = f"GRANT ALL ON *.* TO admin@'127.0.0.1' IDENTIFIED BY '{PASSWORD}' WITH GRANT OPTION;\n"
-    (folder / "start.sql").write_text(grant)
+    return _serve_mysql([mariadbd, *common], folder, user)
+
+
+@functools.cache
+def start_mysql():
+    """Oracle's MySQL, which Debian does not carry. MYSQL_PREFIX is where conda-forge's mysql-server is."""
+    prefix = os.environ.get("MYSQL_PREFIX")
+    mysqld = _program(str(Path(prefix, "bin", "mysqld")) if prefix else "mysqld", "/usr/sbin")
+    if b"MariaDB" in subprocess.run([mysqld, "--version"], capture_output=True, check=True).stdout:
+        raise NotInstalled("MySQL is not installed: set MYSQL_PREFIX to the folder that holds bin/mysqld")
+    folder, user = _folder("nobody")
+    common = [mysqld, "--no-defaults", f"--datadir={folder / 'data'}", "--innodb-redo-log-capacity=16M"]
+    subprocess.run([*common, "--initialize-insecure"], user=user, cwd=folder, check=True, capture_output=True)
+    return _serve_mysql([*common, "--mysqlx=OFF", "--skip-log-bin", "--performance-schema=OFF"], folder, user)
+
+
+def _serve_mysql(command, folder, user):
+    (folder / "start.sql").write_text(
+        f"CREATE USER admin@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n"
+        "GRANT ALL ON *.* TO admin@'127.0.0.1' WITH GRANT OPTION;\n"
+    )
     port = free_port()
     server = Server(sa.URL.create("mysql+pymysql", "admin", PASSWORD, "127.0.0.1", port))
     options = [
@@ -176,7 +198,7 @@ def start_mariadb():
         "--character-set-server=utf8mb4",
         "--innodb-flush-log-at-trx-commit=0",
     ]
-    _start([mariadbd, *common, *options], folder, _answers(server), user)
+    _start([*command, *options], folder, _answers(server), user)
     return server
 
 
@@ -242,5 +264,6 @@ def _fixture(start):
 
 postgresql = _fixture(start_postgresql)
 mariadb = _fixture(start_mariadb)
+mysql = _fixture(start_mysql)
 spark_master = _fixture(start_spark_master)
 spark_connect = _fixture(start_spark_connect)
