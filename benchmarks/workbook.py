@@ -1,4 +1,4 @@
-"""The default workbook's time at 10,000 and 1,000,000 customers, and the simulator's.
+"""The workbook's time at 10,000 and 300,000 customers, and the simulator's.
 
 python -m benchmarks.workbook DIR [--simulator]
 
@@ -13,13 +13,11 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import duration, print_table, side_by_side
-from dashboards.workbook import write_workbook
 from etl.monthly.run import run_months
-from etl.report import Report
 from etl.simulation import simulate_branch
-from etl.store import Store, run_files
+from etl.store import Store
 
-SIZES = (10_000, 1_000_000)
+SIZES = (10_000, 300_000)
 ACTIVITY = 0.45  # 50 journal rows a customer and year
 
 
@@ -33,28 +31,21 @@ def prepared_home(folder: Path, customers: int) -> Path:
     return home
 
 
-def in_python(home: Path, customers: bool = False) -> None:
-    run_files._column.cache_clear()  # every call reads the runs afresh
-    write_workbook(Report(Store(home)), home / "report.xlsx", "zh", customers=customers)
-
-
-def as_command(home: Path) -> None:
-    arguments = ["report", "--home", home, "--out", home / "report.xlsx"]
+def report(home: Path, *options: str) -> None:
+    """As a process, so that nothing is remembered from the call before."""
+    arguments = ["report", "--home", home, "--lang", "zh", "--out", home / "report.xlsx", *options]
     subprocess.run([sys.executable, "-m", "antseg", *arguments], check=True, capture_output=True)
 
 
 def time_workbook(folder: Path) -> None:
     homes = [prepared_home(folder, size) for size in SIZES]
     rows = []
-    for name, write, repeats in (
-        ("`write_workbook`", in_python, 15),
-        ("`antseg report`, the whole process", as_command, 3),
-        ("`write_workbook` with every customer", partial(in_python, customers=True), 1),
-    ):
-        timed = side_by_side({home.name: partial(write, home) for home in homes}, repeats, warm=repeats > 1)
-        small, large = (result.seconds for result in timed.values())
-        rows.append([name, duration(small), duration(large), f"{large / small:.1f}×"])
-    print_table(["", *(f"{size:,} customers" for size in SIZES), "Ratio"], rows)
+    for options, repeats in (([], 5), (["--customers"], 1)):
+        work = {home.name: partial(report, home, *options) for home in homes}
+        timed = side_by_side(work, repeats, warm=repeats > 1)
+        command = " ".join(["antseg report", *options])
+        rows.append([f"`{command}`", *(duration(result.seconds) for result in timed.values())])
+    print_table(["", *(f"{size:,} customers" for size in SIZES)], rows)
 
 
 def time_simulator(folder: Path) -> None:
