@@ -45,6 +45,7 @@ def desk(tmp_path_factory):
     return folder
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name)
 def test_examples(page, desk, antseg, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(desk, tmp_path / "desk"))

@@ -24,6 +24,12 @@ def test_the_whole_path_from_python(golden, ready, tmp_path):
         library.run(ready(), tmp_path, segments=5)
 
 
+def test_a_url_in_cmds_single_quotes_takes_its_password_whole(antseg, tmp_path, monkeypatch):
+    monkeypatch.setenv("COUNTER", "p@ss/word")
+    result = antseg("run", "'nosuch://me:${COUNTER}@db/counter'", "--home", tmp_path)
+    assert "driver for nosuch is not installed" in result.err
+
+
 def loaded_by(*arguments):
     script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import antseg.__main__"
     command = [sys.executable, "-c", script, *map(str, arguments)]
@@ -34,11 +40,13 @@ def test_help_imports_nothing_heavy():
     assert not loaded_by("--help") & {"numpy", "pandas", "pydantic", "duckdb", "sqlalchemy", "streamlit"}
 
 
+@pytest.mark.large
 def test_a_run_needs_no_scikit_learn_and_scoring_no_numba(branch, tmp_path):
     assert "sklearn" not in loaded_by("run", branch, "--home", tmp_path)
     assert "numba" not in loaded_by("run", branch, "--home", tmp_path)
 
 
+@pytest.mark.large
 def test_the_demo_stores_a_year_once_and_keeps_out_of_real_homes(antseg, store, tmp_path):
     demo = "demo", "--customers", 300, "--no-dashboard", "--home"
     for _ in range(2):

@@ -4,20 +4,13 @@ import openpyxl
 import pytest
 
 from dashboards.workbook import write_workbook
-from etl.monthly.run import run_months
 from etl.report import Report
-from etl.simulation import simulate_branch
-from etl.store import Store
 
 
 @pytest.fixture(scope="session")
-def store(tmp_path_factory):
-    """Three months of a simulated branch."""
-    folder = tmp_path_factory.mktemp("workbook")
-    simulate_branch(folder / "tables", customers=2000, months=14, seed=3, parquet=True)
-    store = Store(folder / "home")
-    run_months(str(folder / "tables"), store, period="2025-10..2025-12")
-    return store
+def store(quarter):
+    """These tests only read, so they need no copy."""
+    return quarter
 
 
 @pytest.fixture(scope="session")

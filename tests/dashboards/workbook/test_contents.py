@@ -7,8 +7,11 @@ from openpyxl.utils.cell import range_to_tuple
 
 from dashboards.wording import SEGMENT_COLUMNS
 from dashboards.workbook import listings
+from etl.monthly.run import run_months
 from etl.report import Rights
 from etl.report.report import MEASURES, Report
+from etl.store import Store
+from tests import books
 from tests.dashboards.workbook.reading import table_under, texts
 
 SHEETS = [
@@ -68,6 +71,15 @@ def test_each_cut_adds_up_to_the_total_below_it(book, report, title):
     assert total[-7] == report.table.loc[0, "commission"]
 
 
+def test_managers_of_one_name_in_two_branches_have_a_row_each(written, ready, tmp_path):
+    run_months(str(ready(books.book().assign(khjl="王伟"))), Store(tmp_path))
+    cut = table_under(written(Report(Store(tmp_path)))["By account manager"], "Account manager")
+    assert sorted(zip(cut.index, cut["Branch"], cut["Customers"], strict=True)) == [
+        ("王伟", "东区", 1000),
+        ("王伟", "西区", 1000),
+    ]
+
+
 def test_calls_are_grouped_by_manager_with_reason_stake_and_action(book, report):
     calls = table_under(book["Call lists"], "Customer no.")
     assert (
@@ -90,6 +102,7 @@ def test_a_long_call_list_is_cut_to_the_highest_stakes_and_says_so(written, repo
     assert table_under(book["Call overview"], "List").loc["Total", "Customers"] == len(calls)
 
 
+@pytest.mark.large
 def test_the_customer_list_goes_on_to_further_sheets(written, report, monkeypatch):
     monkeypatch.setattr(listings, "SHEET_ROWS", 900)
     monkeypatch.setattr(listings, "MOST_CALLS", 5)

@@ -5,12 +5,17 @@ import sqlalchemy as sa
 from etl.report import Report
 from etl.store import Store
 from segmentation.describe.profiles import WHOLE_BOOK
-from support.servers import PASSWORD, free_port, mariadb, postgresql  # noqa: F401
+from support.servers import PASSWORD, free_port, mariadb, mysql, postgresql  # noqa: F401
 from tests.books import book
 from tests.etl.monthly.faults import start
 
 
-@pytest.fixture(params=["sqlite", "postgresql", "mariadb"])
+@pytest.fixture(
+    params=[
+        "sqlite",
+        *(pytest.param(name, marks=pytest.mark.server) for name in ("postgresql", "mariadb", "mysql")),
+    ]
+)
 def url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path / 'crm.db'}"
@@ -40,6 +45,7 @@ def test_a_period_is_replaced_and_the_others_stay(antseg, ready, tmp_path, url):
     assert "khxm" not in rows
 
 
+@pytest.mark.large
 def test_a_process_killed_while_publishing_leaves_the_old_rows(antseg, ready, tmp_path, url):
     options = "--home", tmp_path, "--period", "2025-01", "--publish", url
     antseg("run", ready(), *options)
@@ -52,6 +58,7 @@ def test_a_process_killed_while_publishing_leaves_the_old_rows(antseg, ready, tm
     pd.testing.assert_frame_equal(published(url), before)
 
 
+@pytest.mark.server
 def test_a_connection_lost_while_publishing_says_that_the_run_is_stored(ready, tmp_path, postgresql):  # noqa: F811
     url = postgresql.new_database()
     process = start(
@@ -75,6 +82,7 @@ def test_someone_elses_table_is_left_alone(antseg, ready, tmp_path):
     assert (len(published(url)), Store(tmp_path).runs()) == (1, [])
 
 
+@pytest.mark.server
 def test_a_mysql_url_without_a_database_says_so(antseg, ready, tmp_path, mariadb):  # noqa: F811
     url = mariadb.admin.render_as_string(hide_password=False)
     assert "names no database" in antseg("run", ready(), "--home", tmp_path, "--publish", url).err
