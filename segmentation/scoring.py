@@ -39,9 +39,6 @@ class MonthSummary(BaseModel, frozen=True, ser_json_inf_nan="constants"):
         return ("zczz1", *(a.column for a in self.attributes.values()), "zqce", "unusual", "segment")
 
 
-Month = MonthSummary
-
-
 def segment_month(
     customers: pd.DataFrame,
     model: Model,

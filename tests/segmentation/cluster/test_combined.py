@@ -55,6 +55,7 @@ def test_row_order_and_threads_change_no_digit(count, k, monkeypatch):
     assert (first.inertia, first.evidence) == (second.inertia, second.evidence)
 
 
+@pytest.mark.large
 def test_calls_from_several_threads_do_not_disturb_each_other():
     X, weights = awkward(3_000)
     with ThreadPoolExecutor(4) as pool:

@@ -17,6 +17,7 @@ from tests.segmentation.cluster.samples import blobs
 each_estimator = pytest.mark.parametrize("make", [CombinedClustering, PCBP, GCBP])
 
 
+@pytest.mark.large
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @parametrize_with_checks(
     [CombinedClustering(3), CombinedClustering("auto"), PCBP(3), PCBP(3, radius=1.5), GCBP(n_cycles=10)]

@@ -8,6 +8,7 @@ from segmentation.metrics import adjusted_rand, purity
 from tests.segmentation.cluster.samples import blobs
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("seed", range(4))
 def test_ants_build_pure_heaps_and_the_number_of_clusters_is_found(seed):
     X, truth = blobs(4, seed=seed)
@@ -19,6 +20,7 @@ def test_ants_build_pure_heaps_and_the_number_of_clusters_is_found(seed):
     assert purity(truth, heaps.labels_) > 0.98
 
 
+@pytest.mark.large
 def test_pheromone_helps_the_ants_sort():
     X, _ = blobs(4)
 

@@ -67,6 +67,7 @@ def test_mixed_follows_the_formula(pair):
     assert Measure.fit("mixed", pair, kinds).between(pair, pair)[0, 1] == pytest.approx(expected)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("name", NAMES)
 @given(X=arrays(float, (6, 3), elements=st.integers(-3, 3)))
 def test_a_dissimilarity_is_finite_symmetric_and_zero_for_equal_rows(name, X):

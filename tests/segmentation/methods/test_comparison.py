@@ -8,6 +8,8 @@ from segmentation.settings import SegmentSettings
 from segmentation.text import UserError
 from tests.segmentation.methods.samples import blobs
 
+pytestmark = pytest.mark.large
+
 
 def test_methods_that_agree_get_the_same_figures():
     X, truth = blobs()

@@ -16,6 +16,8 @@ from segmentation.settings import SegmentSettings
 from segmentation.text import UserError
 from tests.segmentation.methods.samples import CATEGORICAL, NUMERIC, answers, blobs, suited
 
+pytestmark = pytest.mark.large
+
 FINDERS = [name for name, method in METHODS.items() if method.finds_number]
 # A map's training time does not depend on the rows, and these need not be thorough.
 QUICK = {"som": {"steps": 500}}
@@ -29,7 +31,6 @@ def english(clustering):
     return " ".join(note.en for note in clustering.notes)
 
 
-@pytest.mark.large
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_finds_plain_groups_and_scores_new_rows_after_storing(method):
     X, words, truth = suited(method, 400)
@@ -44,7 +45,6 @@ def test_every_method_finds_plain_groups_and_scores_new_rows_after_storing(metho
     assert adjusted_rand(truth, np.r_[clustering.labels, stored.assign(X[300:], new).labels]) > 0.9
 
 
-@pytest.mark.large
 @pytest.mark.parametrize("method", METHODS)
 def test_row_order_changes_nothing(method, monkeypatch):
     if METHODS[method].max_rows:
@@ -70,7 +70,6 @@ AWKWARD = {
 }
 
 
-@pytest.mark.large
 @pytest.mark.parametrize("method", [*NUMERIC, "cobweb"])
 @pytest.mark.parametrize("table", AWKWARD)
 def test_awkward_tables_give_the_segments_asked_for_or_say_so(method, table, monkeypatch):
@@ -122,7 +121,6 @@ def test_auto_searches_and_gives_its_evidence(method):
     assert clustering.classifier.n_clusters == 3
 
 
-@pytest.mark.large
 def test_a_large_table_is_sampled_and_the_user_is_told():
     X, truth = blobs(100_000)
     clustering = cluster_rows(X, SegmentSettings(method="ward", segments=3))
@@ -131,7 +129,6 @@ def test_a_large_table_is_sampled_and_the_user_is_told():
     assert clustering.evidence == []
 
 
-@pytest.mark.large
 @pytest.mark.parametrize("method", ["gcbp-pcbp", "k-means", "ward", "k-medoids", "fuzzy-c-means"])
 def test_a_few_valuable_rows_earn_a_segment_through_their_weights(method):
     rng = np.random.default_rng(0)
@@ -205,7 +202,6 @@ def test_too_many_clusters():
         cluster_rows(X, SegmentSettings(method="dbscan", parameters=parameters))
 
 
-@pytest.mark.large
 def test_judging_carries_the_categories_along():
     X, words, _ = suited("cobweb")
     settings = SegmentSettings(method="cobweb")
@@ -214,7 +210,6 @@ def test_judging_carries_the_categories_along():
     assert quality.separation > 0.4
 
 
-@pytest.mark.large
 def test_the_main_path_loads_nothing_that_it_does_not_need():
     script = """
 import sys

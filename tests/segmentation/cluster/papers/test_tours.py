@@ -23,6 +23,7 @@ def length(distances, order):
     return distances[order, np.roll(order, 1)].sum()
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("search", SEARCHES)
 @pytest.mark.parametrize("update", ["cycle", "density", "quantity"])
 def test_ants_alone_find_the_shortest_tour_of_eight_cities(search, update):
