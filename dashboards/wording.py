@@ -6,6 +6,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from etl.report.contact import STATUSES
+from etl.report.filters import COLUMN_OF, TITLES
 from segmentation.service.calls import LISTS, OUTCOMES, REASONS
 from segmentation.text import Language, Text, same, yuan
 
@@ -53,10 +54,7 @@ CUSTOMER_COLUMNS = _columns(
     khh=("客户号", "Customer no.", "text"),
     khxm=("姓名", "Name", "text"),
     status=("账户状态", "Status", "text"),
-    yyb=("营业部", "Branch", "text"),
-    khjl=("客户经理", "Account manager", "text"),
-    khzl=("客户种类", "Customer type", "text"),
-    jyfs=("交易方式", "Channel", "text"),
+    **{COLUMN_OF[field]: (title.zh, title.en, "text") for field, title in TITLES.items()},
     zczz1=("期初资产", "Opening assets", "money"),
     zczz2=("期末资产", "Closing assets", "money"),
     jycs=("交易次数", "Trades", "count"),
