@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from segmentation.text import Language, Text
+from segmentation.text import Language, Text, UserError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 Place = Path | str
 HOME = "antseg-home"
+STORED_WITHOUT_REPORT = Text(
+    "运行已保存。之后可用 antseg report 生成报表。",
+    "The run is stored. Write its workbook later with `antseg report`.",
+)
 
 
 def khxfzl(source: Place, home: Place = HOME, *, period: str | None = None) -> "pd.DataFrame":
@@ -78,7 +82,10 @@ def run(
         send(runs, lang)
     month = Report(store, runs[-1].period)
     if report:
-        write_workbook(month, report, lang)
+        try:
+            write_workbook(month, report, lang)
+        except UserError as error:
+            raise UserError(*error.problems, STORED_WITHOUT_REPORT) from None
     return month
 
 

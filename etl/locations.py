@@ -39,6 +39,14 @@ _SPARK_URL = re.compile(
 )
 _SQLITE_URL = re.compile(r"sqlite(?:\+\w+)?:///(?:file:)?(?P<path>[^?]+)(?:\?.*)?")
 _LOGIN = re.compile(r"(?<=//)([^/:@]*:)([^@]*)(?=@)")  # in a URL within a query
+_NOT_A_PATH = re.compile(
+    rf"""\w\w:\s*([/\\]|$)                   # a scheme
+    | (?<![a-z])(?:{_PASSWORD})\s*[=:]
+    | [:/\\].*@                             # user:secret@host, and Oracle's user/secret@service
+    | [/\\].*:                              # a URL that lost its scheme's colon
+    """,
+    re.I | re.X,
+)
 
 
 def kind_of(location: str) -> Kind:
@@ -160,15 +168,11 @@ def _with_query(address: str, options: list[str]) -> str:
 
 
 def _is_path(location: str) -> bool:
-    """False for a URL or a connection string, however mistyped. A folder that exists may have an @ in it."""
-    plain = unicodedata.normalize("NFKC", location)  # a Chinese keyboard types full-width punctuation
-    if re.search(rf"\w\w:\s*[/\\]|(?<![a-z])(?:{_PASSWORD})\s*[=:]", plain, re.I):
-        return False
+    """False for a URL or a connection string, however mistyped. What exists already may have any name."""
     path = _expanded(location)
-    known = next((folder for folder in (path, *path.parents) if os.path.exists(folder)), Path())  # noqa: PTH110
-    rest = unicodedata.normalize("NFKC", str(path).removeprefix(str(known)).lstrip("/\\"))
-    # user:secret@host, Oracle's user/secret@service, and a URL that lost its colon.
-    return not re.search(r"[:/\\].*@|[/\\].*:", rest)
+    known = next(filter(os.path.exists, (path, *path.parents)), Path())
+    rest = str(path).removeprefix(str(known)).lstrip("/\\")
+    return not _NOT_A_PATH.search(unicodedata.normalize("NFKC", rest))  # a Chinese keyboard's ：and ＠ too
 
 
 def _expanded(path: str) -> Path:

@@ -9,7 +9,7 @@ from itertools import combinations
 from pathlib import Path
 
 from etl.files.atomic import CREATOR, ENDINGS, check_output
-from etl.locations import fit_to_show, kind_of, local_path, sqlite_file
+from etl.locations import HIDDEN, fit_to_show, kind_of, local_path, sqlite_file
 from etl.settings import Settings
 from segmentation.text import Text, UserError
 
@@ -96,7 +96,7 @@ def written_by_antseg(path: Path) -> bool:
 def database_to_publish(target: str, settings: Settings) -> str:
     location = settings.locate(target)
     if kind_of(location) != "database":
-        raise UserError(NOT_A_DATABASE.format(name=fit_to_show(target) or '""'))
+        raise UserError(NOT_A_DATABASE.format(name=target if re.fullmatch(r"[\w.-]+", target) else HIDDEN))
     return location
 
 

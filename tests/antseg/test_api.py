@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -22,6 +23,15 @@ def test_the_whole_path_from_python(golden, ready, tmp_path):
     assert len(openpyxl.load_workbook(tmp_path / "report.xlsx").sheetnames) > 5
     with pytest.raises(library.UserError, match="--refit"):
         library.run(ready(), tmp_path, segments=5)
+
+
+def test_a_workbook_that_fails_says_that_the_run_is_stored(ready, tmp_path):
+    (folder := tmp_path / "reports").mkdir()
+    with pytest.raises(library.UserError, match=r"(?s)does not exist.*run is stored"):
+        library.run(
+            ready(), tmp_path, report=folder / "r.xlsx", progress=lambda step: shutil.rmtree(folder, True)
+        )
+    assert len(Store(tmp_path).runs()) == 1
 
 
 def test_a_url_in_cmds_single_quotes_takes_its_password_whole(antseg, tmp_path, monkeypatch):

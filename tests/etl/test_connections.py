@@ -30,6 +30,7 @@ def test_a_driver_that_cannot_load_is_told_from_one_that_is_absent(tmp_path, mon
 
 @pytest.mark.parametrize("option", ["charset=gb-2312", "nosuch=1"])
 def test_a_bad_option_is_named(option):
+    pytest.importorskip("pymysql")
     assert f"({option.split('=')[0]})" in refusal(f"mysql://me:secret@127.0.0.1:{free_port()}/c?{option}")
 
 

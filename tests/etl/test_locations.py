@@ -73,7 +73,7 @@ def test_kinds(location, kind):
 
 
 def test_a_folder_that_exists_may_have_any_name(tmp_path):
-    (folder := tmp_path / "users" / "me@firm").mkdir(parents=True)
+    (folder := tmp_path / "users" / "me@firm" / "密码：重置").mkdir(parents=True)
     assert local_path(str(folder / "new" / "branch")) == folder / "new" / "branch"
 
 

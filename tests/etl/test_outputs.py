@@ -2,6 +2,7 @@
 
 import shutil
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -78,10 +79,10 @@ def test_the_sources_in_the_settings_are_kept_too():
     ],
 )
 def test_links_are_followed(link, target, out):
-    try:
+    with suppress(OSError):
         Path(link).symlink_to(Path(target).absolute(), Path(target).is_dir())
         Path("exports/loop").symlink_to(Path("exports").absolute(), True)
-    except OSError:
+    if not Path(link).is_symlink():
         pytest.skip("this account may not make links")
     with pytest.raises(UserError, match="one of its tables"):
         check(out=out)
@@ -110,6 +111,7 @@ def test_a_table_of_the_first_release_is_known_by_its_header():
         ["run", "ready.csv", "--publish", "host=127.0.0.1", "password=hunter2"],
         ["run", "ready.csv", "postgresql://me:hunter2@127.0.0.1/crm"],
         ["run", "ready.csv", "--out", "postgresql://me:hunter2@127.0.0.1/crm"],
+        ["run", "ready.csv", "--publish", "me/hunter2"],
         ["run", "DSN=counter;PWD=hunter2"],
         ["score", "postgresql://me:hunter2@127.0.0.1/crm", "--out", "a.csv"],
         ["score", "ready.csv", "--out", "ready.csv"],
