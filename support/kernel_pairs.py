@@ -64,7 +64,7 @@ def with_pheromone(count, eager=True):
     response = (1 + gcbp.SMELLS / (1 + 0.4 * gcbp.SMELLS)) ** 3.5
 
     def compiled(state):
-        colony = gcbp.Colony(*(part.copy() for part in start[:-1]), state)
+        colony = gcbp.ColonyState(*(part.copy() for part in start[:-1]), state)
         gcbp._work(*colony, points, alpha, 0.15, eager, response, cycles, True)
         return colony.places
 

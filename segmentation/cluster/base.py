@@ -1,4 +1,7 @@
-"""What the scikit-learn estimators share. The plain functions beside them never import this."""
+"""What the scikit-learn estimators share. The plain functions beside them never import this.
+
+Each estimator is a dataclass of its parameters that keeps scikit-learn's own `repr` and equality.
+"""
 
 import warnings
 from numbers import Integral

@@ -1,20 +1,17 @@
 """GCBP followed by PCBP as a scikit-learn estimator."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 from numpy.typing import ArrayLike
 
 from segmentation.cluster.base import Clusterer
-from segmentation.cluster.combined import (
-    Ants,
-    ClusterCount,
-    Preset,
-    cluster,
-)
+from segmentation.cluster.combined import Ants, ClusterCount, Preset, cluster
 from segmentation.cluster.kernels.randomness import RandomState, seed_of
 from segmentation.cluster.parameters import check_count, check_flag, check_number
 
 
+@dataclass(eq=False, repr=False)
 class CombinedClustering(Clusterer):
     """GCBP finds representatives, and PCBP the centres with the least weighted sum of squares.
 
@@ -49,26 +46,15 @@ class CombinedClustering(Clusterer):
     evidence_ : with "auto", a dict for each candidate: k, inertia, gain, border, score, chosen
     """
 
-    def __init__(
-        self,
-        n_clusters: ClusterCount = 5,
-        *,
-        k_range: tuple[int, int] = (2, 60),
-        preset: Preset = "default",
-        min_share: float = 0.0,
-        n_colonies: int = 2,
-        pheromone: bool = True,
-        effort: float = 1.0,
-        random_state: RandomState = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.k_range = k_range
-        self.preset = preset
-        self.min_share = min_share
-        self.n_colonies = n_colonies
-        self.pheromone = pheromone
-        self.effort = effort
-        self.random_state = random_state
+    n_clusters: ClusterCount = 5
+    _: KW_ONLY
+    k_range: tuple[int, int] = (2, 60)
+    preset: Preset = "default"
+    min_share: float = 0.0
+    n_colonies: int = 2
+    pheromone: bool = True
+    effort: float = 1.0
+    random_state: RandomState = None
 
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         ants = Ants(

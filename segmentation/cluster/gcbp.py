@@ -51,7 +51,7 @@ class Rules(NamedTuple):
     eager: bool = True
 
 
-class Colony(NamedTuple):
+class ColonyState(NamedTuple):
     grid: np.ndarray  # (side, side) the object on each cell
     places: np.ndarray  # (n, 2) each object's row and column; a carried object moves with its ant
     pheromone: np.ndarray  # (side, side)
@@ -77,7 +77,7 @@ class History(NamedTuple):
 class Sorting(NamedTuple):
     heaps: np.ndarray  # (n,) each object's heap
     alpha: float
-    colony: Colony
+    colony: ColonyState
     history: History | None
 
 
@@ -125,7 +125,7 @@ def watch(
     return history
 
 
-def _found_colony(count: int, rules: Rules, state: np.ndarray) -> Colony:
+def _found_colony(count: int, rules: Rules, state: np.ndarray) -> ColonyState:
     side = rules.side or max(FASTEST + 1, math.isqrt(CELLS_PER_OBJECT * max(count, rules.ants)) + 1)
     if not FASTEST < side <= MAX_SIDE:
         raise ValueError(f"The grid's side must be from {FASTEST + 1} to {MAX_SIDE}, not {side}.")
@@ -134,7 +134,7 @@ def _found_colony(count: int, rules: Rules, state: np.ndarray) -> Colony:
     ant_count = max(1, min(rules.ants, count // 4))
     occupied, ants = scatter(ant_count, side, state)
     headings, loads = np.arange(ant_count, dtype=np.int32) % 8, np.full(ant_count, EMPTY, np.int32)
-    return Colony(grid, places, np.zeros((side, side)), occupied, ants, headings, loads, state)
+    return ColonyState(grid, places, np.zeros((side, side)), occupied, ants, headings, loads, state)
 
 
 @helper

@@ -1,5 +1,6 @@
 """GCBP as a scikit-learn estimator."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -8,11 +9,7 @@ from numpy.typing import ArrayLike
 from segmentation.cluster import gcbp, thesis
 from segmentation.cluster.base import Clusterer
 from segmentation.cluster.choose_k import candidates, chosen_k, weigh_evidence
-from segmentation.cluster.combined import (
-    ClusterCount,
-    Preset,
-    check_choices,
-)
+from segmentation.cluster.combined import ClusterCount, Preset, check_choices
 from segmentation.cluster.kernels.centres import nearest, weighted_means
 from segmentation.cluster.kernels.condense import SAMPLE, condense, sample
 from segmentation.cluster.kernels.randomness import RandomState, generator, seed_of
@@ -22,6 +19,7 @@ from segmentation.cluster.kernels.ward import merge
 from segmentation.cluster.parameters import check_count, check_number
 
 
+@dataclass(eq=False, repr=False)
 class GCBP(Clusterer):
     """One colony of ants sorts objects into heaps on a grid. A row goes with its nearest object.
 
@@ -65,32 +63,18 @@ class GCBP(Clusterer):
     history_ : gcbp.History, the places of objects and ants and the pheromone in each frame
     """
 
-    def __init__(
-        self,
-        n_clusters: ClusterCount | None = "auto",
-        *,
-        k_range: tuple[int, int] = (2, 60),
-        preset: Preset = "default",
-        max_objects: int = 500,
-        n_ants: int | None = None,
-        n_cycles: int | None = None,
-        grid_side: int | None = None,
-        alpha: float | None = None,
-        sensitivity: float = 3.5,
-        n_frames: int = 21,
-        random_state: RandomState = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.k_range = k_range
-        self.preset = preset
-        self.max_objects = max_objects
-        self.n_ants = n_ants
-        self.n_cycles = n_cycles
-        self.grid_side = grid_side
-        self.alpha = alpha
-        self.sensitivity = sensitivity
-        self.n_frames = n_frames
-        self.random_state = random_state
+    n_clusters: ClusterCount | None = "auto"
+    _: KW_ONLY
+    k_range: tuple[int, int] = (2, 60)
+    preset: Preset = "default"
+    max_objects: int = 500
+    n_ants: int | None = None
+    n_cycles: int | None = None
+    grid_side: int | None = None
+    alpha: float | None = None
+    sensitivity: float = 3.5
+    n_frames: int = 21
+    random_state: RandomState = None
 
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         rules = self._rules()

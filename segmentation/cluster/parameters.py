@@ -20,3 +20,8 @@ def check_flag(value: Any, name: str) -> bool:
     if value not in (True, False):
         raise ValueError(f"{name} must be true or false, got {value!r}.")
     return bool(value)
+
+
+def check_n_clusters(n_clusters: int, rows: int) -> None:
+    if not 1 <= n_clusters <= rows:
+        raise ValueError(f"n_clusters={n_clusters} must be between 1 and n_samples={rows}")

@@ -16,9 +16,7 @@ from segmentation.cluster.kernels.rows import Objects
 from segmentation.cluster.kernels.settle import Solution, descend
 
 EVAPORATION = 0.9
-NEIGHBOURS = (
-    4  # clusters around each end of a move that settle with it, so that its cost is not that of all k
-)
+NEIGHBOURS = 4  # clusters around each end of a move that settle with it; all k would take too long
 NEARBY = 0.3  # the share of ants that take a centre from a neighbouring cluster, whatever its worth
 
 

@@ -1,5 +1,6 @@
 """PCBP as a scikit-learn estimator."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -8,12 +9,7 @@ from sklearn.utils import check_array
 
 from segmentation.cluster import thesis
 from segmentation.cluster.base import Clusterer
-from segmentation.cluster.combined import (
-    MAX_CLUSTERS,
-    Ants,
-    cluster,
-    refine,
-)
+from segmentation.cluster.combined import MAX_CLUSTERS, Ants, cluster, refine
 from segmentation.cluster.kernels.centres import Partition, partition
 from segmentation.cluster.kernels.condense import SAMPLE, sample
 from segmentation.cluster.kernels.randomness import RandomState, seed_of
@@ -21,6 +17,7 @@ from segmentation.cluster.kernels.rows import LARGEST, read_rows
 from segmentation.cluster.parameters import check_count, check_number
 
 
+@dataclass(eq=False, repr=False)
 class PCBP(Clusterer):
     """Partitioning guided by pheromone, without GCBP before it.
 
@@ -43,20 +40,12 @@ class PCBP(Clusterer):
     labels_, cluster_centers_, n_clusters_, inertia_ : as in CombinedClustering
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 5,
-        *,
-        radius: float | None = None,
-        threshold: float = thesis.THRESHOLD,
-        init: ArrayLike | None = None,
-        random_state: RandomState = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.radius = radius
-        self.threshold = threshold
-        self.init = init
-        self.random_state = random_state
+    n_clusters: int = 5
+    _: KW_ONLY
+    radius: float | None = None
+    threshold: float = thesis.THRESHOLD
+    init: ArrayLike | None = None
+    random_state: RandomState = None
 
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         check_count(self.n_clusters, "n_clusters", 1, MAX_CLUSTERS)

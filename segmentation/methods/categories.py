@@ -1,30 +1,26 @@
 """Text columns as codes that a measure can compare."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+import pandas as pd
+from pydantic import BaseModel
 
 from segmentation.cluster.measures import Kind
 from segmentation.text import Text, UserError
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 UNSEEN = -1.0  # matches no fitted level
 
 
-class Category(BaseModel):
+class Category(BaseModel, frozen=True, extra="forbid"):
     """One column and its levels. An empty cell is missing."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: str
     scale: Literal["nominal", "ordinal", "flag"]
     levels: list[str]
 
     @classmethod
-    def of(cls, column: "pd.Series") -> "Category":
+    def of(cls, column: pd.Series) -> "Category":
         """An ordered categorical is ordinal, a boolean is a flag, and anything else is nominal."""
         name = str(column.name)
         if column.dtype in ("bool", "boolean"):
@@ -37,7 +33,7 @@ class Category(BaseModel):
     def kind(self) -> Kind:
         return "number" if self.scale == "ordinal" else self.scale
 
-    def codes(self, column: "pd.Series") -> np.ndarray:
+    def codes(self, column: pd.Series) -> np.ndarray:
         known = {"": np.nan} | {level: float(code) for code, level in enumerate(self.levels)}
         unseen = UNSEEN if self.scale == "nominal" else np.nan  # a new level has no rank
         places, values = column.factorize()
@@ -45,7 +41,7 @@ class Category(BaseModel):
         return np.array([*(known.get(str(value), unseen) for value in values), np.nan])[places]
 
 
-def encode(X: np.ndarray, categories: "pd.DataFrame | None", columns: list[Category]) -> np.ndarray:
+def encode(X: np.ndarray, categories: pd.DataFrame | None, columns: list[Category]) -> np.ndarray:
     """X with the codes of `columns` appended."""
     if not columns:
         return X

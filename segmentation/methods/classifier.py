@@ -3,17 +3,15 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+import pandas as pd
+from pydantic import BaseModel
 
 from segmentation.cluster.measures import FEW_ROWS, Measure
 from segmentation.methods.categories import Category, encode
 from segmentation.text import Text, UserError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 PAIRS_PER_BLOCK = 2**19
 MAX_BLOCK_ROWS = 2**15
@@ -31,10 +29,8 @@ class Assignment(NamedTuple):
     clarity: np.ndarray
 
 
-class Classifier(BaseModel):
+class Classifier(BaseModel, frozen=True, extra="forbid"):
     """A row joins the cluster of the nearest prototype; on a tie, the lowest-numbered."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     # For each cluster, its centre or its sample points: numbers, then category codes; None where missing.
     prototypes: list[list[list[float | None]]]
@@ -53,7 +49,7 @@ class Classifier(BaseModel):
     def n_clusters(self) -> int:
         return len(self.prototypes)
 
-    def assign(self, X: np.ndarray, categories: "pd.DataFrame | None" = None) -> Assignment:
+    def assign(self, X: np.ndarray, categories: pd.DataFrame | None = None) -> Assignment:
         """Place rows that are standardised as the fitted ones were."""
         X = np.asarray(X, dtype=float)
         return self.nearest(encode(X if self.uses_numbers else X[:, :0], categories, self.categories))

@@ -8,7 +8,7 @@ import numpy as np
 from segmentation.cluster.kernels.ward import merged_labels
 from segmentation.cluster.pairwise import scatter, silhouettes
 from segmentation.methods.classifier import Classifier
-from segmentation.methods.sampling import sample
+from segmentation.methods.sampling import sample_positions
 from segmentation.methods.task import Found, Task
 
 SILHOUETTE_ROWS = 2000
@@ -45,7 +45,7 @@ def regroup(found: Found, task: Task, segments: int) -> Found:
 
 
 def _sample(task: Task, size: int) -> np.ndarray:
-    return sample(task.points, task.weights, size, task.seed, task.segments or task.search[1])
+    return sample_positions(task.points, task.weights, size, task.seed, task.segments or task.search[1])
 
 
 def _placed(found: Found, rows: np.ndarray, task: Task) -> np.ndarray:

@@ -4,9 +4,10 @@ import inspect
 import warnings
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from segmentation.cluster.measures import Kind, Measure
 from segmentation.methods import messages
@@ -14,13 +15,10 @@ from segmentation.methods.categories import Category, encode
 from segmentation.methods.checks import check_columns, check_settings, parse_metric
 from segmentation.methods.classifier import Assignment, Classifier, require_finite
 from segmentation.methods.registry import METHODS, Method
-from segmentation.methods.sampling import first_distinct, sample
+from segmentation.methods.sampling import first_distinct, sample_positions
 from segmentation.methods.task import Found, Task
 from segmentation.settings import MAX_SEGMENTS, SegmentSettings
 from segmentation.text import Text, UserError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ def cluster_rows(
     X: np.ndarray,
     settings: SegmentSettings,
     weights: np.ndarray | None = None,
-    categories: "pd.DataFrame | None" = None,
+    categories: pd.DataFrame | None = None,
     search: tuple[int, int] = (3, 10),
 ) -> Clustering:
     """Cluster standardised rows by `settings.method`. The result does not depend on the rows' order.
@@ -141,7 +139,7 @@ def _sample(
     filled = np.isnan(rows).mean(axis=1) <= 0.5
     if not filled.all() and len(first_distinct(rows[filled], distinct)) == distinct:
         rows, weights = rows[filled], None if weights is None else weights[filled]
-    picked = sample(rows, weights, method.max_rows, settings.seed, distinct)
+    picked = sample_positions(rows, weights, method.max_rows, settings.seed, distinct)
     first = np.sort(np.unique(picked, return_index=True)[1])
     if len(first) < len(rows):
         sampled = messages.SAMPLED if weights is None else messages.SAMPLED_BY_VALUE

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 Refit = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -13,10 +13,8 @@ MAX_ROWS = 20_000  # for resampling, so that the cost is the same for any larger
 SILHOUETTE_ROWS = 1_000  # shared among the segments
 
 
-class Quality(BaseModel):
+class Quality(BaseModel, frozen=True):
     """The lists are indexed by label. A label that no row has scores 0."""
-
-    model_config = ConfigDict(frozen=True)
 
     separation: float  # the weighted mean silhouette: 1 is far apart, 0 is touching
     segment_separation: list[float]

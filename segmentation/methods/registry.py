@@ -101,10 +101,7 @@ METHODS: dict[str, Method] = {
     "basic": _ants("蚁群聚类基本模型（Deneubourg）", "Deneubourg's basic ant model", "cluster:BasicAnts"),
     "lf": _ants("LF 蚁群聚类", "Lumer and Faieta's ants", "cluster:LumerFaieta"),
     "csi": _ants(
-        "CSI 群体智能聚类",
-        "CSI: swarm clustering on a plane",
-        "cluster:CSI",
-        metrics=measures.NAMES,
+        "CSI 群体智能聚类", "CSI: swarm clustering on a plane", "cluster:CSI", metrics=measures.NAMES
     ),
     "csim": _ants(
         "CSIM：先 CSI，后 k 均值",
@@ -114,15 +111,10 @@ METHODS: dict[str, Method] = {
         metrics=("euclidean", "cosine"),
     ),
     "antclust": _ants(
-        "AntClust 蚂蚁化学识别聚类",
-        "AntClust: nests by odour",
-        "cluster:AntClust",
-        metrics=measures.NAMES,
+        "AntClust 蚂蚁化学识别聚类", "AntClust: nests by odour", "cluster:AntClust", metrics=measures.NAMES
     ),
     "km-antclust": _ants(
-        "KM-AntClust：带中心的 AntClust",
-        "KM-AntClust: nests with centres",
-        "cluster:KMAntClust",
+        "KM-AntClust：带中心的 AntClust", "KM-AntClust: nests with centres", "cluster:KMAntClust"
     ),
     "igka": _ants(
         "IGKA 改进的遗传 k 均值",
@@ -139,10 +131,7 @@ METHODS: dict[str, Method] = {
         needs="kmedoids",
     ),
     "fuzzy-c-means": Method(
-        Text("模糊 c 均值", "Fuzzy c-means"),
-        "cluster:FuzzyCMeans",
-        prototypes=CENTRES,
-        max_rows=20_000,
+        Text("模糊 c 均值", "Fuzzy c-means"), "cluster:FuzzyCMeans", prototypes=CENTRES, max_rows=20_000
     ),
     "single": _linkage("最短距离法", "single linkage", fixed={"linkage": "single"}),
     "complete": _linkage("最长距离法", "complete linkage", fixed={"linkage": "complete"}),
@@ -187,11 +176,7 @@ METHODS: dict[str, Method] = {
         needs="minisom",
     ),
     "rock": _by_density(
-        "ROCK 公共近邻聚类",
-        "ROCK: shared neighbours",
-        "cluster:ROCK",
-        metrics=("mixed",),
-        categorical=True,
+        "ROCK 公共近邻聚类", "ROCK: shared neighbours", "cluster:ROCK", metrics=("mixed",), categorical=True
     ),
     "cobweb": Method(
         Text("COBWEB 概念聚类", "COBWEB: a tree of concepts"),

@@ -14,7 +14,7 @@ def first_distinct(rows: np.ndarray, count: int) -> np.ndarray:
     return first[:count]
 
 
-def sample(
+def sample_positions(
     rows: np.ndarray, weights: np.ndarray | None, limit: int, seed: int, distinct: int = 1
 ) -> np.ndarray:
     """Positions of up to `limit` rows drawn by weight; more if fewer than `distinct` of them differ."""

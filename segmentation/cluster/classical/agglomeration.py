@@ -51,8 +51,3 @@ class Agglomeration:
     def labels(self) -> np.ndarray:
         """0 to count - 1, or -1 for the members of discarded clusters."""
         return np.where(self.owner >= 0, np.cumsum(self.alive)[self.owner] - 1, -1)
-
-
-def check_n_clusters(n_clusters: int, rows: int) -> None:
-    if not 1 <= n_clusters <= rows:
-        raise ValueError(f"n_clusters={n_clusters} must be between 1 and n_samples={rows}")

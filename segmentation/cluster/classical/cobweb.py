@@ -1,13 +1,13 @@
 """COBWEB (Fisher): a tree of concepts, grown one categorical row at a time by category utility."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from segmentation.cluster.classical.agglomeration import check_n_clusters
 from segmentation.cluster.classical.items import CategoricalClusterer
+from segmentation.cluster.parameters import check_count, check_n_clusters
 
 
 @dataclass(eq=False)
@@ -27,6 +27,7 @@ def category_utility(guesses: float, count: int, parent: Concept) -> float:
     return (guesses - parent.guesses) / len(parent.rows) / count
 
 
+@dataclass(eq=False, repr=False)
 class COBWEB(CategoricalClusterer):
     """X holds category codes, NaN where missing. The clusters are the concepts below the root.
 
@@ -48,18 +49,15 @@ class COBWEB(CategoricalClusterer):
     utility_ : the clusters' category utility
     """
 
-    def __init__(
-        self, n_clusters: int | None = None, *, n_init: int = 3, random_state: int | None = None
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_init = n_init
-        self.random_state = random_state
+    n_clusters: int | None = None
+    _: KW_ONLY
+    n_init: int = 3
+    random_state: int | None = None
 
     def fit(self, X: ArrayLike, y: None = None) -> "COBWEB":
         items = self._items(X)
         check_n_clusters(self.n_clusters or 1, len(items))
-        if self.n_init < 1:
-            raise ValueError(f"n_init must be at least 1, got {self.n_init}")
+        check_count(self.n_init, "n_init")
         rng = check_random_state(self.random_state)
         trees = [grow(items, rng.permutation(len(items))) for _ in range(self.n_init)]
         cuts = [_cut(tree, self.n_clusters or 2) for tree in trees]

@@ -1,14 +1,18 @@
 """CURE (Guha, Rastogi and Shim): clusters outlined by a few scattered points, drawn in towards the mean."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from segmentation.cluster.classical.agglomeration import Agglomeration, check_n_clusters
+from segmentation.cluster.classical.agglomeration import Agglomeration
 from segmentation.cluster.measures import Measure
+from segmentation.cluster.parameters import check_count, check_n_clusters, check_number
 
 
+@dataclass(eq=False, repr=False)
 class CURE(ClusterMixin, BaseEstimator):
     """Merge the two clusters whose representatives come closest. Every row joins the nearest representative.
 
@@ -34,28 +38,19 @@ class CURE(ClusterMixin, BaseEstimator):
     prototype_labels_ : (m,), their clusters
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 5,
-        *,
-        n_representatives: int = 10,
-        shrink: float = 0.3,
-        outlier_share: float = 0.2,
-        measure: Measure | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_representatives = n_representatives
-        self.shrink = shrink
-        self.outlier_share = outlier_share
-        self.measure = measure
+    n_clusters: int = 5
+    _: KW_ONLY
+    n_representatives: int = 10
+    shrink: float = 0.3
+    outlier_share: float = 0.2
+    measure: Measure | None = None
 
     def fit(self, X: ArrayLike, y: None = None) -> "CURE":
         X, measure = np.asarray(validate_data(self, X, dtype=np.float64)), self.measure or Measure()
         check_n_clusters(self.n_clusters, len(X))
-        if self.n_representatives < 1:
-            raise ValueError(f"n_representatives must be at least 1, got {self.n_representatives}")
-        if not (0 <= self.shrink <= 1 and 0 <= self.outlier_share <= 1):
-            raise ValueError("shrink and outlier_share must be between 0 and 1")
+        check_count(self.n_representatives, "n_representatives")
+        check_number(self.shrink, "shrink", 0, 1)
+        check_number(self.outlier_share, "outlier_share", 0, 1)
 
         clusters = Agglomeration(measure.between(X, X))
         # A representative is kept in the place of the member that it came from.

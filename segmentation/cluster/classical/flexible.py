@@ -1,5 +1,6 @@
 """The lecture's two flexible linkages, which SciPy lacks."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 import numpy as np
@@ -7,10 +8,12 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import validate_data
 
-from segmentation.cluster.classical.agglomeration import Agglomeration, check_n_clusters
+from segmentation.cluster.classical.agglomeration import Agglomeration
 from segmentation.cluster.measures import Measure
+from segmentation.cluster.parameters import check_n_clusters
 
 
+@dataclass(eq=False, repr=False)
 class FlexibleLinkage(ClusterMixin, BaseEstimator):
     """Hierarchical clustering by the Lance-Williams update, on squared dissimilarities.
 
@@ -32,18 +35,11 @@ class FlexibleLinkage(ClusterMixin, BaseEstimator):
     heights_ : the dissimilarity of each merge that was made
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 5,
-        *,
-        beta: float = -0.25,
-        mean: Literal["equal", "by-size"] = "equal",
-        measure: Measure | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.beta = beta
-        self.mean = mean
-        self.measure = measure
+    n_clusters: int = 5
+    _: KW_ONLY
+    beta: float = -0.25
+    mean: Literal["equal", "by-size"] = "equal"
+    measure: Measure | None = None
 
     def fit(self, X: ArrayLike, y: None = None) -> "FlexibleLinkage":
         measure = self.measure or Measure()

@@ -1,5 +1,7 @@
 """Fuzzy c-means (Bezdek): every row belongs to every cluster by some degree."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
@@ -7,11 +9,12 @@ from sklearn.cluster import kmeans_plusplus
 from sklearn.utils import check_random_state
 
 from segmentation.cluster.base import Clusterer
-from segmentation.cluster.classical.agglomeration import check_n_clusters
+from segmentation.cluster.parameters import check_n_clusters
 
 SETTLED = 1e-7  # stop when a step gains less than this share of the objective
 
 
+@dataclass(eq=False, repr=False)
 class FuzzyCMeans(Clusterer):
     """Minimise Σ weight · membership^m · distance².
 
@@ -35,20 +38,12 @@ class FuzzyCMeans(Clusterer):
     objective_ : the sum reached
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 5,
-        *,
-        m: float | None = None,
-        n_init: int = 3,
-        max_iter: int = 300,
-        random_state: int | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.m = m
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.random_state = random_state
+    n_clusters: int = 5
+    _: KW_ONLY
+    m: float | None = None
+    n_init: int = 3
+    max_iter: int = 300
+    random_state: int | None = None
 
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> "FuzzyCMeans":
         rows, rng = self._read(X, sample_weight), check_random_state(self.random_state)

@@ -1,15 +1,19 @@
 """ROCK (Guha, Rastogi and Shim): categorical rows belong together when they share many neighbours."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segmentation.cluster.classical.agglomeration import Agglomeration, check_n_clusters
+from segmentation.cluster.classical.agglomeration import Agglomeration
 from segmentation.cluster.classical.items import CategoricalClusterer
+from segmentation.cluster.parameters import check_n_clusters
 
 HIGHEST_THETA = 0.99  # at 1 the expected number of links is zero
 LEFT_OVER = 0.1  # more outliers than this share are a thinly spread group, not exceptions
 
 
+@dataclass(eq=False, repr=False)
 class ROCK(CategoricalClusterer):
     """Merge the clusters with the most links for their size. X holds category codes, NaN where missing.
 
@@ -28,16 +32,10 @@ class ROCK(CategoricalClusterer):
         Clusters under this share of the rows are outliers, labelled -1. None is 1%, or √n / 2 rows if more.
     """
 
-    def __init__(
-        self,
-        n_clusters: int | None = None,
-        *,
-        theta: float | None = None,
-        min_cluster_share: float | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.theta = theta
-        self.min_cluster_share = min_cluster_share
+    n_clusters: int | None = None
+    _: KW_ONLY
+    theta: float | None = None
+    min_cluster_share: float | None = None
 
     def fit(self, X: ArrayLike, y: None = None) -> "ROCK":
         items = self._items(X)

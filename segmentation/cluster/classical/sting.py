@@ -1,6 +1,7 @@
 """STING (Wang, Yang and Muntz): regions of dense cells in a hierarchy of grids."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,7 @@ STEP = 0.95  # from one cell size that is tried to the next
 COVERED = 0.6  # cells are too small when fewer of the rows than this are in regions
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class STING(ClusterMixin, BaseEstimator):
     """Clusters are regions of touching dense cells in the bottom layer. Other rows are labelled -1.
 
@@ -35,12 +37,9 @@ class STING(ClusterMixin, BaseEstimator):
         A region with less than this share of the rows is no cluster.
     """
 
-    def __init__(
-        self, *, cell_size: float | None = None, min_count: int = 3, min_cluster_share: float = 0.01
-    ) -> None:
-        self.cell_size = cell_size
-        self.min_count = min_count
-        self.min_cluster_share = min_cluster_share
+    cell_size: float | None = None
+    min_count: int = 3
+    min_cluster_share: float = 0.01
 
     def fit(self, X: ArrayLike, y: None = None) -> "STING":
         points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 import tempfile
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -22,16 +23,18 @@ ROWS_PER_THREAD = 50_000  # fewer are done sooner than a thread wakes
 CACHE_BYTES = 4 * 2**20  # more than all the kernels take
 
 _config: Any = numba.config
+_configuring = threading.Lock()  # the dashboard's viewers may import kernels at the same moment
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use, and cache. There is no fastmath, so that every processor rounds alike."""
-    folder, usual = _cache_folder(), _config.CACHE_DIR
-    _config.CACHE_DIR = folder  # numba reads it here, and other libraries' kernels keep their own place
-    try:
-        return numba.njit(nogil=True, error_model="numpy", cache=bool(folder))(function)
-    finally:
-        _config.CACHE_DIR = usual
+    with _configuring:
+        folder, usual = _cache_folder(), _config.CACHE_DIR
+        _config.CACHE_DIR = folder  # numba reads it here, and other libraries' kernels keep their own place
+        try:
+            return numba.njit(nogil=True, error_model="numpy", cache=bool(folder))(function)
+        finally:
+            _config.CACHE_DIR = usual
 
 
 def helper(function: Callable[..., Any]) -> Any:

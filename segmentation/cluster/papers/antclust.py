@@ -1,9 +1,11 @@
 """AntClust (Labroche, Monmarché and Venturini): each object is an ant, and nests form as ants meet."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from segmentation.cluster.kernels.compiled import helper, kernel
-from segmentation.cluster.kernels.randomness import RandomState, uniform
+from segmentation.cluster.kernels.randomness import uniform
 from segmentation.cluster.kernels.rows import Objects
 from segmentation.cluster.papers.heaps import HeapClusterer, Likeness
 from segmentation.cluster.parameters import check_count, check_number
@@ -12,7 +14,33 @@ NO_NEST = -1
 RATE = 0.2  # how far one meeting moves an ant's estimates
 
 
-class AntClust(HeapClusterer):
+@dataclass(eq=False, repr=False, kw_only=True)
+class NestClusterer(HeapClusterer):
+    """What AntClust and KM-AntClust share."""
+
+    meetings: int = 1_000
+    min_share: float = 0.0
+
+    _reach = 3.0  # an ant accepts only those within about two thirds of its alpha
+
+    def _gather(self, objects: Objects, likeness: Likeness, state: np.ndarray) -> np.ndarray:
+        check_number(self.min_share, "min_share", 0, 1)
+        n_meetings = self.n_objects_ * check_count(self.meetings, "meetings", 1, 10**6)
+        nests = self._meet(objects, acceptance(likeness.distances, likeness.alphas), n_meetings, state)
+        # Each ant without a nest is a heap of its own.
+        return np.where(nests == NO_NEST, -1 - np.arange(len(nests)), nests)
+
+    def _large_enough(self, counts: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        return super()._large_enough(counts, shares) & (shares >= self.min_share)
+
+    def _meet(self, objects: Objects, accepts: np.ndarray, n_meetings: int, state: np.ndarray) -> np.ndarray:
+        nests = np.full(len(accepts), NO_NEST)
+        meet(nests, np.zeros(len(nests)), np.zeros(len(nests)), accepts, n_meetings, state)
+        return nests
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class AntClust(NestClusterer):
     """Similarity is 1 - distance / alpha, never below 0. The paper's has the largest distance for alpha.
 
     Parameters
@@ -33,41 +61,7 @@ class AntClust(HeapClusterer):
         An integer gives the same result on every run.
     """
 
-    _reach = 3.0  # an ant accepts only those within about two thirds of its alpha
-
-    def __init__(
-        self,
-        *,
-        alpha: float | None = None,
-        meetings: int = 1_000,
-        min_share: float = 0.0,
-        metric: str = "euclidean",
-        join: bool = True,
-        max_objects: int = 1_000,
-        random_state: RandomState = None,
-    ) -> None:
-        self.alpha = alpha
-        self.meetings = meetings
-        self.min_share = min_share
-        self.metric = metric
-        self.join = join
-        self.max_objects = max_objects
-        self.random_state = random_state
-
-    def _gather(self, objects: Objects, likeness: Likeness, state: np.ndarray) -> np.ndarray:
-        check_number(self.min_share, "min_share", 0, 1)
-        n_meetings = self.n_objects_ * check_count(self.meetings, "meetings", 1, 10**6)
-        nests = self._meet(objects, acceptance(likeness.distances, likeness.alphas), n_meetings, state)
-        # Each ant without a nest is a heap of its own.
-        return np.where(nests == NO_NEST, -1 - np.arange(len(nests)), nests)
-
-    def _large_enough(self, counts: np.ndarray, shares: np.ndarray) -> np.ndarray:
-        return super()._large_enough(counts, shares) & (shares >= self.min_share)
-
-    def _meet(self, objects: Objects, accepts: np.ndarray, n_meetings: int, state: np.ndarray) -> np.ndarray:
-        nests = np.full(len(accepts), NO_NEST)
-        meet(nests, np.zeros(len(nests)), np.zeros(len(nests)), accepts, n_meetings, state)
-        return nests
+    metric: str = "euclidean"
 
 
 def acceptance(distances: np.ndarray, alphas: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Deneubourg's basic model: ants on a grid lift isolated objects and leave them among their like."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from segmentation.cluster.kernels.centres import squared_distance
 from segmentation.cluster.kernels.compiled import kernel
 from segmentation.cluster.kernels.grid import ACROSS, DOWN, EMPTY, put_down, scatter, wrap
-from segmentation.cluster.kernels.randomness import RandomState, below, uniform
+from segmentation.cluster.kernels.randomness import below, uniform
 from segmentation.cluster.kernels.rows import Objects
 from segmentation.cluster.papers.heaps import HeapClusterer, Likeness, read_heaps
 from segmentation.cluster.parameters import check_count, check_number
@@ -26,6 +27,7 @@ class Floor(NamedTuple):
     alphas: np.ndarray  # (n,)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BasicAnts(HeapClusterer):
     """Objects are alike or not, by `alpha`; f is the share of the eight cells around that hold a like one.
 
@@ -55,28 +57,11 @@ class BasicAnts(HeapClusterer):
     places_ : (n_objects_, 2), each object's final row and column. The others are those of `HeapClusterer`.
     """
 
-    def __init__(
-        self,
-        *,
-        alpha: float | None = None,
-        k1: float = 0.1,
-        k2: float = 0.3,
-        n_ants: int = 10,
-        n_rounds: int | None = None,
-        grid_side: int | None = None,
-        join: bool = True,
-        max_objects: int = 1_000,
-        random_state: RandomState = None,
-    ) -> None:
-        self.alpha = alpha
-        self.k1 = k1
-        self.k2 = k2
-        self.n_ants = n_ants
-        self.n_rounds = n_rounds
-        self.grid_side = grid_side
-        self.join = join
-        self.max_objects = max_objects
-        self.random_state = random_state
+    k1: float = 0.1
+    k2: float = 0.3
+    n_ants: int = 10
+    n_rounds: int | None = None
+    grid_side: int | None = None
 
     def _gather(self, objects: Objects, likeness: Likeness, state: np.ndarray) -> np.ndarray:
         count, n_ants = self.n_objects_, check_count(self.n_ants, "n_ants", 1, 10_000)

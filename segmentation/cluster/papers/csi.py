@@ -1,10 +1,12 @@
 """CSI (Wu and Shi): ants carry objects about a plane, and judge a place by all that lies within a radius."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from sklearn.utils import Tags
 
 from segmentation.cluster.kernels.compiled import helper, kernel
-from segmentation.cluster.kernels.randomness import RandomState, below, uniform
+from segmentation.cluster.kernels.randomness import below, uniform
 from segmentation.cluster.kernels.rows import Objects
 from segmentation.cluster.papers.heaps import HeapClusterer, Likeness, read_heaps
 from segmentation.cluster.parameters import check_count, check_number
@@ -21,6 +23,7 @@ UNIT = 1_024
 LIFTED = -2 * RADIUS  # a coordinate that nothing on the plane is near
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CSI(HeapClusterer):
     """f is the sum of 1 - distance / alpha within the radius; an object stays with probability slope * f.
 
@@ -52,30 +55,12 @@ class CSI(HeapClusterer):
     places_ : (n_objects_, 2), each object's final coordinates in radii. The others are `HeapClusterer`'s.
     """
 
-    def __init__(
-        self,
-        *,
-        alpha: float | None = None,
-        final_alpha: float | None = None,
-        slope: float | None = None,
-        side: float | None = None,
-        n_ants: int = 6,
-        n_rounds: int | None = None,
-        metric: str = "euclidean",
-        join: bool = True,
-        max_objects: int = 1_000,
-        random_state: RandomState = None,
-    ) -> None:
-        self.alpha = alpha
-        self.final_alpha = final_alpha
-        self.slope = slope
-        self.side = side
-        self.n_ants = n_ants
-        self.n_rounds = n_rounds
-        self.metric = metric
-        self.join = join
-        self.max_objects = max_objects
-        self.random_state = random_state
+    final_alpha: float | None = None
+    slope: float | None = None
+    side: float | None = None
+    n_ants: int = 6
+    n_rounds: int | None = None
+    metric: str = "euclidean"
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,7 @@
 """What the methods that sort objects into heaps or nests share, before and after the ants' own work."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -38,6 +39,7 @@ class Likeness(NamedTuple):
     kinship: np.ndarray  # (n,) those nearer than this are of its own kind
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class HeapClusterer(Clusterer, ABC):
     """Rows become objects, ants gather them, like heaps are joined, and rows follow their nearest object.
 
@@ -49,10 +51,11 @@ class HeapClusterer(Clusterer, ABC):
     n_heaps_ : their number before joining
     """
 
-    alpha: float | None
-    join: bool
-    max_objects: int
-    random_state: RandomState
+    alpha: float | None = None
+    join: bool = True
+    max_objects: int = 1_000
+    random_state: RandomState = None
+
     metric = "euclidean"
     _reach = 2.5  # the default alpha, in distances to a near neighbour
     _kin = KIN

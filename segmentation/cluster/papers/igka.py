@@ -1,5 +1,6 @@
 """IGKA: a genetic algorithm whose genes are cluster centres, with k-means steps in every generation."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -13,9 +14,10 @@ from segmentation.cluster.kernels.condense import condense, sample
 from segmentation.cluster.kernels.randomness import RandomState, seed_of
 from segmentation.cluster.kernels.rows import Objects
 from segmentation.cluster.papers.heaps import MAX_OBJECTS, SAMPLE_SIZE
-from segmentation.cluster.parameters import check_count, check_number
+from segmentation.cluster.parameters import check_count, check_n_clusters, check_number
 
 
+@dataclass(eq=False, repr=False)
 class IGKA(Clusterer):
     """The improved genetic k-means algorithm. The thesis gives the population, rates and generations.
 
@@ -47,34 +49,21 @@ class IGKA(Clusterer):
     history_ : the objects' least sum of squares in each generation
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 5,
-        *,
-        population: int = 20,
-        crossover: float = 0.9,
-        mutation: float = 0.01,
-        n_generations: int = 100,
-        kmeans_steps: int = 3,
-        patience: int = 50,
-        max_objects: int = 1_000,
-        random_state: RandomState = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.population = population
-        self.crossover = crossover
-        self.mutation = mutation
-        self.n_generations = n_generations
-        self.kmeans_steps = kmeans_steps
-        self.patience = patience
-        self.max_objects = max_objects
-        self.random_state = random_state
+    n_clusters: int = 5
+    _: KW_ONLY
+    population: int = 20
+    crossover: float = 0.9
+    mutation: float = 0.01
+    n_generations: int = 100
+    kmeans_steps: int = 3
+    patience: int = 50
+    max_objects: int = 1_000
+    random_state: RandomState = None
 
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         rows, seed = self._read(X, sample_weight), seed_of(self.random_state)
         k = check_count(self.n_clusters, "n_clusters", 1, 1_000)
-        if k > len(rows.points):
-            raise ValueError(f"n_samples={len(rows.points)} should be >= n_clusters={k}.")
+        check_n_clusters(k, len(rows.points))
         size = check_count(self.max_objects, "max_objects", k, MAX_OBJECTS)
         objects = condense(sample(rows, SAMPLE_SIZE, seed), size)
         self.n_objects_ = len(objects.points)

@@ -1,17 +1,19 @@
 """KM-AntClust (Mo, Chen, Ma and Su): AntClust whose nests have centres."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from segmentation.cluster.kernels.centres import nearest
 from segmentation.cluster.kernels.compiled import helper, kernel
-from segmentation.cluster.kernels.randomness import RandomState
 from segmentation.cluster.kernels.rows import Objects
-from segmentation.cluster.papers.antclust import NO_NEST, AntClust, random_pair
+from segmentation.cluster.papers.antclust import NO_NEST, NestClusterer, random_pair
 from segmentation.cluster.papers.heaps import STRAY, means
 from segmentation.cluster.parameters import check_flag
 
 
-class KMAntClust(AntClust):
+@dataclass(eq=False, repr=False, kw_only=True)
+class KMAntClust(NestClusterer):
     """Of two nestmates at odds, the one further from the centre leaves. Strays join the nearest centre.
 
     Parameters
@@ -33,24 +35,7 @@ class KMAntClust(AntClust):
         An integer gives the same result on every run.
     """
 
-    def __init__(
-        self,
-        *,
-        alpha: float | None = None,
-        meetings: int = 1_000,
-        min_share: float = 0.0,
-        merge_nests: bool = False,
-        join: bool = True,
-        max_objects: int = 1_000,
-        random_state: RandomState = None,
-    ) -> None:
-        self.alpha = alpha
-        self.meetings = meetings
-        self.min_share = min_share
-        self.merge_nests = merge_nests
-        self.join = join
-        self.max_objects = max_objects
-        self.random_state = random_state
+    merge_nests: bool = False
 
     def _meet(self, objects: Objects, accepts: np.ndarray, n_meetings: int, state: np.ndarray) -> np.ndarray:
         nests = np.full(len(accepts), NO_NEST)

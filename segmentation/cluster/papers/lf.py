@@ -1,5 +1,6 @@
 """Lumer and Faieta's ants: the basic model with graded likeness, speeds, memory and impatience."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from segmentation.cluster.kernels.centres import squared_distance
 from segmentation.cluster.kernels.compiled import helper, kernel
 from segmentation.cluster.kernels.grid import ACROSS, DOWN, EMPTY, likeness, put_down, wrap
-from segmentation.cluster.kernels.randomness import RandomState, below, uniform
+from segmentation.cluster.kernels.randomness import below, uniform
 from segmentation.cluster.papers.basic import BasicAnts, Floor
 from segmentation.cluster.parameters import check_count
 
@@ -20,6 +21,7 @@ class Habits(NamedTuple):
     patience: int
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class LumerFaieta(BasicAnts):
     """LF: f is the sum of 1 - distance / alpha over the 3 x 3 cells, divided by nine.
 
@@ -53,34 +55,11 @@ class LumerFaieta(BasicAnts):
 
     _kin = 1 / 4  # these ants build broad heaps, which a looser kinship would chain together
 
-    def __init__(
-        self,
-        *,
-        alpha: float | None = None,
-        k1: float = 0.05,
-        k2: float = 0.15,
-        max_speed: int = 6,
-        memory: int = 16,
-        patience: int = 500,
-        n_ants: int = 10,
-        n_rounds: int | None = None,
-        grid_side: int | None = None,
-        join: bool = True,
-        max_objects: int = 1_000,
-        random_state: RandomState = None,
-    ) -> None:
-        self.alpha = alpha
-        self.k1 = k1
-        self.k2 = k2
-        self.max_speed = max_speed
-        self.memory = memory
-        self.patience = patience
-        self.n_ants = n_ants
-        self.n_rounds = n_rounds
-        self.grid_side = grid_side
-        self.join = join
-        self.max_objects = max_objects
-        self.random_state = random_state
+    k1: float = 0.05
+    k2: float = 0.15
+    max_speed: int = 6
+    memory: int = 16
+    patience: int = 500
 
     def _sort(self, floor: Floor, n_rounds: int, k1: float, k2: float, state: np.ndarray) -> None:
         max_speed = min(check_count(self.max_speed, "max_speed"), len(floor.grid) - 1)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from segmentation.cluster import measures
 from segmentation.methods import METHODS, Classifier, cluster_rows, judge
-from segmentation.methods.sampling import sample
+from segmentation.methods.sampling import sample_positions
 from segmentation.metrics import adjusted_rand
 from segmentation.settings import SegmentSettings
 from segmentation.text import UserError
@@ -141,7 +141,7 @@ def test_a_few_valuable_rows_earn_a_segment_through_their_weights(method):
 @given(st.lists(st.integers(1, 40), min_size=1, max_size=60), st.integers(1, 200), st.integers(0, 99))
 def test_a_sample_holds_each_row_as_often_as_its_weight_deserves(weights, limit, seed):
     weights = np.array(weights, dtype=float)
-    picked = sample(np.arange(len(weights), dtype=float)[:, None], weights, limit, seed)
+    picked = sample_positions(np.arange(len(weights), dtype=float)[:, None], weights, limit, seed)
     assert len(picked) <= limit
     deserved = len(picked) * weights / weights.sum()
     assert np.abs(np.bincount(picked, minlength=len(weights)) - deserved).max() <= 1 + 1e-9
@@ -158,7 +158,7 @@ def test_a_sample_holds_each_row_as_often_as_its_weight_deserves(weights, limit,
         ({"method": "dbscan", "parameters": {"epsilon": 1}}, ["epsilon", "eps, min_samples"]),
         ({"method": "dbscan", "parameters": {"eps": -1}}, ["eps", "greater than 0"]),
         ({"method": "dbscan", "parameters": {"eps": 1e-9}}, ["outlier", "eps"]),
-        ({"method": "cure", "parameters": {"shrink": 3}}, ["shrink", "between 0 and 1"]),
+        ({"method": "cure", "parameters": {"shrink": 3}}, ["shrink", "from 0 to 1"]),
         ({"method": "rock"}, ["category", "gcbp-pcbp"]),
     ],
 )
