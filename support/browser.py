@@ -23,10 +23,15 @@ PAGES = {
     "method": "Method",
 }
 PATIENCE = 180_000  # milliseconds: a first run compiles the kernels
+# A sign-in provider's own pages may ask for styles from the internet.
+LOOPBACK_ONLY = [
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
 
 SETTLED = """(words) => {
     const all = (selector) => [...document.querySelectorAll(selector)]
-    return all(".heading, .empty").some((heading) => heading.textContent.includes(words))
+    return all(".heading, .empty, .notice.error").some((heading) => heading.textContent.includes(words))
         && all('[data-test-script-state="notRunning"]').length
         && !all('[data-testid="stSkeleton"], [data-stale="true"]').length
         && all('[data-testid="stPlotlyChart"]').every((chart) => chart.querySelector(".main-svg"))
@@ -62,7 +67,7 @@ def serving(home, port=None, cwd=None, env=None):
         ):
             server = Server(f"http://127.0.0.1:{port}", port, process, errors)
             try:
-                assert str(port).encode() in process.stdout.readline(), server.log()
+                assert b"http" in process.stdout.readline(), server.log()
                 yield server
             finally:
                 process.kill()
@@ -75,13 +80,15 @@ def chromium_path():
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium_path())
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=LOOPBACK_ONLY)
 
 
 @contextmanager
 def open_page(browser, url, locale="en-US", script=""):
-    """A tab of its own, with `requests` listing every address that it asks for."""
-    with browser.new_context(locale=locale, viewport={"width": 1366, "height": 900}) as context:
+    """A tab in a browser profile of its own, with `requests` listing every address that it asks for."""
+    viewport = {"width": 1280, "height": 800}
+    # The tests' certificates are their own.
+    with browser.new_context(locale=locale, viewport=viewport, ignore_https_errors=True) as context:
         context.set_default_timeout(PATIENCE)
         context.add_init_script(script)
         page = context.new_page()

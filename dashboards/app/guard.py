@@ -30,8 +30,12 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(RESPONSE_HEADERS)
-                if scope["path"].startswith("/media/"):  # downloads: no copy stays in a proxy's cache
-                    headers["Cache-Control"] = "no-store"
+                # Behind a proxy only the public address says that the browser uses HTTPS.
+                if self.origin and self.origin.startswith("https:"):
+                    message["headers"] = [
+                        (name, value + b"; Secure" if name == b"set-cookie" else value)
+                        for name, value in headers.raw
+                    ]
             await send(message)
 
         if scope["type"] == "lifespan" or self.admits(Headers(scope=scope)):

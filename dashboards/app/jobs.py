@@ -6,12 +6,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import streamlit as st
 
-from dashboards.app import parts
+from dashboards.app import parts, signin
 from dashboards.app.language import say, tr
 from segmentation.text import Text
 
@@ -25,9 +25,18 @@ DIED = Text(
 
 
 class Job:
-    """Runs a picklable `call`, giving it `progress` if it takes one. `needs` is kept until it ends."""
+    """Runs a picklable `call`, giving it `progress` if it takes one.
 
-    def __init__(self, call: Callable[..., Any], needs: object = None, first_step: Text = STARTING) -> None:
+    However it ends, `files` is then closed and `ended` called, with or without a page to watch.
+    """
+
+    def __init__(
+        self,
+        call: Callable[..., Any],
+        first_step: Text = STARTING,
+        files: ExitStack | None = None,
+        ended: Callable[["Job"], None] = lambda job: None,
+    ) -> None:
         self.steps: list[Text] = [first_step]
         self.result: Any = None
         self.problems: tuple[Text, ...] = (DIED,)  # until it says otherwise
@@ -38,7 +47,12 @@ class Job:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
-        self._listener = threading.Thread(target=self._listen, args=[pickle.dumps(call), needs], daemon=True)
+        afterwards = ExitStack()
+        afterwards.callback(ended, self)
+        afterwards.push(files or ExitStack())
+        self._listener = threading.Thread(
+            target=self._listen, args=[pickle.dumps(call), afterwards], daemon=True
+        )
         self._listener.start()
 
     @property
@@ -54,8 +68,8 @@ class Job:
         self._process.kill()
         self.wait()
 
-    def _listen(self, call: bytes, needs: object) -> None:
-        with suppress(EOFError, OSError, pickle.UnpicklingError), self._process as process:
+    def _listen(self, call: bytes, afterwards: ExitStack) -> None:
+        with afterwards, suppress(EOFError, OSError, pickle.UnpicklingError), self._process as process:
             assert process.stdin and process.stdout
             process.stdin.write(call)
             process.stdin.flush()
@@ -77,6 +91,7 @@ def follow(job: Job, key: str) -> bool:
 
 @st.fragment(run_every=0.5)
 def _progress(job: Job, key: str) -> None:
+    signin.recheck()
     if not job.running:
         st.rerun()
     seconds = time.monotonic() - job.started

@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from dashboards import theme
-from dashboards.app.site import SECRETS_FILE, Site, is_loopback, open_site
+from dashboards.app.site import Site, is_loopback, open_site
 from dashboards.app.uploads import MAX_FILE_MB, sweep
 from dashboards.charts import FONTS
 from segmentation.text import Language, Text, UserError
@@ -47,6 +47,7 @@ SAFETY = {
     "server.trustedUserHeaders": {},  # or a request could name its own user
     "server.fileWatcherType": "none",
     "server.maxUploadSize": MAX_FILE_MB,
+    "secrets.files": [],  # with [auth] at hand, Streamlit would offer a second way to sign in
     "runner.postScriptGC": False,  # a full collection after every click holds up everybody's next one
 }
 THEME = {
@@ -90,6 +91,7 @@ def serve(
 
     from dashboards.app.guard import Guard
     from dashboards.app.main import main, unexpected
+    from dashboards.app.routes import Routes
     from dashboards.app.state import warm_up
 
     @asynccontextmanager
@@ -104,7 +106,7 @@ def serve(
     app = st.App(
         partial(main, site),
         lifespan=lifespan,
-        middleware=[Middleware(Guard, origin=site.origin)],
+        middleware=[Middleware(Guard, origin=site.origin), Middleware(Routes, site=site)],
         on_script_error=unexpected,
     )
     gc.freeze()  # the libraries' objects stay for good, and looking through them would stall a page
@@ -119,7 +121,6 @@ def streamlit_options(site: Site, host: str, port: int) -> dict[str, Any]:
         "server.port": port,
         "server.allowedHosts": ["localhost", "127.0.0.1", host, *(urlsplit(o).hostname for o in public)],
         "server.corsAllowedOrigins": public,
-        "secrets.files": [str(site.home / SECRETS_FILE)],
     }
     if not site.origin:  # a shared server may be given a certificate in Streamlit's own way
         options |= {"server.sslCertFile": "", "server.sslKeyFile": ""}

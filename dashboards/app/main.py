@@ -5,11 +5,10 @@ from functools import partial
 from pathlib import Path
 
 import streamlit as st
-from markupsafe import Markup
 
-from dashboards.app import parts
+from dashboards.app import link, parts, runs, signin
+from dashboards.app.access.visitors import Visitor, mistakes
 from dashboards.app.language import choose_language, say, tr
-from dashboards.app.signin import Visitor, admit, sign_out_button
 from dashboards.app.site import Site
 from dashboards.app.state import View, choose_view, open_store
 from dashboards.app.views import calls, customers, data, method, movement, overview, segments
@@ -31,24 +30,37 @@ CLOSED = Text(
     "这一页针对全部客户，而您的权限限于一个营业部。",
     "This page is about the whole book, and your access is limited to one branch.",
 )
+UNMET = Text(
+    "链接中的 {choices} 在这里不存在，所以显示的不是链接所指的内容。",
+    "The link asks for {choices}, which is not to be had here, so this is not the view that it meant.",
+)
+MISTAKES = Text(
+    "看板的设置有误，请转告管理员。改正之前不能运行，条目有误的用户也无法登录。",
+    "The dashboard's settings have a mistake: tell the administrator. "
+    "Until it is mended no run can start, and a user whose entry has it cannot get in.",
+)
+FAILED_RUN = Text(
+    "您在 {started} 开始的运行没有完成，原因见“数据”页。",
+    "The run that you started at {started} failed. The Data page says why.",
+)
 
 
 def main(site: Site) -> None:
     st.set_page_config("antseg", str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=256)
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
-    filters, footer = st.sidebar.container(), st.sidebar.container()
+    account, filters, footer = (st.sidebar.container() for _ in range(3))
     with footer:
         choose_language(site.lang)
     parts.apply_style(ASSETS / "style.css")
-    visitor = admit(site)
+    visitor = signin.admit(site)
     if visitor is None:
         st.navigation(
             [st.Page(lambda: None, title="antseg", url_path=path) for path in PAGES], position="hidden"
         )
         return
     if visitor.email:
-        with footer:
-            _account(visitor)
+        with account:
+            signin.account(visitor)
 
     store = open_store(site.home)
     view: View | None = None
@@ -60,7 +72,7 @@ def main(site: Site) -> None:
         if closed(path):
             parts.empty_state(PAGES[path][0], CLOSED)
         elif view is None and path == "data" and visitor.is_analyst:
-            data.first_run(store)
+            data.first_run(store, visitor)
         elif view is None:
             _no_runs(pages["data"] if visitor.is_analyst else None)
         elif view.is_empty and path not in WHOLE_BOOK_PAGES:
@@ -82,12 +94,20 @@ def main(site: Site) -> None:
     st.session_state["pages"] = pages  # for links from one page to another
     page = st.navigation(list(pages.values()), expanded=True)
     st.set_page_config(f"{page.title} · antseg")
-    try:
-        with filters:  # outside any page, so that the filters and their URL stay from page to page
-            view = choose_view(store, visitor)
-        page.run()
-    except UserError as error:
-        parts.notice(*error.problems, tone="error")
+    news, body = st.container(key="news"), st.container(key="page")
+    with link.following(page.url_path) as address, body:
+        try:
+            if visitor.is_analyst:
+                with news:
+                    _tell_analyst(site, visitor, page is pages["data"])
+            with filters:  # outside any page, so that the filters and their URL stay from page to page
+                view = choose_view(store, visitor)
+            page.run()
+        except UserError as error:
+            parts.notice(*error.problems, tone="error")
+    if address.unmet:
+        with news:
+            parts.notice(UNMET.format(choices=", ".join(address.unmet)), tone="attention")
 
 
 def unexpected(error: Exception) -> bool:
@@ -103,11 +123,11 @@ def unexpected(error: Exception) -> bool:
     return True
 
 
-def _account(visitor: Visitor) -> None:
-    role = tr("分析员", "Analyst") if visitor.is_analyst else tr("只读", "Viewer")
-    scope = f" · {visitor.rights.branch}" if visitor.rights.branch else ""
-    st.html(Markup('<p class="note">{}<br>{}{}</p>').format(visitor.email, role, scope))
-    sign_out_button()
+def _tell_analyst(site: Site, visitor: Visitor, on_data_page: bool) -> None:
+    if problems := mistakes(site):
+        parts.notice(MISTAKES, *problems, tone="attention")
+    if not on_data_page and (failure := runs.failure(site.home, visitor.email)):
+        parts.notice(FAILED_RUN.format(started=failure.started), tone="error")
 
 
 def _no_runs(data_page: st.Page | None) -> None:
@@ -118,10 +138,8 @@ def _no_runs(data_page: st.Page | None) -> None:
         )
         return
     words = Text(
-        "上传柜台系统导出的表，或选择已配置的数据源，即可得到第一个月的客群。"
-        "想先看看效果，可在命令行执行 antseg demo。",
-        "Upload the counter system's tables, or pick a configured source, to get your first segments. "
-        "To look around first, run antseg demo in a terminal.",
+        "上传柜台系统导出的表，或选择已配置的数据源，即可得到第一个月的客群。",
+        "Upload the counter system's tables, or pick a configured source, to get your first segments.",
     )
     with parts.empty_state(title, words):
         if st.button(tr("导入数据", "Bring in data"), type="primary", icon=":material/upload:", key="begin"):

@@ -4,23 +4,20 @@ Streamlit reads labels, captions and alerts as Markdown, so those get only our o
 from the data goes through Markup, which escapes it, or into a widget's options, which are plain text.
 """
 
-import tempfile
 import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-import pandas as pd
 import streamlit as st
 from markupsafe import Markup
 from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboards import theme
+from dashboards.app import link
 from dashboards.app.language import say, tr
 from segmentation.text import Text
-
-EXCEL_ROWS = 1_048_575
 
 Option = TypeVar("Option")
 
@@ -91,6 +88,11 @@ def badge(number: int, name: Text | str) -> Markup:
     )
 
 
+def flag(words: Text | str) -> Markup:
+    """A warning beside a customer; nothing where there are no words."""
+    return Markup('<span class="flag">{}</span>').format(say(words)) if say(words) else Markup()
+
+
 def sections(key: str, titles: Mapping[str, Text]) -> tuple[str, DeltaGenerator]:
     """Tabs of which only the open one is drawn: its name, and its container."""
     labels = {name: say(title) for name, title in titles.items()}
@@ -101,11 +103,11 @@ def sections(key: str, titles: Mapping[str, Text]) -> tuple[str, DeltaGenerator]
         tabs.update(zip(labels, drawn, strict=True))
         return next(name for name, tab in tabs.items() if tab.open)
 
-    name = _remembered(key, labels, draw)
+    name = _remembered(key, labels, draw, "tab")
     return name, tabs[name]
 
 
-def choose(label: Text, options: Mapping[str, Text], key: str, **more: Any) -> str:
+def choose(label: Text, options: Mapping[str, Text], key: str, linked: str | None = None, **more: Any) -> str:
     """A row of buttons, of which one is down. The options' titles must be our own words."""
     titles = {option: say(title) for option, title in options.items()}
 
@@ -115,7 +117,7 @@ def choose(label: Text, options: Mapping[str, Text], key: str, **more: Any) -> s
             say(label), list(titles), default=start, format_func=titles.__getitem__, key=own_key, **look
         )
 
-    return _remembered(key, titles, draw)
+    return _remembered(key, titles, draw, linked)
 
 
 def pick(
@@ -124,6 +126,7 @@ def pick(
     key: str,
     default: Option | None = None,
     remember: bool = True,
+    linked: str | None = None,
     **more: Any,
 ) -> Option:
     """A drop-down list, whose titles may come from the data."""
@@ -133,57 +136,46 @@ def pick(
         index = options.index(start)
         return st.selectbox(label, options, index, format_func=titles.__getitem__, key=own_key, **more)
 
-    return _remembered(key, titles, draw, default, remember)
+    return _remembered(key, titles, draw, linked, default, remember)
+
+
+def forget(*keys: str) -> None:
+    for key in keys:
+        st.session_state.get("choices", {}).pop(key, None)
 
 
 def _remembered(
     key: str,
     titles: Mapping[Option, str],
     draw: Callable[[str, Option], Any],
+    linked: str | None,
     default: Option | None = None,
     remember: bool = True,
 ) -> Option:
-    """A choice outlives a change of page, of language or of a segment's name; a widget would lose it."""
-    choices, starts = (st.session_state.setdefault(name, {}) for name in ("choices", "starts"))
+    """A choice outlives a change of page, of language or of a segment's name; a widget would lose it.
+
+    A default is no choice, and is not kept. `linked` is the choice's name in the page's address.
+    """
+    choices, widgets = (st.session_state.setdefault(name, {}) for name in ("choices", "widgets"))
+    if linked and (asked := link.asked(linked, titles)) is not None:
+        choices[key] = asked
     own_key = f"{key}~{zlib.crc32(repr(titles).encode())}"
-    if own_key not in st.session_state:  # a widget whose default changed would drop the next click
-        wanted = (choices.get(key) if remember else default, default, next(iter(titles)))
-        starts[own_key] = next(option for option in wanted if option in titles)
-    chosen = draw(own_key, starts[own_key])
-    # A browser can send any value, and what is chosen may be the name of a source.
-    choices[key] = chosen if chosen in titles else starts[own_key]
-    return choices[key]
+    if own_key not in st.session_state or own_key not in widgets:
+        wanted = (choices.get(key, default) if remember else default, default, next(iter(titles)))
+        widgets[own_key] = [next(option for option in wanted if option in titles)] * 2
+    start, last = widgets[own_key]  # a widget whose default changed would drop the next click
+    chosen = draw(own_key, start)
+    if chosen not in titles:  # a browser can send any value, and this may be the name of a source
+        chosen = start
+    if chosen != last:
+        choices[key] = widgets[own_key][1] = chosen
+    if linked and key in choices and chosen == choices[key]:
+        link.show(linked, chosen)
+    return chosen
 
 
 def chart(figure: Figure, key: str) -> None:
     st.plotly_chart(figure, theme=None, key=key, config={"displayModeBar": False, "showTips": False})
-
-
-def download(label: str, name: str, write: Callable[[Path], object], key: str, primary: bool = False) -> None:
-    """A button whose file is written only when it is clicked, in a thread that has no session."""
-
-    def contents() -> bytes:
-        with tempfile.TemporaryDirectory() as folder:
-            write(Path(folder, name))
-            return Path(folder, name).read_bytes()
-
-    kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
-    st.download_button(
-        label, contents, name, key=key, on_click="ignore", icon=":material/download:", type=kind
-    )
-
-
-def export(stem: str, count: int, rows: Callable[[], pd.DataFrame], key: str) -> None:
-    """Buttons that download `count` rows for Excel or as CSV."""
-
-    def write(path: Path) -> None:
-        from etl.files import write_table
-
-        write_table(rows(), path)
-
-    if count <= EXCEL_ROWS:
-        download("Excel", f"{stem}.xlsx", write, f"{key}_xlsx")
-    download("CSV", f"{stem}.csv", write, f"{key}_csv")
 
 
 def _sentences(sentences: tuple[Text, ...]) -> str:

@@ -1,67 +1,57 @@
-"""Who is looking, and what they may see and do."""
-
-from dataclasses import dataclass
+"""The door, and the account in the sidebar."""
 
 import streamlit as st
+from markupsafe import Markup
 
 from dashboards.app import parts
+from dashboards.app.access.oidc import FAILED, FAILURES, SIGN_IN, SIGN_OUT
+from dashboards.app.access.visitors import Visitor, identify
 from dashboards.app.language import tr
 from dashboards.app.site import Site
-from etl.report import Rights
-from etl.settings import load_settings
-from segmentation.text import Text, UserError
+from segmentation.text import Text
 
 WELCOME = Text("客户细分看板", "Customer segments")
-BROKEN_LIST = Text(
-    "暂时无法登录：设置文件有误。请联系管理员。",
-    "Nobody can sign in at present: the settings file has a mistake. Tell the administrator.",
-)
-NOT_LISTED = Text(
-    "{email} 不在允许使用看板的名单中。请联系管理员，或换一个账号登录。",
-    "{email} is not on the list of users. Ask the administrator, or sign in with another account.",
-)
-NO_ADDRESS = Text(
-    "登录服务没有提供经过验证的邮箱地址。请联系管理员。",
-    "The sign-in service gave no verified email address. Tell the administrator.",
-)
-
-
-@dataclass(frozen=True)
-class Visitor:
-    email: str | None
-    is_analyst: bool
-    rights: Rights
-
-
-OWNER = Visitor(email=None, is_analyst=True, rights=Rights())
+RECHECK_SECONDS = 10
 
 
 def admit(site: Site) -> Visitor | None:
-    """The visitor; or None, having shown them the door. The list is read anew at every click."""
-    if site.origin is None:
-        return OWNER
-    if not st.user.get("is_logged_in"):
-        with parts.empty_state(WELCOME, Text("请用公司账号登录。", "Sign in with your company account.")):
-            st.button(tr("登录", "Sign in"), on_click=st.login, type="primary", key="sign_in")
-        return None
-    email = st.user.get("email")
-    if not isinstance(email, str) or st.user.get("email_verified") in (False, "false"):
-        return _turn_away(NO_ADDRESS)
-    try:
-        user = load_settings(site.home).dashboard.user(email)
-    except UserError:  # its words are for the administrator, and could name other users
-        return _turn_away(BROKEN_LIST)
-    if user is None:
-        return _turn_away(NOT_LISTED.format(email=email))
-    analyst = user.role == "analyst"
-    return Visitor(email, analyst, Rights(user.branch, names=analyst or user.names))
-
-
-def sign_out_button() -> None:
-    st.button(tr("退出登录", "Sign out"), on_click=st.logout, icon=":material/logout:", key="sign_out")
-
-
-def _turn_away(reason: Text) -> Visitor | None:
-    with parts.empty_state(WELCOME, reason):
-        sign_out_button()
+    """The visitor; or None, having shown them the door."""
+    visitor = identify(site, st.context.cookies)
+    earlier = st.session_state.get("admitted")
+    if earlier and earlier[1].email != visitor.email:  # a tab keeps nothing of one person's for the next
+        for key in st.session_state.keys() - {"lang"}:
+            del st.session_state[key]
+    st.session_state["admitted"] = site, visitor
+    if isinstance(visitor, Visitor):
+        return visitor
+    with parts.empty_state(WELCOME, visitor.reason):
+        if failure := FAILURES.get(st.query_params.get(FAILED, "")):
+            parts.notice(failure, tone="error")
+        if visitor.email:
+            _sign_out_button()
+        else:
+            link = Markup('<p class="door"><a class="button primary" href="{}{}">{}</a></p>')
+            st.html(link.format(site.origin, SIGN_IN, tr("登录", "Sign in")))
     return None
+
+
+def recheck() -> None:
+    """A fragment runs without the rest of the page, so it must begin with this."""
+    site, admitted = st.session_state["admitted"]
+    if identify(site, st.context.cookies) != admitted:
+        st.rerun()
+
+
+def account(visitor: Visitor) -> None:
+    role = tr("分析员", "Analyst") if visitor.is_analyst else tr("只读", "Viewer")
+    about = " · ".join(filter(None, [role, visitor.rights.branch]))
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="account"):
+        st.html(Markup('<p class="note" title="{0}">{0}<br>{1}</p>').format(visitor.email, about))
+        _sign_out_button()
+    # A page left open is cleared when its reader signs out elsewhere, or loses a right.
+    st.fragment(recheck, run_every=RECHECK_SECONDS)()
+
+
+def _sign_out_button() -> None:
+    form = Markup('<form class="door" method="post" action="{}"><button class="button">{}</button></form>')
+    st.html(form.format(SIGN_OUT, tr("退出登录", "Sign out")), width="content")

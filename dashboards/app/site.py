@@ -4,6 +4,7 @@ import ipaddress
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from etl.settings import FILE_NAME, load_settings
@@ -11,7 +12,11 @@ from segmentation.text import Language, Text, UserError
 
 SECRETS_FILE = "secrets.toml"
 AUTH_KEYS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
-SHORTEST_COOKIE_SECRET = 32  # whoever guesses it can sign in as anybody
+CALLBACK = "/oauth2callback"
+DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+SHORTEST_COOKIE_SECRET = 32
+FEWEST_SIGNS = 8  # different ones; 32 random hexadecimal digits have about 14
+EXAMPLE = "random characters"  # the manual's words
 
 BEYOND_LOOPBACK = Text(
     "在 {host} 上提供看板，其他电脑就能看到客户数据，因此必须先配置登录。",
@@ -30,8 +35,8 @@ UNREADABLE = Text(
     "{path} cannot be read. It must be TOML in UTF-8 without a BOM, with each value under [auth] in quotes.",
 )
 WEAK_SECRET = Text(
-    "{path}：cookie_secret 应是至少 {length} 位的随机字符。",
-    "{path}: cookie_secret must be at least {length} random characters.",
+    "{path}：cookie_secret 应是至少 {length} 位的随机字符，不能照抄手册里的示例。",
+    "{path}: cookie_secret must be at least {length} random characters, and not the manual's example.",
 )
 BAD_REDIRECT = Text(
     "{path}：redirect_uri 应是看板的地址加上 /oauth2callback，如 https://antseg.example.com/oauth2callback。",
@@ -46,27 +51,38 @@ class Site:
     lang: Language | None = None  # None: each browser's own
     origin: str | None = None  # the address at which people sign in; None where there is no sign-in
 
+    def auth(self) -> dict[str, Any]:
+        """Read anew each time, so that a changed secret needs no restart."""
+        path = self.home / SECRETS_FILE
+        auth = _auth_section(path)
+        if absent := [key for key in AUTH_KEYS if not (isinstance(auth.get(key), str) and auth[key])]:
+            raise UserError(NO_PROVIDER.format(path=path, keys=", ".join(absent)))
+        secret = auth["cookie_secret"]
+        if len(secret) < SHORTEST_COOKIE_SECRET or len(set(secret)) < FEWEST_SIGNS or EXAMPLE in secret:
+            raise UserError(WEAK_SECRET.format(path=path, length=SHORTEST_COOKIE_SECRET))
+        address = urlsplit(auth["redirect_uri"])
+        if address.scheme not in DEFAULT_PORTS or not address.hostname or address.path != CALLBACK:
+            raise UserError(BAD_REDIRECT.format(path=path))
+        return auth
+
 
 def open_site(home: Path, host: str, lang: Language | None) -> Site:
     """Refuse to serve other computers without sign-in, or anyone with half of it."""
-    secrets, users = home / SECRETS_FILE, load_settings(home).dashboard.users
-    auth = _auth_section(secrets)
-    if is_loopback(host) and not auth and not users:
-        return Site(home, lang)
+    site, users = Site(home, lang), load_settings(home).dashboard.users
+    if is_loopback(host) and not users and not _auth_section(home / SECRETS_FILE):
+        return site
 
-    problems = []
-    if absent := [key for key in AUTH_KEYS if not (isinstance(auth.get(key), str) and auth[key])]:
-        problems.append(NO_PROVIDER.format(path=secrets, keys=", ".join(absent)))
+    problems: list[Text] = []
+    try:
+        address = urlsplit(site.auth()["redirect_uri"])
+    except UserError as error:
+        problems += error.problems
     if not users:
         problems.append(NO_USERS.format(path=home / FILE_NAME))
     if problems:
         raise UserError(*([] if is_loopback(host) else [BEYOND_LOOPBACK.format(host=host)]), *problems)
-    if len(auth["cookie_secret"]) < SHORTEST_COOKIE_SECRET:
-        raise UserError(WEAK_SECRET.format(path=secrets, length=SHORTEST_COOKIE_SECRET))
-    address = urlsplit(auth["redirect_uri"])
-    if address.scheme not in ("http", "https") or not address.hostname or address.path != "/oauth2callback":
-        raise UserError(BAD_REDIRECT.format(path=secrets))
-    return Site(home, lang, f"{address.scheme}://{address.netloc.lower()}")
+    name = address.netloc.lower().removesuffix(DEFAULT_PORTS[address.scheme])  # as a browser writes it
+    return Site(home, lang, f"{address.scheme}://{name}")
 
 
 def is_loopback(host: str) -> bool:
@@ -76,7 +92,7 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _auth_section(path: Path) -> dict[str, str]:
+def _auth_section(path: Path) -> dict[str, Any]:
     try:
         return dict(tomllib.loads(path.read_text(encoding="utf-8")).get("auth", {}))
     except FileNotFoundError:

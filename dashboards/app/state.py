@@ -9,12 +9,13 @@ from typing import Any, ParamSpec, TypeVar
 
 import streamlit as st
 
-from dashboards.app.language import language, say, tr
-from dashboards.app.signin import Visitor
+from dashboards.app.access import activity
+from dashboards.app.access.visitors import Visitor
+from dashboards.app.language import say, tr
 from dashboards.wording import UNKNOWN
 from etl.periods import UNDATED, period_label
 from etl.report import Filters, Report, Rights
-from etl.report.filters import TITLES
+from etl.report.filters import COLUMN_OF, TITLES
 from etl.store import Store
 from segmentation.text import Text, UserError, joined, same
 
@@ -33,7 +34,7 @@ class View:
 
     @property
     def is_empty(self) -> bool:
-        return cached(Report.choices, self.report, "yyb") == []
+        return not cached(Report.choices, self.report, COLUMN_OF["branch"])
 
     @property
     def scope(self) -> Text:
@@ -79,57 +80,67 @@ def _report(store: Store, version: Hashable, period: str | None, filters: Filter
 
 
 def choose_view(store: Store, visitor: Visitor) -> View | None:
-    """Draw the month and the filters, which are kept in the URL. None while there is no run."""
+    """Draw the month and the filters, which are kept in the URL. None while there is no run.
+
+    Whatever the URL asks for stays chosen, and Report refuses it if need be: to drop a month or a value
+    would quietly show other customers instead.
+    """
     version = store.version()
     if not version or version[0][0] is None:
         return None
     rights, filters = visitor.rights, Filters()
-    period = _choose_month(_report(store, version, None, filters, rights))
-    unfiltered = _report(store, version, period, filters, rights)
+    latest = _report(store, version, None, filters, rights)
+    period = _choose_month(latest)
+    unfiltered = _report(store, version, period, filters, rights) if period in latest.months else latest
     for field in TITLES:
-        if field != "branch" or rights.branch is None:
-            choices = cached(Report.offered, unfiltered, field, filters)
-            filters = replace(filters, **{field: _choose_values(field, choices)})
+        fixed = field == "branch" and rights.branch is not None
+        choices = [] if fixed else cached(Report.offered, unfiltered, field, filters)
+        filters = replace(filters, **{field: _choose_values(field, choices)})
     names = rights.names and st.toggle(tr("显示客户姓名", "Show customers' names"), key="names")
-    return View(visitor, _report(store, version, period, filters, rights), unfiltered, names)
+    if names and not st.session_state.get("unmasked"):
+        activity.record(store.home, visitor.email, "unmask", rights.branch or "")
+    st.session_state["unmasked"] = names
+    report = _report(store, version, period, filters, rights)
+    return View(visitor, report, _report(store, version, report.run.period, Filters(), rights), names)
 
 
 def show_month(period: str) -> None:
     """Make `period` the chosen month from the next rerun on."""
-    st.session_state["next_month"] = period
+    st.session_state["next_month"] = _month_label(period)
 
 
 def _choose_month(latest: Report) -> str:
-    periods, lang = list(reversed(latest.months)), language()
     if "next_month" in st.session_state:
         st.session_state["month"] = st.session_state.pop("next_month")
-    return st.selectbox(
-        tr("月份", "Month"),
-        periods,
-        periods.index(latest.run.period),
-        format_func=lambda period: period_label(period)(lang) if period == UNDATED else period,
-        key="month",
-        bind="query-params",
-    )
+    periods = {_month_label(period): period for period in reversed(latest.months)}
+    asked = [st.session_state["month"]] if "month" in st.session_state else st.query_params.get_all("month")
+    labels = list(dict.fromkeys([*periods, *filter(None, asked)]))
+    index = labels.index(_month_label(latest.run.period))
+    chosen = st.selectbox(tr("月份", "Month"), labels, index, key="month", bind="query-params")
+    return periods.get(chosen, chosen)
+
+
+def _month_label(period: str) -> str:
+    """It goes into the URL, so it is the same in both languages."""
+    return f"{period_label(period).zh} {period_label(period).en}" if period == UNDATED else period
 
 
 def _choose_values(field: str, choices: list[str]) -> tuple[str, ...]:
-    # A value that this month lacks stays chosen: dropping it would quietly show everybody instead.
-    choices = sorted({*choices, *st.session_state.get(field, ())})
-    if choices == [""]:
+    asked = st.session_state[field] if field in st.session_state else st.query_params.get_all(field)
+    blank = {UNKNOWN.zh, UNKNOWN.en}  # a link may have been made in the other language
+    unknown = next((label for label in asked if label in blank), say(UNKNOWN))
+    if not any(choices) and not any(asked):
         return ()
-    unknown = say(UNKNOWN)
     chosen = st.multiselect(
         say(TITLES[field]),
-        choices,
-        format_func=lambda value: value or unknown,
+        list(dict.fromkeys([*(value or unknown for value in choices), *filter(None, asked)])),
         placeholder=tr("全部", "All"),
         select_all=False,
         wrap=True,
         key=field,
         bind="query-params",
     )
-    return tuple(sorted(chosen))
+    return tuple(sorted({"" if label in blank and label not in choices else label for label in chosen}))
 
 
 def warm_up(home: Path) -> None:

@@ -9,12 +9,15 @@ import streamlit as st
 from markupsafe import Markup
 
 from dashboards.app import parts
+from dashboards.app.downloads import buttons
+from dashboards.app.downloads.orders import Order
 from dashboards.app.language import language, say, tr
 from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, WHOLE_BOOK_NAME, Kind, in_words, written
 from segmentation.describe.profiles import WHOLE_BOOK
-from segmentation.text import Language, Text
+from segmentation.text import Text
 
 PAGE = 20
+WHO = ("khh", "khxm", "status", "yyb", "khjl")  # the columns with which a list of customers begins
 
 _PICKING = """
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -109,6 +112,8 @@ def customer_table(
             return Cell(link(value, value), "whole")
         if column in ("segment", "segment_now"):
             return Cell(parts.badge(listing.loc[row, column], value), "sentence")
+        if column == "status":
+            return Cell(parts.flag(value), "whole")
         if kind == "text":
             return Cell(value, "sentence" if column in ("reason", "action", "outcome") else "whole")
         return figure(value, kind, exact=True)
@@ -129,11 +134,6 @@ def open_customer(khh: str) -> None:
     st.session_state["customer"] = khh
 
 
-def titled(listing: pd.DataFrame, names: dict[int, Text], lang: Language) -> pd.DataFrame:
-    """A listing as it is downloaded."""
-    return in_words(listing, names, lang).rename(columns=lambda column: CUSTOMER_COLUMNS[column].title(lang))
-
-
 def current_rows(key: str, query: Hashable) -> slice:
     """The rows of the page that `pager` shows. A new `query` starts at the first page."""
     if st.session_state.get(f"{key}_query") != query:
@@ -142,10 +142,10 @@ def current_rows(key: str, query: Hashable) -> slice:
     return slice((page - 1) * PAGE, page * PAGE)
 
 
-def pager(key: str, count: int, stem: str, everything: Callable[[], pd.DataFrame]) -> None:
+def pager(key: str, count: int, everything: Order) -> None:
     """The line beneath a list: how many there are, their pages, and all of them to download."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(tr(f"共 {count:,} 位客户", f"{count:,} customer{'' if count == 1 else 's'}"))
         if count > PAGE:
             st.pagination(math.ceil(count / PAGE), key=f"{key}_page", persist_state="session")
-        parts.export(stem, count, everything, key)
+        buttons.export(everything, count, key)

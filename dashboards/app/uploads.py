@@ -1,14 +1,14 @@
-"""Uploaded files, on disk for only as long as they are needed."""
+"""Uploaded files, on disk only while they are being read."""
 
 import re
 import shutil
-import tempfile
-import time
-import weakref
-from collections.abc import Sequence
-from contextlib import suppress
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 from typing import Protocol
+
+from filelock import FileLock
 
 from etl.files.formats import ENDINGS
 from segmentation.text import Text, UserError
@@ -17,15 +17,14 @@ MAX_FILE_MB = 1024  # a month's journal of a million customers is about 150 MB
 MAX_TOTAL_MB = 4096
 MAX_FILES = 500
 FOLDER = "uploads"
-ABANDONED_AFTER = 24 * 3600
 
 LIMITS = Text(
     f"每个文件最大 {MAX_FILE_MB // 1024} GB，一次最多 {MAX_FILES} 个、共 {MAX_TOTAL_MB // 1024} GB。",
     f"Up to {MAX_FILE_MB // 1024} GB a file, and {MAX_FILES} files or {MAX_TOTAL_MB // 1024} GB at a time.",
 )
 TOO_MUCH = LIMITS + Text(
-    "更大的数据请放在服务器上，并在 settings.toml 的 [sources] 中登记。",
-    " Put larger data on the server, and name it under [sources] in settings.toml.",
+    "更大的数据请管理员配置为数据源。",
+    " For larger data, ask the administrator to set up a source.",
 )
 BAD_NAME = Text(
     "不能使用名为“{name}”的文件。请改用普通的文件名，扩展名应为：{endings}。",
@@ -33,8 +32,9 @@ BAD_NAME = Text(
 )
 TWICE = Text("有两个文件都叫“{name}”。请去掉其中一个。", "Two files are called '{name}'. Remove one of them.")
 UNWRITABLE = Text(
-    "无法保存上传的文件：{reason}。请检查磁盘空间和文件夹权限。",
-    "The uploaded files cannot be saved: {reason}. Check the disk's free space and the folder's permissions.",
+    "无法保存上传的文件：{reason}。请联系管理员检查磁盘空间和文件夹权限。",
+    "The uploaded files cannot be saved: {reason}. "
+    "Ask the administrator to check the disk's free space and the folder's permissions.",
 )
 
 
@@ -45,36 +45,49 @@ class File(Protocol):
     def getbuffer(self) -> memoryview: ...
 
 
-class Upload:
-    """Files in a private folder, which is deleted when nothing refers to this object any more."""
-
-    def __init__(self, home: Path, files: Sequence[File]) -> None:
-        if len(files) > MAX_FILES or sum(file.size for file in files) > MAX_TOTAL_MB * 2**20:
-            raise UserError(TOO_MUCH)
-        names = [_plain_name(file.name) for file in files]
-        lowered = [name.lower() for name in names]  # Windows would let one replace the other
-        if twice := next((name for name in names if lowered.count(name.lower()) > 1), None):
-            raise UserError(TWICE.format(name=twice))
+@contextmanager
+def saved(home: Path, files: Sequence[File]) -> Iterator[str]:
+    """The files as a source, in a private folder that lasts only as long as this block."""
+    if len(files) > MAX_FILES or sum(file.size for file in files) > MAX_TOTAL_MB * 2**20:
+        raise UserError(TOO_MUCH)
+    names = [_plain_name(file.name) for file in files]
+    lowered = [name.lower() for name in names]  # Windows would let one replace the other
+    if twice := next((name for name in names if lowered.count(name.lower()) > 1), None):
+        raise UserError(TWICE.format(name=twice))
+    folder = home / FOLDER / f"tmp{uuid.uuid4().hex[:12]}"
+    with ExitStack() as held:
         try:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (home / FOLDER).mkdir(exist_ok=True)
-            sweep(home)
-            folder = Path(tempfile.mkdtemp(dir=home / FOLDER))
-            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+            folder.parent.mkdir(exist_ok=True)
+            held.enter_context(_owning(folder))
+            folder.mkdir(mode=0o700)
             for name, file in zip(names, files, strict=True):
                 (folder / name).write_bytes(file.getbuffer())
         except OSError as error:
             raise UserError(UNWRITABLE.format(reason=error.strerror)) from None
         # One file alone is a workbook of tables, or a ready khxfzl.
-        self.source = str(folder / names[0] if len(names) == 1 else folder)
+        yield str(folder / names[0] if len(names) == 1 else folder)
 
 
 def sweep(home: Path) -> None:
-    """Remove what a killed server left behind."""
-    for folder in (home / FOLDER).glob("tmp*"):
-        with suppress(OSError):  # it was in use after all, and has just gone
-            if time.time() - folder.stat().st_mtime > ABANDONED_AFTER:
-                shutil.rmtree(folder)
+    """Remove what a killed server left behind. Another that serves the same home keeps its own."""
+    for folder in {path.with_suffix("") for path in (home / FOLDER).glob("tmp*")}:
+        with suppress(OSError), _owning(folder):
+            pass
+
+
+@contextmanager
+def _owning(folder: Path) -> Iterator[None]:
+    """Deletes the folder at the end. Raises TimeoutError if it is somebody else's."""
+    lock = FileLock(folder.with_suffix(".lock"), timeout=0, thread_local=False)
+    lock.acquire()
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        lock.release()
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
 
 
 def _plain_name(given: str) -> str:

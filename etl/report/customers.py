@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ from segmentation.describe import explanation, movement
 from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text
 
-LISTING = ("khh", "khxm", "status", "yyb", "khjl", *COLUMNS[1:], "segment", "clarity", "unusual")
+LISTING = ("khh", "khxm", "status", "yyb", "khjl", *COLUMNS[1:], "zqce", "segment", "clarity", "unusual")
+Sort = Literal["jjgx", "zczz2", "jycs", "cqcs", "cqce", "ndyk", "clarity", "khh"]
 _HISTORY = ("segment", "zczz2", "jjgx")
 
 
@@ -50,7 +52,7 @@ def flow_customers(
 
     Those who left appear as they last were.
     """
-    start = report.months[since]
+    start = report.month(since)
     before, after = report.matched(start, ["segment", "jjgx"])
     went_to, came_from = movement.counterparts(before, after)
     if target == movement.OUTSIDE:
@@ -94,14 +96,14 @@ def customer_story(report: Report, khh: str, names: bool = False) -> Story | Non
     if history.empty:
         return None
     run = report.months[history.index[-1][0]]
-    found, model = row((*LISTING, "zqce", "runner_up"), run), report.store.model(run.model_id)
+    found, model = (
+        row(tuple({*LISTING, *run.month.profile_columns, "runner_up"}), run),
+        report.store.model(run.model_id),
+    )
     assert model is not None
     customer = found.iloc[0]
     own, other = customer[["segment", "runner_up"]]
-    attributes = explanation.deciding_attributes(
-        model.scaling.transform(found, run.years)[0],
-        *(np.array(model.centres[n]) for n in (own, other)),
-    )
+    attributes = model.deciding_attributes(found, run.years)
     return Story(
         period=run.period,
         customer=customer,

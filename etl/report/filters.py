@@ -61,6 +61,13 @@ class Rights:
         return filters if self.branch is None else replace(filters, branch=(self.branch,))
 
 
+def masked(customers: pd.DataFrame) -> pd.DataFrame:
+    """Only a name's first character shows, and not its length."""
+    if "khxm" not in customers:
+        return customers
+    return customers.assign(khxm=(customers["khxm"].str[:1] + "**").where(customers["khxm"] != "", ""))
+
+
 def offered(cells: pd.DataFrame, filters: Filters, field: str) -> list[str]:
     """The values that one of the filters may have. Managers are those of the chosen branches."""
     within = Filters(branch=filters.branch) if field == "manager" else Filters()

@@ -9,12 +9,12 @@ import pandas as pd
 from etl.khxfzl import Check
 from etl.periods import UNDATED, parse_period
 from etl.report.contact import statuses
-from etl.report.filters import Filters, Rights, check, offered
+from etl.report.filters import Filters, Rights, check, masked, offered
 from etl.store import Run, Store
 from etl.store.edits import edited
 from segmentation.describe import explanation, movement
 from segmentation.describe.naming import Identity
-from segmentation.describe.profiles import PROFILE_COLUMNS, WHOLE_BOOK, exact_sum, measures, profile, ratio
+from segmentation.describe.profiles import WHOLE_BOOK, exact_sum, measures, profile, ratio
 from segmentation.model import Model
 from segmentation.service import calls
 from segmentation.text import Text, UserError
@@ -69,6 +69,9 @@ class Report:
         if filters and filters.active:
             check(self._permitted_cells, filters)
 
+    def month(self, period: str) -> Run:
+        return _month(self.months, period)
+
     def segments_of(self, run: Run) -> dict[int, Identity]:
         """Each segment's name, behaviour and strategy in a month, with the user's edits."""
         return edited(run.month.identities, self._edits)
@@ -89,6 +92,11 @@ class Report:
     def checks(self) -> list[Check]:
         """The reconciliation. It lists customers of the whole source, so a filtered report has none."""
         return [] if self.filters.active else self.store.checks(self.run)
+
+    @property
+    def source(self) -> str | None:
+        """Where the run came from. Like the reconciliation, it is kept from a filtered report."""
+        return None if self.filters.active else self.run.source
 
     def customers(
         self,
@@ -111,10 +119,7 @@ class Report:
         found = everyone if where is None else everyone.take(np.flatnonzero(where))
         if "status" in columns:
             found = found.assign(status=self._status(run, found["khh"]))
-        if "khxm" not in found or self.shows_names(names):
-            return found
-        # Only a name's first character shows, and not its length.
-        return found.assign(khxm=(found["khxm"].str[:1] + "**").where(found["khxm"] != "", ""))
+        return found if self.shows_names(names) else masked(found)
 
     def shows_names(self, asked: bool) -> bool:
         return asked and self.rights.names
@@ -132,7 +137,7 @@ class Report:
         """The segment table: see `profile`."""
         if not self.filters.active:
             return self.run.month.table
-        return profile(self.customers(PROFILE_COLUMNS), list(self.segments))
+        return profile(self.customers(self.run.month.profile_columns), list(self.segments))
 
     @cached_property
     def change(self) -> pd.DataFrame | None:
@@ -151,7 +156,7 @@ class Report:
 
     def movement(self, since: str | None = None) -> pd.DataFrame | None:
         """The flows (see `movement.flows`) from the month `since`, by default the previous one."""
-        start = _month(self.months, since) if since else self.previous
+        start = self.month(since) if since else self.previous
         if start is None:
             return None
         return movement.flows(*self.matched(start, movement.MOVEMENT_COLUMNS))

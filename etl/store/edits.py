@@ -1,12 +1,24 @@
 """Segments' wording with the user's edits applied."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
+
+from filelock import FileLock
 
 from etl.store import Edit, Store
 from segmentation.describe.naming import Identity
 from segmentation.text import Language, Text, UserError, same
 
 LONGEST = {"name": 40, "strategy": 1000}
+OVERTAKEN = Text(
+    "您编辑期间，有人把它改成了“{words}”。您的修改尚未保存；再保存一次即可取代。",
+    "While you were editing, somebody changed it to '{words}'. "
+    "Nothing is saved yet: save again to replace it.",
+)
+
+
+class Overtaken(UserError):
+    """Somebody else changed the same words first."""
 
 
 def edited(identities: Mapping[int, Identity], edits: Mapping[int, Edit]) -> dict[int, Identity]:
@@ -27,12 +39,26 @@ def _clash(one: Text, other: Text) -> bool:
 
 
 def edit_segment(
-    store: Store, number: int, lang: Language, name: str | None = None, strategy: str | None = None
+    store: Store,
+    number: int,
+    lang: Language,
+    name: str | None = None,
+    strategy: str | None = None,
+    *,
+    seen: Identity | None = None,
 ) -> Identity:
     """Give a segment the user's own name or strategy. None leaves it as it is; "" restores the measured one.
 
-    Words given in one language show in both, until the other is given words of its own.
+    Words given in one language show in both, until the other is given words of its own. With `seen`,
+    the segment as the user found it, only what they changed is stored, and never over somebody else's change.
     """
+    with FileLock(store.home / ".edits.lock") if store.runs() else nullcontext():
+        return _edit(store, number, lang, {"name": name, "strategy": strategy}, seen)
+
+
+def _edit(
+    store: Store, number: int, lang: Language, wanted: Mapping[str, str | None], seen: Identity | None
+) -> Identity:
     runs, edits = store.runs(), store.edits()
     measured = {n: identity for run in runs for n, identity in run.month.identities.items()}
     shown = edited(measured, edits)
@@ -45,9 +71,12 @@ def edit_segment(
             )
         )
     edit = edits.get(number, Edit())
-    for field, words in (("name", name), ("strategy", strategy)):
-        if words is None or words.strip() == getattr(shown[number], field)(lang):
+    for field, words in wanted.items():
+        now, then = (getattr(identity, field)(lang) for identity in (shown[number], seen or shown[number]))
+        if words is None or words.strip() in (now, then):
             continue
+        if now != then:
+            raise Overtaken(OVERTAKEN.format(words=now))
         if len(words) > LONGEST[field]:
             raise UserError(
                 Text(

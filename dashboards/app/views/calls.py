@@ -1,22 +1,21 @@
 """Whom each account manager should call, and what came of last month's lists."""
 
-import re
-import zipfile
 from collections.abc import Iterable, Sequence
-from functools import partial
-from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
 from dashboards.app import parts, tables
-from dashboards.app.language import language, say, tr
+from dashboards.app.downloads import buttons
+from dashboards.app.language import say, tr
 from dashboards.app.state import View, cached
 from dashboards.app.views.story import show_if_asked
 from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN, written
-from etl.report import Report, chart_data
+from etl.report import Report
+from etl.report.calls import manager_totals, on_list
+from etl.report.filters import TITLES
 from segmentation.service.calls import LISTS, OUTCOMES
-from segmentation.text import Language, Text
+from segmentation.text import Text
 
 ALL = Text("全部", "All")
 SECTIONS = {
@@ -24,8 +23,8 @@ SECTIONS = {
     "managers": Text("按客户经理", "By account manager"),
     "outcomes": Text("上月名单的结果", "What came of last month's"),
 }
-CALL_COLUMNS = ("khh", "khxm", "khjl", "segment", "zczz2", "call_stake", "reason", "action")
-OUTCOME_COLUMNS = ("khh", "khxm", "khjl", "reason", "zczz2", "assets_now", "segment_now", "outcome")
+CALL_COLUMNS = (*tables.WHO, "segment", "zczz2", "call_stake", "reason", "action")
+OUTCOME_COLUMNS = (*tables.WHO, "reason", "zczz2", "assets_now", "segment_now", "outcome")
 MANAGER_ROWS = 50
 
 
@@ -50,9 +49,11 @@ def show(view: View) -> None:
         {"calls": _this_month, "managers": _by_manager, "outcomes": _outcomes}[section](view)
     parts.note(
         Text(
-            "金额单位为元，涉及佣金最多的排在前面。已销户或要求免打扰的客户不在名单中。",
+            "金额单位为元，涉及佣金最多的排在前面。要看一位客户经理的名单，请在左侧选择。"
+            "要求免打扰的客户不会列出；已销户的客户只出现在上月名单的结果中。",
             "Amounts are in yuan, and the most commission at stake comes first. "
-            "Closed accounts, and those who asked not to be called, are left out.",
+            "For one manager's list, choose them on the left. Those who asked not to be called are left out, "
+            "and closed accounts appear only in what came of last month's lists.",
         )
     )
     show_if_asked(view)
@@ -63,28 +64,19 @@ def _this_month(view: View) -> None:
 
 
 def _listing(view: View, calls: pd.DataFrame, columns: Sequence[str], key: str) -> None:
-    report, lang = view.report, language()
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-        kind = parts.choose(Text("名单", "List"), {"all": ALL} | LISTS, "list")
-        managers: dict[str | None, str] = {None: tr("全部客户经理", "All account managers")}
-        managers |= {name: name or say(UNKNOWN) for name in cached(Report.choices, report, "khjl")}
-        title = say(CUSTOMER_COLUMNS["khjl"].title)
-        manager = parts.pick(title, managers, "caller", width=220, label_visibility="collapsed")
-    if kind != "all":
-        calls = calls[calls["list"] == kind]
-    if manager is not None:
-        calls = calls[calls["khjl"] == manager]
+    kind = parts.choose(Text("名单", "List"), {"all": ALL} | LISTS, "list", linked="list")
+    call_list = "" if kind == "all" else kind
+    calls = on_list(calls, call_list)
     if calls.empty:
         parts.notice(Text("这份名单上没有客户。", "Nobody is on this list."))
         return
-    page = calls.iloc[tables.current_rows(key, (report, kind, manager))]
-    tables.customer_table(page, report.names, columns, f"{key}_list")
-    stem = f"{key}-{report.run.period}" + ("" if manager is None else f"-{_file_name(manager, lang)}")
-    tables.pager(key, len(calls), stem, partial(tables.titled, calls, report.names, lang))
+    page = calls.iloc[tables.current_rows(key, (view.report, kind))]
+    tables.customer_table(page, view.report.names, columns, f"{key}_list")
+    tables.pager(key, len(calls), buttons.order(key, view, call_list=call_list))
 
 
 def _by_manager(view: View) -> None:
-    report, managers = view.report, cached(chart_data.calls_by_manager, view.report)
+    managers = manager_totals(cached(Report.calls, view.report, False))
     if managers.empty:
         parts.notice(Text("本月没有需要回访的客户。", "There is nobody to call this month."))
         return
@@ -96,44 +88,23 @@ def _by_manager(view: View) -> None:
                 "The archive has a file for each, with their own customers only.",
             )
         )
-        parts.download(
-            tr("下载每人一份", "Download a file for each"),
-            f"calls-{report.run.period}.zip",
-            partial(write_by_manager, report, view.names, language()),
-            "calls_zip",
-            primary=True,
-        )
+        label = tr("下载每人一份", "Download a file for each")
+        buttons.download(label, buttons.order("managers", view, ending="zip"), "calls_zip", primary=True)
     rows: Iterable[tables.Row] = (
         [
-            name or UNKNOWN,
+            manager or UNKNOWN,
+            branch or UNKNOWN,
             *(tables.figure(row[key], "count") for key in LISTS),
             tables.figure(row["call_stake"], "money", exact=True),
         ]
-        for name, row in managers.head(MANAGER_ROWS).iterrows()
+        for (branch, manager), row in managers.head(MANAGER_ROWS).iterrows()
     )
-    tables.table(
-        [CUSTOMER_COLUMNS["khjl"].title, *LISTS.values(), CUSTOMER_COLUMNS["call_stake"].title], rows
-    )
+    stake = CUSTOMER_COLUMNS["call_stake"].title
+    tables.table([TITLES["manager"], TITLES["branch"], *LISTS.values(), stake], rows)
     if len(managers) > MANAGER_ROWS:
         parts.note(
             Text(f"这里只列出前 {MANAGER_ROWS} 位。", f"Only the first {MANAGER_ROWS} are listed here.")
         )
-
-
-def write_by_manager(report: Report, names: bool, lang: Language, path: Path) -> None:
-    from etl.files import write_table
-
-    calls, one = report.calls(names), path.with_suffix(".xlsx")
-    titled = tables.titled(calls, report.names, lang)
-    with zipfile.ZipFile(path, "w") as archive:
-        # Numbered, so that two names that are cleaned into one still get a file each.
-        for number, (manager, own) in enumerate(titled.groupby(calls["khjl"].astype(str)), 1):
-            write_table(own, one)
-            archive.write(one, f"{number:03} {_file_name(manager, lang)}.xlsx")
-
-
-def _file_name(manager: str, lang: Language) -> str:
-    return re.sub(r"\W+", "_", manager or UNKNOWN(lang))[:40]
 
 
 def _outcomes(view: View) -> None:

@@ -1,17 +1,18 @@
 """The month's data: running it, reconciling it, trying other settings, and the runs so far."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import streamlit as st
 
 from dashboards.app import parts, tables, uploads
-from dashboards.app.language import tr
+from dashboards.app.access import activity
+from dashboards.app.access.visitors import Visitor
+from dashboards.app.downloads import buttons
+from dashboards.app.language import language
 from dashboards.app.state import View
 from dashboards.app.views import checks
-from etl.periods import period_label
+from dashboards.runs import RUN_COLUMNS, run_rows
 from etl.store import Store
-from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text
 
 TITLE = Text("数据", "Data")
@@ -20,8 +21,10 @@ SECTIONS = {
     "checks": Text("对账", "Reconciliation"),
     "trial": Text("试算", "Try settings"),
     "runs": Text("运行记录", "Runs"),
+    "activity": Text("操作记录", "Activity"),
 }
 FOR_VIEWERS = ("checks", "runs")
+ENTRIES_SHOWN = 200
 
 
 def show(view: View) -> None:
@@ -36,54 +39,55 @@ def show(view: View) -> None:
         if section == "run":
             from dashboards.app.views import new_run
 
-            new_run.show(report.store)
+            new_run.show(report.store, view.visitor)
         elif section == "trial":
             from dashboards.app.views import trial
 
-            trial.show(report.store)
+            trial.show(report.store, view.visitor)
         elif section == "checks":
             checks.show(report)
-        else:
+        elif section == "runs":
             _runs(report.store)
+        else:
+            _activity(report.store.home)
 
 
-def first_run(store: Store) -> None:
+def first_run(store: Store, visitor: Visitor) -> None:
     from dashboards.app.views import new_run
 
     parts.heading(TITLE, Text("第一次运行", "The first run"))
-    new_run.show(store)
+    new_run.show(store, visitor)
 
 
 def _runs(store: Store) -> None:
-    current = {run.id for run in store.months().values()}
-    headers = [
-        Text("运行", "Run"),
-        Text("月份", "Month"),
-        Text("状态", "Status"),
-        Text("保存时间", "Stored"),
-        Text("数据源", "Source"),
-        Text("模型", "Model"),
-        Text("客户数", "Customers"),
-        Text("佣金（元）", "Commission (¥)"),
-    ]
-    rows: Iterable[tables.Row] = (
-        [
-            str(run.id),
-            tables.Cell(period_label(run.period), "whole"),
-            tables.Cell(
-                Text("现行", "Current") if run.id in current else Text("已被取代", "Superseded"), "whole"
-            ),
-            tables.Cell(f"{run.created:%Y-%m-%d %H:%M}", "whole"),
-            tables.Cell(_source(run.source, store.home), "anywhere"),
-            str(run.model_id),
-            tables.figure(run.month.figures[WHOLE_BOOK]["customers"], "count"),
-            tables.figure(run.month.figures[WHOLE_BOOK]["commission"], "money", exact=True),
-        ]
-        for run in reversed(store.runs())
-    )
+    looks = {key: "whole" if column.kind == "text" else "figure" for key, column in RUN_COLUMNS.items()}
+    looks["source"] = "anywhere"
+    rows = [row | {"source": _source(row["source"], store.home)} for row in reversed(run_rows(store))]
     with st.container(border=True, key="card-runs"):
-        tables.table(headers, rows)
+        tables.table(
+            [column.title for column in RUN_COLUMNS.values()],
+            ([tables.Cell(row[key], look) for key, look in looks.items()] for row in rows),
+        )
 
 
-def _source(source: str, home: Path) -> str:
-    return tr("上传的文件", "Uploaded files") if source.startswith(str(home / uploads.FOLDER)) else source
+def _activity(home: Path) -> None:
+    about = Text(
+        f"谁登录、显示姓名、下载、运行或修改了什么。这里是最近 {ENTRIES_SHOWN} 条，下载的文件包含全部。",
+        f"Who signed in, unmasked, downloaded, ran or edited what. The latest {ENTRIES_SHOWN} are here, "
+        "and a download has them all.",
+    )
+    with parts.card(SECTIONS["activity"], about):
+        entries = activity.entries(home, language(), ENTRIES_SHOWN)
+        rows = (
+            [*(tables.Cell(words, "whole") for words in entry), tables.Cell(what, "anywhere")]
+            for *entry, what in entries.itertuples(index=False)
+        )
+        tables.table(activity.HEADERS, rows, look="tall dense")
+        with st.container(horizontal=True):
+            buttons.export(buttons.order("activity"), len(entries), "activity")
+
+
+def _source(source: Text, home: Path) -> Text:
+    return (
+        Text("上传的文件", "Uploaded files") if source.en.startswith(str(home / uploads.FOLDER)) else source
+    )

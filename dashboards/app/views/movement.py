@@ -4,7 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from dashboards import notes, theme
-from dashboards.app import parts, tables
+from dashboards.app import link, parts, tables
+from dashboards.app.downloads import buttons
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
 from dashboards.app.views.story import show_if_asked
@@ -17,7 +18,7 @@ from etl.report.report import MEASURES, Report
 from segmentation.describe.movement import OUTSIDE
 from segmentation.text import Text
 
-COLUMNS = ("khh", "khxm", "yyb", "khjl", "segment", "zczz2", "jycs", "jjgx", "cqce", "ndyk")
+COLUMNS = (*tables.WHO, "segment", "zczz2", "jycs", "jjgx", "cqce", "ndyk")
 NAMED_COLUMNS = 8  # a wider matrix has only numbers over its columns
 Flow = tuple[int, int]
 
@@ -28,7 +29,7 @@ def show(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         parts.heading(Text("流动", "Movement"), view.scope)
         if earlier:
-            since = parts.pick(tr("对比月份", "Compared with"), earlier, "since", width=180)
+            since = parts.pick(tr("对比月份", "Compared with"), earlier, "since", linked="since", width=180)
     if not earlier:
         parts.empty_state(
             Text("还没有更早的月份可以对比", "There is no earlier month to compare with"),
@@ -91,7 +92,11 @@ def _chosen_flow(flows: pd.DataFrame) -> Flow:
         f"{source}>{target}": (source, target)
         for source, target in zip(ranked["source"], ranked["target"], strict=True)
     }
-    return known.get(st.session_state.get("flow", ""), next(iter(known.values())))
+    clicked = st.session_state["flow"] = link.asked("flow", known) or st.session_state.get("flow")
+    if clicked not in known:
+        return next(iter(known.values()))
+    link.show("flow", clicked)
+    return known[clicked]
 
 
 def _matrix(flows: pd.DataFrame, sources: dict[int, Text], targets: dict[int, Text], chosen: Flow) -> None:
@@ -130,7 +135,7 @@ def _matrix(flows: pd.DataFrame, sources: dict[int, Text], targets: dict[int, Te
 
 
 def _behind(view: View, since: str, flow: Flow, before: dict[int, Text]) -> None:
-    report, (source, target), lang = view.report, flow, language()
+    report, (source, target) = view.report, flow
     ends = say((before | {OUTSIDE: JOINED})[source]), say((report.names | {OUTSIDE: LEFT})[target])
     about = Text("{source} → {target}，按佣金从高到低。", "{source} → {target}, highest commission first.")
     with parts.card(
@@ -139,11 +144,4 @@ def _behind(view: View, since: str, flow: Flow, before: dict[int, Text]) -> None
         rows = tables.current_rows("flow", (report, since, flow))
         page, count = flow_customers(report, since, *flow, rows=rows, names=view.names)
         tables.customer_table(page, report.names, COLUMNS, "flow_customers")
-        tables.pager(
-            "flow",
-            count,
-            f"flow-{since}-{report.run.period}-{source}-{target}",
-            lambda: tables.titled(
-                flow_customers(report, since, *flow, names=view.names)[0], report.names, lang
-            ),
-        )
+        tables.pager("flow", count, buttons.order("flow", view, since=since, flow=tuple(map(int, flow))))

@@ -1,5 +1,7 @@
 """Running a month: choose a source, confirm how it is read, choose the window, and run."""
 
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -8,7 +10,9 @@ from typing import Any
 
 import streamlit as st
 
-from dashboards.app import parts, uploads
+from dashboards.app import parts, runs, uploads
+from dashboards.app.access import activity
+from dashboards.app.access.visitors import Visitor
 from dashboards.app.jobs import Job, follow
 from dashboards.app.language import say, tr
 from dashboards.app.state import show_month
@@ -19,7 +23,7 @@ from etl.monthly.run import READING, run_months
 from etl.periods import parse_period, period_label
 from etl.report import Report
 from etl.settings import load_settings
-from etl.store import Store
+from etl.store import Run, Store
 from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text, UserError
 
@@ -28,38 +32,37 @@ KINDS = {
     "configured": Text("已配置的数据源", "A configured source"),
 }
 
-# A run belongs to the server, so that it outlives the page that started it, and other analysts see it.
-_runs: dict[Path, Job] = {}
+FAILED = Text("您在 {started} 开始的运行没有完成：", "The run that you started at {started} failed:")
+WINDOW_CHOICES = ("closing", "opening", "backfill")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Source:
-    """The browser never gives a location: this is the name of a configured source, or our own folder."""
+    """The browser never gives a location: only the name of a configured source, or files."""
 
-    location: str
-    upload: uploads.Upload | None
-    inspection: Job
+    name: str = ""
+    files: Sequence[uploads.File] = ()
+
+    def opened(self, home: Path, stack: ExitStack) -> str:
+        return stack.enter_context(uploads.saved(home, self.files)) if self.files else self.name
 
 
-def show(store: Store) -> None:
-    if (job := _runs.get(store.home)) and job.running:
-        st.session_state["run"] = job
-    job = st.session_state.get("run")
-    if job and not job.running and not job.problems:
-        _finished(store, job)
+def show(store: Store, visitor: Visitor) -> None:
+    started_here, home = st.session_state.get("run"), store.home
+    if started_here and not started_here.running and not started_here.problems:
+        _finished(store, visitor, started_here)
         return
     with parts.card(Text("1　选择数据", "1  Choose the data")):
-        _choose_source(store.home)
-        source = st.session_state.get("source")
-        inspected = source is not None and follow(source.inspection, "inspection")
-    if source and inspected:
-        findings = source.inspection.result
+        _choose_source(home)
+        source, inspection = st.session_state.get("source", (None, None))
+        inspected = inspection is not None and follow(inspection, "inspection")
+    if inspected:
+        findings = inspection.result
         if not findings.ready:
             with parts.card(Text("2　确认表、列和代码", "2  Confirm the tables, columns and codes")):
-                if mapping.confirm(findings, store.home):
-                    _inspect(
-                        store.home, source.location, source.upload, findings.window and findings.window.period
-                    )
+                if mapping.confirm(findings, home):
+                    activity.record(home, visitor.email, "mapping", source.name)
+                    _inspect(home, source, findings.window and findings.window.period)
         if not findings.unsettled:
             step = (
                 Text("2　运行", "2  Run")
@@ -67,15 +70,42 @@ def show(store: Store) -> None:
                 else Text("3　选择区间并运行", "3  Choose the window and run")
             )
             with parts.card(step):
-                _start(store, source, findings, busy=job is not None and job.running)
-    if job:
-        follow(job, "run")
+                _start(store, visitor, source, findings)
+    _news(home, visitor)
+
+
+def _news(home: Path, visitor: Visitor) -> None:
+    """Of this analyst's own run, wherever they started it. Of another's, only that there is one."""
+    own, going_on = runs.latest(home, visitor.email), runs.going_on(home)
+    if going_on and going_on is own:
+        follow(going_on, "run")
+    elif going_on:
+        _wait_for(going_on)
+    if own is not None and own is going_on:
+        return
+    if failure := runs.failure(home, visitor.email):
+        parts.notice(FAILED.format(started=failure.started), *failure.problems, tone="error")
+    elif own and own.problems:
+        parts.notice(*own.problems)
+    elif own:
+        parts.notice(_stored(own.result[-1]), tone="good")
+    if (failure or own) and st.button(tr("知道了", "Dismiss"), key="dismiss"):
+        runs.dismiss(home, visitor.email)
+        st.rerun()
+
+
+@st.fragment(run_every=1)
+def _wait_for(job: Job) -> None:
+    if not job.running:
+        st.rerun()
+    parts.notice(runs.BUSY)
 
 
 def _choose_source(home: Path) -> None:
     def forget() -> None:
         st.session_state.pop("source", None)
         st.session_state.pop("run", None)
+        parts.forget(*WINDOW_CHOICES)
 
     if parts.choose(Text("数据来源", "Where from"), KINDS, "source_kind", on_change=forget) == "upload":
         files = st.file_uploader(
@@ -93,43 +123,38 @@ def _choose_source(home: Path) -> None:
         )
         parts.note(needed, uploads.LIMITS)
         if st.button(tr("读取", "Read them"), type="primary", disabled=not files, key="read_files"):
-            try:
-                upload = uploads.Upload(home, files)
-            except UserError as error:
-                parts.notice(*error.problems, tone="error")
-            else:
-                _inspect(home, upload.source, upload)
+            _inspect(home, Source(files=files))
     elif names := {name: name for name in load_settings(home).sources}:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = parts.pick(tr("数据源", "Source"), names, "source_name", width=360, on_change=forget)
             if st.button(tr("读取", "Read it"), type="primary", key="read_source"):
-                _inspect(home, name, None)
+                _inspect(home, Source(name))
     else:
         parts.notice(
             Text(
-                "还没有配置数据源。请管理员在 settings.toml 的 [sources] 下登记文件夹或数据库。",
-                "No source is configured yet. An administrator names a folder or a database "
-                "under [sources] in settings.toml.",
+                "还没有配置数据源。请上传文件，或请管理员配置一个。",
+                "No source is configured yet. Upload the files, or ask the administrator to set one up.",
             )
         )
 
 
-def _inspect(home: Path, location: str, upload: uploads.Upload | None, period: str | None = None) -> None:
+def _inspect(home: Path, source: Source, period: str | None = None) -> None:
     if earlier := st.session_state.get("source"):
-        earlier.inspection.stop()
-    job = Job(partial(inspect_source, location, load_settings(home), period), upload, READING)
-    st.session_state["source"] = Source(location, upload, job)
+        earlier[1].stop()
+    with ExitStack() as files:
+        call = partial(inspect_source, source.opened(home, files), load_settings(home), period)
+        st.session_state["source"] = source, Job(call, READING, files.pop_all())
     st.session_state.pop("run", None)
     st.rerun()
 
 
-def _start(store: Store, source: Source, findings: Findings, busy: bool) -> None:
+def _start(store: Store, visitor: Visitor, source: Source, findings: Findings) -> None:
     choice = _month_of_file() if findings.ready else _window(findings)
     months = store.months()
     refit = bool(months) and st.checkbox(
         tr(
-            "重新聚类（--refit）。不勾选则沿用现行模型，各月可比。",
-            "Cluster again (--refit). Otherwise the current model keeps months comparable.",
+            "重新聚类。不勾选则沿用现行模型，各月可比。",
+            "Cluster again. Otherwise the current model keeps months comparable.",
         ),
         key="refit",
     )
@@ -140,20 +165,31 @@ def _start(store: Store, source: Source, findings: Findings, busy: bool) -> None
             "There is already a run for {months}. The new one supersedes it; the old one stays on record.",
         )
         parts.note(again.format(months="..".join(dict.fromkeys([stored[0], stored[-1]]))))
+    # What was checked is one window, with every journal. Another may be free of its problems.
+    inspected = (
+        findings.window.period if findings.window else f"{max(findings.snapshots, default=date.min):%Y-%m}"
+    )
+    other_month = period is not None and not findings.ready and period[-7:] != inspected
+    doomed = bool(findings.problems) and not (other_month or choice.get("opening") or choice.get("journals"))
+    if doomed:
+        parts.note(
+            Text("上面的问题解决之前不能运行。", "The run cannot start until the problem above is mended.")
+        )
     with st.container(horizontal=True):
-        ready = not busy and period is not None
+        blocked = doomed or period is None or runs.going_on(store.home) is not None
         if st.button(
-            tr("运行", "Run"), type="primary", icon=":material/play_arrow:", disabled=not ready, key="start"
+            tr("运行", "Run"), type="primary", icon=":material/play_arrow:", disabled=blocked, key="start"
         ):
-            call = partial(run_months, source.location, Store(store.home), refit=refit, **choice)
-            st.session_state["run"] = _runs[store.home] = Job(call, needs=source.upload)
+            with ExitStack() as files:
+                location = source.opened(store.home, files)
+                call = partial(run_months, location, Store(store.home), refit=refit, **choice)
+                about = " ".join(filter(None, [period, source.name, "refit" if refit else ""]))
+                st.session_state["run"] = runs.start(store.home, visitor.email, about, call, files)
             st.rerun()
-        # Codes are listed for one window, and another month may use others.
-        other_month = findings.window and period and period[-7:] != findings.window.period
         if other_month and st.button(
             tr("先检查这个月的代码", "Check this month's codes first"), key="recheck"
         ):
-            _inspect(store.home, source.location, source.upload, period[-7:])
+            _inspect(store.home, source, period[-7:])
 
 
 def _month_of_file() -> dict[str, Any]:
@@ -186,20 +222,17 @@ def _window(findings: Findings) -> dict[str, Any]:
             tr("期末快照", "Closing snapshot"),
             {day: str(day) for day in days[:-1]},
             "closing",
-            remember=False,
         )
     with first:
         earlier: dict[date | None, str] = {None: tr("一年前（自动）", "A year before (automatic)")}
         earlier |= {day: str(day) for day in days if day < closing}
-        opening = parts.pick(tr("期初快照", "Opening snapshot"), earlier, "opening", remember=False)
+        opening = parts.pick(tr("期初快照", "Opening snapshot"), earlier, "opening")
     month = f"{closing:%Y-%m}"
     with third:
         months: dict[str | None, str] = {None: tr("不补", "None")}
         if opening is None and closing == max(day for day in days if f"{day:%Y-%m}" == month):
             months |= {m: m for day in days[:-1] if (m := f"{day:%Y-%m}") < month}
-        since = parts.pick(
-            tr("同时补跑此前各月，起自", "Also run earlier months, from"), months, "backfill", remember=False
-        )
+        since = parts.pick(tr("同时补跑此前各月，起自", "Also run earlier months, from"), months, "backfill")
 
     tables = [table for table in findings.tables if table.table in JOURNALS and table.names]
     chosen = [
@@ -222,20 +255,27 @@ def _window(findings: Findings) -> dict[str, Any]:
     return window | {"journals": journals if any(chosen) else None}
 
 
-def _finished(store: Store, job: Job) -> None:
-    run = job.result[-1]
-    if st.session_state.get("shown_run") != run.file:
-        st.session_state["shown_run"] = run.file
-        st.session_state.pop("source", None)  # and with it go the uploaded files
-        st.session_state["uploads_used"] = st.session_state.get("uploads_used", 0) + 1
-        show_month(run.period)
-        st.rerun()
+def _stored(run: Run) -> Text:
     done = Text(
         "{month}已运行完毕：{customers:,} 位客户，{segments} 个客群，佣金合计 {commission:,.2f} 元。",
         "{month} is stored: {customers:,} customers, {segments} segments, commission ¥{commission:,.2f}.",
     )
-    book, month = run.month.figures[WHOLE_BOOK], period_label(run.period)
-    parts.notice(done.format(month=month, segments=len(run.month.identities), **book), tone="good")
+    book = run.month.figures[WHOLE_BOOK]
+    return done.format(month=period_label(run.period), segments=len(run.month.identities), **book)
+
+
+def _finished(store: Store, visitor: Visitor, job: Job) -> None:
+    run = job.result[-1]
+    if st.session_state.get("shown_run") != run.file:
+        st.session_state["shown_run"] = run.file
+        st.session_state.pop("source", None)  # and with it go the uploaded files
+        parts.forget(*WINDOW_CHOICES)
+        if runs.latest(store.home, visitor.email) is job:
+            runs.dismiss(store.home, visitor.email)
+        st.session_state["uploads_used"] = st.session_state.get("uploads_used", 0) + 1
+        show_month(run.period)
+        st.rerun()
+    parts.notice(_stored(run), tone="good")
     with st.container(horizontal=True):
         leaving = st.button(tr("查看总览", "See the overview"), type="primary", key="see_overview")
         if st.button(tr("再运行一个月", "Run another month"), key="run_another") or leaving:

@@ -1,13 +1,11 @@
 """The month at a glance."""
 
-from functools import partial
-from pathlib import Path
-
 import streamlit as st
 from markupsafe import Markup
 
 from dashboards import notes, theme
 from dashboards.app import parts, tables
+from dashboards.app.downloads import buttons
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
 from dashboards.charts import overview as charts
@@ -16,7 +14,7 @@ from etl.khxfzl import FILTER_COLUMNS
 from etl.periods import period_label
 from etl.report.report import MEASURES, Report
 from segmentation.describe.profiles import WHOLE_BOOK
-from segmentation.text import Language, Text
+from segmentation.text import Text
 
 TOTALS = (
     *("customers", "customers_share", "commission", "commission_share", "commission_mean"),
@@ -30,13 +28,8 @@ def show(view: View) -> None:
     report, lang = view.report, language()
     with st.container(horizontal=True, vertical_alignment="center"):
         parts.heading(Text("总览", "Overview"), view.scope)
-        parts.download(
-            tr("下载 Excel 报告", "Download the workbook"),
-            f"antseg-{report.run.period}.xlsx",
-            partial(_write_workbook, report, lang, view.names),
-            "workbook",
-            primary=True,
-        )
+        label = tr("下载 Excel 报告", "Download the workbook")
+        buttons.download(label, buttons.order("antseg", view), "workbook", primary=True)
     _headlines(report)
     if view.visitor.rights.branch is None:
         _warnings(view.unfiltered)
@@ -53,12 +46,6 @@ def show(view: View) -> None:
         tables.segment_table(report.table, report.names, TYPICAL)
     _cut(report)
     parts.note(notes.coverage(report.run), notes.origin(report), notes.DISCLAIMER)
-
-
-def _write_workbook(report: Report, lang: Language, names: bool, path: Path) -> None:
-    from dashboards.workbook import write_workbook
-
-    write_workbook(report, path, lang, names=names)
 
 
 def _headlines(report: Report) -> None:
@@ -141,18 +128,20 @@ def _cut(report: Report) -> None:
     about = Text("右侧各列是各客群的客户数。", "The columns on the right count each segment's customers.")
     with parts.card(Text("分项统计", "Breakdown"), about):
         column = parts.choose(Text("按什么分", "By"), cuts, "cut")
-        cut = cached(Report.cut, report, column)
+        cut = cached(Report.cut, report, column).reset_index()
+        labels = [name for name in cut if name in FILTER_COLUMNS and any(cut[name])]
         figures = {name: SEGMENT_COLUMNS[name] for name in (*MEASURES, "commission_share")}
         rows = [
             [
-                tables.Cell(value or UNKNOWN, "whole"),
+                *(tables.Cell(row[name] or UNKNOWN, "whole") for name in labels),
                 *(tables.figure(row[name], shown.kind) for name, shown in figures.items()),
                 *(tables.figure(row[number], "count") for number in report.segments),
             ]
-            for value, row in cut.head(CUT_ROWS).iterrows()
+            for _, row in cut.head(CUT_ROWS).iterrows()
         ]
         badges = (parts.badge(number, "") for number in report.segments)
-        tables.table([cuts[column], *(shown.title for shown in figures.values()), *badges], rows)
+        titles = [CUSTOMER_COLUMNS[name].title for name in labels] + [c.title for c in figures.values()]
+        tables.table([*titles, *badges], rows)
         if len(cut) > CUT_ROWS:
             parts.note(
                 Text(

@@ -6,12 +6,12 @@ from markupsafe import Markup
 from dashboards.app import parts, tables
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
+from dashboards.app.views import editor
 from dashboards.charts import segments as charts
 from dashboards.wording import SEGMENT_COLUMNS, WHOLE_BOOK_NAME, Kind, written
 from etl.report import Report, chart_data
-from etl.store.edits import LONGEST, edit_segment
-from segmentation.describe.profiles import COUNTS, TITLES, WHOLE_BOOK
-from segmentation.text import Text, UserError
+from segmentation.describe.profiles import WHOLE_BOOK
+from segmentation.text import Text
 
 STEADY, LOOSE = 0.85, 0.6  # the customary readings of a mean Jaccard overlap
 
@@ -21,7 +21,9 @@ def show(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         parts.heading(Text("客群", "Segments"), view.scope)
         titles = {number: f"{number}  {say(identity.name)}" for number, identity in report.segments.items()}
-        number = parts.pick(tr("选择客群", "Choose a segment"), titles, "segment", width=340)
+        number = parts.pick(
+            tr("选择客群", "Choose a segment"), titles, "segment", linked="segment", width=340
+        )
     _identity(view, number)
     if not report.table.loc[number, "customers"]:
         parts.nobody_here()
@@ -51,7 +53,8 @@ def show(view: View) -> None:
     with pairs, parts.card(Text("稳定性", "Stability"), whole_book):
         _stability(report, number)
     with parts.card(Text("分布", "Distribution")):
-        attribute = parts.choose(Text("属性", "Attribute"), TITLES, "attribute")
+        offered = {name: attribute.title for name, attribute in report.run.month.attributes.items()}
+        attribute = parts.choose(Text("属性", "Attribute"), offered, "attribute")
         shares = cached(chart_data.distribution, report, attribute)
         parts.chart(charts.distribution(shares, attribute, number, report.names, lang), "distribution")
     drawn = cached(chart_data.customer_map, report)
@@ -71,43 +74,28 @@ def _identity(view: View, number: int) -> None:
             st.html(
                 Markup('<div class="card-title"><h3>{}</h3></div>').format(parts.badge(number, identity.name))
             )
+            # A new key after each save is what turns the switch off.
+            key = f"editing_{st.session_state.get('saves', 0)}"
             editing = view.visitor.is_analyst and st.toggle(
-                tr("修改名称和策略", "Edit name and strategy"), key=f"editing_{view.report.store.version()}"
+                tr("修改名称和策略", "Edit name and strategy"), key=key
             )
         parts.paragraph(identity.behaviour)
         if editing:
-            _edit(view.report, number)
+            editor.show(view, number)
         else:
             strategy = Markup('<p class="words strategy-line"><b>{}</b>{}</p>')
             st.html(strategy.format(tr("策略", "Strategy"), say(identity.strategy)))
 
 
-def _edit(report: Report, number: int) -> None:
-    identity, lang = report.segments[number], language()
-    with st.form(f"edit_{number}_{lang}", border=False):
-        name = st.text_input(tr("名称", "Name"), say(identity.name), max_chars=LONGEST["name"])
-        strategy = st.text_area(tr("策略", "Strategy"), say(identity.strategy), max_chars=LONGEST["strategy"])
-        with st.container(horizontal=True):
-            save = st.form_submit_button(tr("保存", "Save"), type="primary", key="save_segment")
-            restore = st.form_submit_button(
-                tr("恢复自动生成的文字", "Restore the measured wording"), key="restore"
-            )
-    if save or restore:
-        try:
-            edit_segment(report.store, number, lang, *((name, strategy) if save else ("", "")))
-        except UserError as error:
-            parts.notice(*error.problems, tone="error")
-        else:
-            st.rerun()
-
-
 def _typical(report: Report, number: int) -> None:
     rows = []
-    for attribute, title in TITLES.items():
-        kind: Kind = "number" if attribute in COUNTS else "money"
+    for name, attribute in report.run.month.attributes.items():
+        kind: Kind = "number" if attribute.unit == "count" else "money"
         cells = [(number, "median"), (WHOLE_BOOK, "median"), (number, "mean"), (WHOLE_BOOK, "mean")]
-        figures = (report.table.loc[row, f"{attribute}_{statistic}"] for row, statistic in cells)
-        rows.append([tables.Cell(title, "whole"), *(tables.figure(value, kind) for value in figures)])
+        figures = (report.table.loc[row, f"{name}_{statistic}"] for row, statistic in cells)
+        rows.append(
+            [tables.Cell(attribute.title, "whole"), *(tables.figure(value, kind) for value in figures)]
+        )
     everyone = WHOLE_BOOK_NAME
     tables.table(
         ["", Text("中位数", "Median"), everyone, Text("平均数", "Mean"), everyone], rows, look="paired"

@@ -8,8 +8,10 @@ from dashboards.app.language import language, say, tr
 from dashboards.app.state import View
 from dashboards.charts import customer as charts
 from dashboards.wording import CUSTOMER_COLUMNS
+from etl.khxfzl import FILTER_COLUMNS
 from etl.periods import period_label
 from etl.report import Report
+from etl.report.contact import STATUSES
 from etl.report.customers import Story, customer_story
 from segmentation.text import Text, joined, same
 
@@ -28,11 +30,12 @@ def show_if_asked(view: View) -> None:
 
 def _story(report: Report, story: Story) -> None:
     customer, lang = story.customer, language()
-    details = [same(customer[column]) for column in ("yyb", "khjl", "khzl", "jyfs") if customer[column]]
+    details = [same(customer[column]) for column in FILTER_COLUMNS if customer[column]]
     st.html(
-        Markup('<div class="card-title story"><h3>{} {}{}</h3><p>{}</p></div>').format(
+        Markup('<div class="card-title story"><h3>{} {} {}{}</h3><p>{}</p></div>').format(
             customer["khh"],
             customer["khxm"],
+            parts.flag(STATUSES[customer["status"]]),
             parts.badge(customer["segment"], report.names[customer["segment"]]),
             say(joined([period_label(story.period), *details], same(" · "))),
         )

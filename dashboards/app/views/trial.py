@@ -6,6 +6,8 @@ import streamlit as st
 
 from dashboards import notes
 from dashboards.app import parts, tables
+from dashboards.app.access import activity
+from dashboards.app.access.visitors import Visitor
 from dashboards.app.jobs import Job, follow
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import show_month
@@ -16,18 +18,18 @@ from etl.periods import period_label
 from etl.report import Report
 from etl.store import Store
 from etl.store.edits import edited
-from segmentation.describe.profiles import TITLES
+from segmentation.attributes import ATTRIBUTES
 from segmentation.methods import METHODS
 from segmentation.model import Model
 from segmentation.settings import SegmentSettings, choose
-from segmentation.text import Text, UserError
+from segmentation.text import Text, UserError, joined, same
 
 MOST_OFFERED = 20
 COMPARED = ("customers", "customers_share", "commission_share", "assets_mean", "trades_mean", "return_rate")
 CURRENT, TRIAL = Text("现行", "Current"), Text("试算", "Trial")
 
 
-def show(store: Store) -> None:
+def show(store: Store, visitor: Visitor) -> None:
     report, job = Report(store), st.session_state.get("trial")
     if st.session_state.pop("adopted", False):
         parts.notice(
@@ -44,14 +46,14 @@ def show(store: Store) -> None:
             st.session_state["trial"] = Job(call, first_step=Text("正在聚类…", "Clustering..."))
             st.rerun()
     if job and follow(job, "trial"):
-        _outcome(report, job.result)
+        _outcome(report, job.result, visitor)
 
 
 def _form(model: Model, busy: bool) -> SegmentSettings | None:
     current, count = model.settings, len(model.numbers)
     counts: dict[int | str, str] = {n: str(n) for n in sorted({*range(2, MOST_OFFERED + 1), count})}
     methods = {name: say(m.title) for name, m in METHODS.items() if m.installed or name == current.method}
-    in_use = {name: float(current.attribute_weights.get(name, 1)) for name in TITLES}  # type: ignore[call-overload]
+    in_use = _weights(model)
     with st.form("settings", border=False):
         left, right = st.columns([1, 2])
         with left:
@@ -60,10 +62,9 @@ def _form(model: Model, busy: bool) -> SegmentSettings | None:
                 {"auto": tr("自动", "Automatic")} | counts,
                 "count",
                 count,
-                remember=False,
             )
         with right:
-            method = parts.pick(tr("方法", "Method"), methods, "method", current.method, remember=False)
+            method = parts.pick(tr("方法", "Method"), methods, "method", current.method)
         parts.note(
             Text(
                 "属性权重：1 为通常，2 为加倍，0 为不用。",
@@ -71,7 +72,9 @@ def _form(model: Model, busy: bool) -> SegmentSettings | None:
             )
         )
         weights = {
-            name: place.number_input(say(TITLES[name]), 0.0, 100.0, weight, 0.5, "%g", key=f"weight_{name}")
+            name: place.number_input(
+                say(ATTRIBUTES[name].title), 0.0, 100.0, weight, 0.5, "%g", key=f"weight_{name}"
+            )
             for place, (name, weight) in zip(st.columns(len(in_use)), in_use.items(), strict=True)
         }
         if not st.form_submit_button(tr("试算", "Try it"), type="primary", disabled=busy, key="try"):
@@ -87,7 +90,27 @@ def _form(model: Model, busy: bool) -> SegmentSettings | None:
     )
 
 
-def _outcome(report: Report, trial: Trial) -> None:
+def _weights(model: Model) -> dict[str, float]:
+    chosen = model.settings.model_dump()["attribute_weights"]
+    return {name: float(chosen.get(name, 1)) for name in ATTRIBUTES}
+
+
+def _settings(model: Model) -> Text:
+    """The form may have been changed since, so a result says what made it."""
+    weights = [ATTRIBUTES[name].title + same(f" {w:g}") for name, w in _weights(model).items() if w != 1]
+    automatic = Text("（自动）", " (automatic)") if model.settings.segments == "auto" else same("")
+    return Text(
+        "方法：{method}；客群数：{count}{automatic}；权重：{weights}。",
+        "Method: {method}. Segments: {count}{automatic}. Weights: {weights}.",
+    ).format(
+        method=METHODS[model.settings.method].title,
+        count=len(model.numbers),
+        automatic=automatic,
+        weights=joined(weights) if weights else Text("均为 1", "all 1"),
+    )
+
+
+def _outcome(report: Report, trial: Trial, visitor: Visitor) -> None:
     month, model = trial.draft.facts.month, trial.draft.model
     edits = report.store.edits()
     names: Names = {number: identity.name for number, identity in edited(month.identities, edits).items()}
@@ -96,6 +119,7 @@ def _outcome(report: Report, trial: Trial) -> None:
         (CURRENT, report.table, report.names, report.model),
     ):
         with parts.card(title, notes.quality(own_model)):
+            parts.paragraph(_settings(own_model))
             tables.segment_table(table, own_names, COMPARED)
     with parts.card(Text("客户会如何移动", "How customers would move")):
         parts.paragraph(*notes.lineage(model), *model.notes)
@@ -111,6 +135,8 @@ def _outcome(report: Report, trial: Trial) -> None:
         except UserError as error:
             parts.notice(*error.problems, tone="error")
             return
+        about = f"{trial.draft.facts.period}: {say(_settings(model))}"
+        activity.record(report.store.home, visitor.email, "adopt", about)
         st.session_state["adopted"] = True
         show_month(trial.draft.facts.period)
     if adopting or discarding:

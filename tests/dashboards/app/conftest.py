@@ -30,7 +30,7 @@ def home(tmp_path_factory, ledgers):
 
 @pytest.fixture
 def own_home(home, tmp_path):
-    return shutil.copytree(home, tmp_path / "看板 home")
+    return shutil.copytree(home, tmp_path / "看板 home", ignore=shutil.ignore_patterns("dashboard.db"))
 
 
 @pytest.fixture(scope="session")

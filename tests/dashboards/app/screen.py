@@ -1,13 +1,19 @@
 """The dashboard under AppTest, read as a person would read it."""
 
 import json
+from unittest import mock
+from urllib.parse import unquote
 
+import streamlit as st
 from lxml import html
 from plotly.graph_objects import Figure
+from starlette.testclient import TestClient
 from streamlit.testing.v1 import AppTest
 
-from dashboards.app import parts
+from dashboards.app.access import sessions
+from dashboards.app.routes import Routes
 from dashboards.app.site import Site
+from tests.dashboards.app.accounts import write_secrets
 
 
 def _script(site):
@@ -18,28 +24,22 @@ def _script(site):
 
 class Screen:
     def __init__(self, home, page="overview", lang="en", user=None, locale=None, url=None, **query):
-        """With `user`, the claims of a sign-in, the site asks for one."""
-        site = Site(home, lang, None if user is None else "http://127.0.0.1:8501")
-        self.app = AppTest.from_function(_script, args=[site], default_timeout=300)
-        self.app.user, self.app.context = user or {}, {"locale": locale} if locale else {}
+        """With `user`, an email address that has signed in or "" for none, the site asks for sign-in."""
+        self.site, self.cookies = Site(home, lang, None if user is None else "http://127.0.0.1:8501"), {}
+        if user is not None and not (home / "secrets.toml").exists():
+            write_secrets(home)
+        if user:
+            self.cookies[sessions.COOKIE] = sessions.begin(self.site, user)
+        self.app = AppTest.from_function(_script, args=[self.site], default_timeout=300)
+        self.app.context = {"locale": locale} if locale else {}
         self.app.query_params.update(url or query)
         self.run()
         if page != "overview":
             self.open(page)
 
     def run(self):
-        self.downloads = {}
-        drawn = parts.download
-
-        def download(label, name, write, key, primary=False):
-            self.downloads[key] = name, write
-            drawn(label, name, write, key, primary)
-
-        parts.download = download  # AppTest cannot click these; the browser tests do
-        try:
+        with mock.patch.object(type(st.context), "cookies", self.cookies):  # AppTest has no cookies
             self.app.run()
-        finally:
-            parts.download = drawn
         assert not self.app.exception, self.app.exception[0].stack_trace
         return self
 
@@ -91,22 +91,47 @@ class Screen:
         job.wait()
         return self.run()
 
-    def save(self, key, folder):
-        name, write = self.downloads[key]
-        write(folder / name)
-        return folder / name
-
-    @property
-    def markup(self):
+    def _nodes(self):
         def walk(node):
-            if node.type == "html":
-                yield node.proto.body
-            elif node.type == "bidi_component":
-                yield json.loads(node.proto.json)
+            yield node
             for child in getattr(node, "children", {}).values():
                 yield from walk(child)
 
-        return html.fromstring(f"<div>{''.join(walk(self.app._tree))}</div>")
+        return walk(self.app._tree)
+
+    def _components(self, name):
+        """The data of each, by key."""
+        found = (node.proto for node in self._nodes() if node.type == "bidi_component")
+        return {c.id.rpartition("-")[2]: json.loads(c.json) for c in found if c.component_name == name}
+
+    @property
+    def downloads(self):
+        return {key: data["order"] for key, data in self._components("antseg_download").items()}
+
+    @property
+    def link(self):
+        """The page's own choices in its address."""
+        return {k: v for k, v in self._components("antseg_link")["address"]["choices"].items() if v}
+
+    def post(self, order):
+        """What a download button does."""
+        return TestClient(Routes(None, self.site), cookies=self.cookies).post("/download", content=order)
+
+    def save(self, key, folder):
+        answer = self.post(self.downloads[key])
+        assert answer.status_code == 200, answer.text
+        path = folder / unquote(answer.headers["Content-Disposition"].partition("''")[2])
+        path.write_bytes(answer.content)
+        return path
+
+    @property
+    def markup(self):
+        def own(node):
+            if node.type == "bidi_component" and node.proto.component_name == "antseg_table":
+                return json.loads(node.proto.json)
+            return node.proto.body if node.type == "html" else ""
+
+        return html.fromstring(f"<div>{''.join(map(own, self._nodes()))}</div>")
 
     @property
     def text(self):
@@ -141,10 +166,5 @@ class Screen:
     @property
     def everything(self):
         """All that is sent to the browser."""
-
-        def walk(node):
-            yield str(getattr(node, "proto", ""))
-            for child in getattr(node, "children", {}).values():
-                yield from walk(child)
-
-        return "\n".join([*walk(self.app._tree), self.text, *(c.to_json() for c in self.charts.values())])
+        protos = (str(getattr(node, "proto", "")) for node in self._nodes())
+        return "\n".join([*protos, self.text, *(chart.to_json() for chart in self.charts.values())])

@@ -2,7 +2,7 @@
 
 import http.client
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from urllib.parse import parse_qs, urlsplit
 
 import openpyxl
@@ -14,13 +14,12 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 from etl.monthly.run import run_months
-from etl.settings import update_settings
 from etl.store import Store
 from etl.store.edits import edit_segment
-from support.browser import PAGES, PATIENCE, free_port, go_to, open_page, serving, settle
-from tests.dashboards.app.provider import identity_provider, write_secrets
+from support.browser import PAGES, PATIENCE, go_to, open_page, serving, settle
+from tests.dashboards.app.pointer import downloaded, metric
 
-expect.set_options(timeout=PATIENCE / 3)
+pytestmark = pytest.mark.browser
 
 MARKUP = '<img src="/planted" onerror="window.planted=1"><b>bold</b>![x](/planted) **md** %{x} $x$ :red[r]'
 LAX_CONFIG = """
@@ -38,16 +37,6 @@ gatherUsageStats = true
 [theme]
 base = "dark"
 """
-
-
-def metric(page, position):
-    return page.get_by_test_id("stMetricValue").nth(position)
-
-
-def downloaded(page, key):
-    with page.expect_download() as download:
-        page.locator(f".st-key-{key} button").click()
-    return download.value
 
 
 def foreign(page, *urls):
@@ -136,6 +125,37 @@ def test_filters_live_in_the_url(browser, server, book):
         expect(page.get_by_text(f"共 {count} 位客户")).to_be_visible()
 
 
+def test_a_link_shows_the_same_view_in_either_language_or_says_why_not(browser, server):
+    with open_page(browser, f"{server.url}/calls?manager=nosuch&month=2025-11") as page:
+        expect(page.locator(".notice.error")).to_contain_text("'nosuch' has no customers")
+        page.reload()
+        expect(page.locator(".notice.error")).to_contain_text("'nosuch' has no customers")
+        page.goto(f"{server.url}/calls?month=2019-01&branch=plain")
+        expect(page.locator(".notice.error")).to_contain_text("no run for 2019-01")
+        page.goto(f"{server.url}/segments?segment=99")
+        expect(page.locator(".notice.attention").first).to_contain_text("segment=99")
+
+        page.goto(f"{server.url}/calls")
+        page.get_by_role("tab", name="What came of last month's").click()
+        expect(page).to_have_url(f"{server.url}/calls?tab=outcomes")
+        settle(page)
+        page.locator("[class*=st-key-list]").get_by_text("Inactive with assets").click()
+        expect(page).to_have_url(f"{server.url}/calls?tab=outcomes&list=inactive")
+        with open_page(browser, page.url, "zh-CN") as other:
+            expect(other.get_by_role("tab", name="上月名单的结果")).to_have_attribute("aria-selected", "true")
+            assert downloaded(other, "outcomes_csv").suggested_filename == "outcomes-2025-12-inactive.csv"
+
+
+def test_a_download_button_outlives_a_restart(browser, own_home, book):
+    with ExitStack() as stack:
+        with serving(own_home) as server:
+            page = stack.enter_context(open_page(browser, f"{server.url}/customers"))
+        with serving(own_home, server.port):
+            expect(page.locator('[data-test-connection-state="CONNECTED"]')).to_be_attached()
+            expect(page.get_by_role("dialog")).to_have_count(0)
+            assert len(pd.read_csv(downloaded(page, "customers_csv").path())) == len(book)
+
+
 def test_a_click_in_the_matrix_lists_that_flow_and_the_ants_play(browser, server):
     with open_page(browser, f"{server.url}/movement") as page:
         cell = page.locator('button[value="3>3"]')
@@ -189,30 +209,3 @@ def test_ten_viewers_at_once_each_get_their_own_figures_and_no_errors(server, bo
             assert all(f"<h1>{title}</h1>" in sent for title in PAGES.values())
             assert "notice error" not in sent
     assert "Traceback" not in server.log()
-
-
-def test_sign_in_with_an_oidc_provider(browser, own_home, book):
-    def sign_in(email):
-        page.get_by_role("button", name="Sign in").click()
-        page.get_by_label("Email").fill(email)
-        page.get_by_role("button", name="Continue").click()
-
-    branch, port = book["yyb"].mode()[0], free_port()
-    update_settings(own_home, {"dashboard": {"users": [{"email": "viewer@example.com", "branch": branch}]}})
-    with identity_provider() as issuer:
-        write_secrets(own_home, port, issuer)
-        with serving(own_home, port) as server, open_page(browser, f"{server.url}/customers") as page:
-            assert not page.locator("table").count()
-            sign_in("stranger@example.com")
-            expect(page.get_by_text("stranger@example.com is not on the list")).to_be_visible()
-            page.get_by_role("button", name="Sign out").click()
-
-            sign_in("viewer@example.com")
-            expect(metric(page, 0)).to_have_text(str((book["yyb"] == branch).sum()))
-            expect(page.get_by_test_id("stSidebarNavLink")).to_have_count(5)
-            go_to(page, "customers")
-            listed = pd.read_csv(downloaded(page, "customers_csv").path())
-            assert (set(listed["Branch"]), set(listed["Name"])) == ({branch}, {"Z**"})
-            page.get_by_role("button", name="Sign out").click()
-            expect(page.get_by_role("button", name="Sign in")).to_be_visible()
-            assert not foreign(page, server.url, issuer)

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-import time
+from contextlib import suppress
 from functools import partial
 
 import pandas as pd
@@ -11,14 +11,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as some
 
-from dashboards.app import uploads
+from dashboards.app import runs, uploads
+from dashboards.app.access import activity
 from dashboards.app.jobs import DIED, STOPPED, Job
 from dashboards.app.views.mapping import without_date
 from etl.report import Report
 from etl.settings import load_settings, update_settings
 from etl.store import Store
 from segmentation.text import UserError
+from tests.dashboards.app.accounts import ANALYST, COLLEAGUE, allow
 from tests.dashboards.app.screen import Screen
+
+pytestmark = pytest.mark.large  # the pages need stored months
 
 
 class File(io.BytesIO):
@@ -28,7 +32,7 @@ class File(io.BytesIO):
 
 
 def inspected(screen):
-    return screen.wait(screen.app.session_state["source"].inspection)
+    return screen.wait(screen.app.session_state["source"][1])
 
 
 def upload(screen, files):
@@ -75,7 +79,7 @@ def test_snapshots_and_journals_of_a_configured_source_can_be_chosen(own_home, l
     update_settings(own_home, {"sources": {"counter": str(ledgers)}})
     screen = inspected(Screen(own_home, "data").set(source_kind="configured").click("read_source"))
     days = [pd.Timestamp(day).date() for day in screen.widget("closing").options]
-    screen.set(closing=days[3]).set(opening=days[5])
+    screen.set(opening=days[5]).set(closing=days[3]).set(lang="zh").set(lang="en")
 
     run(screen.set(journals_zjbd=["zjbd202509.csv"]))
     assert "zjbd" in screen.notices("error")[0]
@@ -103,6 +107,36 @@ def test_a_ready_file_needs_only_its_month(own_home, book):
     assert screen.widget("month").value == "2026-01"
 
 
+def test_a_failed_run_is_shown_to_its_owner_alone_even_after_a_restart(own_home, book):
+    allow(own_home, ANALYST, COLLEAGUE)
+    update_settings(own_home, {"segments": {"segments": 7}})  # which contradicts the stored model
+    columns = ["khh", "zczz1", "zczz2", "jycs", "jjgx", "cqcs", "cqce", "ndyk"]
+    screen = Screen(own_home, "data", user=ANALYST["email"])
+    upload(screen, {"k.csv": book[columns].to_csv(index=False).encode()}).set(period="2026-01").click("start")
+    job = screen.app.session_state["run"]
+    job.wait()
+    assert not list((own_home / "uploads").iterdir())
+    assert not Screen(own_home, "data", user=COLLEAGUE["email"]).notices()
+
+    runs._latest.clear()
+    later = Screen(own_home, user=ANALYST["email"])
+    assert "The Data page says why" in later.notices("error")[0]
+    assert job.problems[0].en in later.open("data").notices("error")[0]
+    assert not later.click("dismiss").notices()
+    assert activity.entries(own_home, "en")["Action"].tolist() == [
+        "Run failed or was stopped",
+        "Started a run",
+    ]
+
+
+def test_run_is_disabled_under_a_known_error(golden, tmp_path):
+    files = {path.name: path.read_bytes() for path in (golden / "tables").iterdir()}
+    files["wtsbk2004.csv"] = files["wtsbk2004.csv"].replace(b"2004", b"20x4", 1)
+    screen = upload(Screen(tmp_path, "data"), files)
+    assert screen.notices("error")
+    assert screen.app.button(key="start").disabled
+
+
 def test_the_reconciliation_is_shown_in_full(home, report):
     screen = Screen(home, "data").tab("Reconciliation")
     assert sorted(screen.notices()) == sorted(check.summary.en for check in report.checks)
@@ -120,6 +154,7 @@ def test_a_trial_changes_nothing_until_it_is_adopted(own_home, book):
     trial, current = attempt(count=3, method="igka").tables
     assert (len(trial), len(current)) == (3 + 1, 5 + 1)
     assert sum(screen.charts["trial_flows"].data[0].link.value) == len(book)
+    assert re.search(r"Method: .*IGKA.*\. Segments: 3\. Weights: all 1", screen.text)
     assert not screen.click("discard").tables
     assert store.version() == version
 
@@ -158,22 +193,18 @@ def test_a_job_that_dies_or_is_stopped_says_so():
 
 @pytest.mark.parametrize("name", ["../../a.csv", "..\\..\\a.csv", "/tmp/a.csv", "C:\\a.csv"])
 def test_an_upload_stays_in_its_own_folder(tmp_path, name):
-    saved = uploads.Upload(tmp_path, [File(name)])
-    (file,) = [path for path in tmp_path.rglob("*") if path.is_file()]
-    assert (file.parent.parent, str(file)) == (tmp_path / "uploads", saved.source)
-    del saved
-    assert not file.exists()
+    with uploads.saved(tmp_path, [File(name)]) as source:
+        (file,) = tmp_path.rglob("*.csv")
+        assert (file.parent.parent, str(file)) == (tmp_path / "uploads", source)
+    assert not list((tmp_path / "uploads").iterdir())
 
 
 @given(some.text(max_size=12), some.sampled_from(["", ".csv", ".db", "/..", ".csv/"]))
 def test_any_name_is_saved_inside_or_refused(tmp_path_factory, stem, ending):
     home = tmp_path_factory.mktemp("names")
-    try:
-        saved = uploads.Upload(home, [File(stem + ending)])
-    except UserError:
-        assert not [path for path in home.rglob("*") if path.is_file()]
-    else:
-        assert [str(path) for path in home.glob("uploads/*/*")] == [saved.source]
+    with suppress(UserError), uploads.saved(home, [File(stem + ending)]) as source:
+        assert [str(path) for path in home.glob("uploads/*/*")] == [source]
+    assert not [path for path in home.rglob("*") if path.is_file()]
 
 
 @pytest.mark.parametrize(
@@ -187,18 +218,17 @@ def test_any_name_is_saved_inside_or_refused(tmp_path_factory, stem, ending):
     ],
 )
 def test_uploads_past_a_limit_are_refused_with_nothing_written(tmp_path, files, words):
-    with pytest.raises(UserError, match=words):
-        uploads.Upload(tmp_path, files)
+    with pytest.raises(UserError, match=words), uploads.saved(tmp_path, files):
+        pass
     assert not list(tmp_path.iterdir())
 
 
 def test_uploads_that_a_killed_server_left_are_swept(tmp_path):
-    left, recent = tmp_path / "uploads" / "tmpleft", tmp_path / "uploads" / "tmprecent"
-    for folder in (left, recent):
-        folder.mkdir(parents=True)
-    os.utime(left, (0, time.time() - uploads.ABANDONED_AFTER - 1))
-    uploads.sweep(tmp_path)
-    assert (left.exists(), recent.exists()) == (False, True)
+    with uploads.saved(tmp_path, [File("in use.csv")]):
+        (tmp_path / "uploads" / "tmpleft").mkdir()
+        (tmp_path / "uploads" / "tmpleft" / "left.csv").touch()
+        uploads.sweep(tmp_path)
+        assert [path.name for path in tmp_path.rglob("*.csv")] == ["in use.csv"]
 
 
 @pytest.mark.parametrize(

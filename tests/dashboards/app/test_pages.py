@@ -10,11 +10,15 @@ import pytest
 
 from dashboards import theme
 from etl.monthly.run import run_months
+from etl.periods import UNDATED, period_label
 from etl.report import Report
 from etl.store import Store
+from etl.store.edits import edit_segment
 from segmentation.settings import SegmentSettings
 from segmentation.text import yuan
 from tests.dashboards.app.screen import Screen
+
+pytestmark = pytest.mark.large  # the pages need stored months
 
 TABS = {
     "overview": 1,
@@ -22,7 +26,7 @@ TABS = {
     "movement": 1,
     "customers": 2,
     "calls": 3,
-    "data": 4,
+    "data": 5,
     "method": 4,
 }
 
@@ -114,6 +118,57 @@ def test_filters_that_match_nobody_say_so(home, book):
         assert f"'{other.khjl}' has no customers in this month" in screen.open(page).text
 
 
+@pytest.mark.parametrize(
+    ("link", "words"),
+    [
+        ({"month": "2019-01"}, "no run for 2019-01"),
+        ({"month": "soon"}, "soon"),
+        ({"manager": "nosuch"}, "'nosuch' has no customers"),
+        ({"month": "2025-11", "branch": "（未填）"}, "has no customers"),
+    ],
+)
+def test_a_link_that_cannot_be_followed_shows_a_message_and_nobody(home, link, words):
+    screen = Screen(home, "customers", url=link)
+    assert words in screen.notices("error")[0]
+    assert not (screen.tables or screen.downloads)
+
+
+def test_a_month_to_compare_with_is_kept_only_once_it_is_chosen(home):
+    screen = Screen(home, "movement", month="2025-11").set(month="2025-12")
+    assert (screen.widget("since").value, screen.link) == ("2025-11", {})
+    assert screen.set(since="2025-10").open("calls").open("movement").link == {"since": "2025-10"}
+
+
+def test_every_selection_has_a_file_name_of_its_own(home, book, tmp_path):
+    screen, branch = Screen(home, "customers"), book["yyb"].iloc[0]
+    changes = [{}, {"branch": [branch]}, {"listed_segment": 4}, {"search": "1"}, {"names": True}]
+    names = [screen.set(**change).save("customers_csv", tmp_path).name for change in changes]
+    assert names[-1] == f"customers-2025-12-{branch}-segment_4-1-names.csv"
+    assert len(set(names)) == len(changes)
+
+
+def test_closed_and_do_not_contact_customers_are_marked(home, book, tmp_path):
+    quiet = book.loc[book["mdr"], "khh"]
+    screen = Screen(home, "customers")
+    exported = read_csv(screen.save("customers_csv", tmp_path))
+    assert set(exported.loc[exported["Status"] == "Do not contact", "Customer no."]) == set(quiet)
+    assert set(exported.loc[exported["Status"] != "", "Customer no."]) >= set(book.loc[book["closed"], "khh"])
+    assert screen.set(search=quiet.iloc[0]).tables[0][0]["Status"] == "Do not contact"
+    assert screen.state(customer=quiet.iloc[0]).markup.findtext(".//h3/span") == "Do not contact"
+
+
+def test_namesakes_get_a_call_file_each_and_a_blank_is_a_filter_in_either_language(book, tmp_path):
+    columns = ["khh", "yyb", "zczz1", "zczz2", "jycs", "jjgx", "cqcs", "cqce", "ndyk"]
+    book[columns].assign(khjl=np.where(book.index < 9, "", "王伟")).to_csv(tmp_path / "k.csv", index=False)
+    run_months(str(tmp_path / "k.csv"), Store(tmp_path))
+    screen = Screen(tmp_path, "calls").tab("By account manager")
+    with zipfile.ZipFile(screen.save("calls_zip", tmp_path)) as archive:
+        sheets = [pd.read_excel(archive.open(name)) for name in archive.namelist() if "王伟" in name]
+    assert sorted(branch for sheet in sheets for branch in set(sheet["Branch"])) == sorted(set(book["yyb"]))
+    for label in ("（未填）", "(not given)"):
+        assert Screen(tmp_path, manager=label).metrics["Customers"] == "9"
+
+
 def test_every_page_copes_with_a_single_customer(home, book):
     sizes = book.groupby(["khjl", "khzl", "jyfs"], observed=True).size()
     manager, kind, channel = sizes[sizes == 1].index[0]
@@ -175,6 +230,28 @@ def test_a_segment_can_be_renamed_and_restored(own_home, report):
     assert Report(Store(own_home)).segments == report.segments
 
 
+def test_an_edit_survives_other_peoples_and_never_replaces_one_unseen(own_home):
+    store, screen = Store(own_home), Screen(own_home, "segments").set(editing_0=True)
+    edit_segment(store, 2, "en", name="Elsewhere")
+    edit_segment(store, 1, "en", name="Theirs", strategy="Their plan")
+    screen.app.text_area[0].set_value("My plan")
+    assert "changed it to 'Their plan'" in screen.click("save_segment").notices("error")[0]
+    assert screen.app.text_area[0].value == "My plan"
+    screen.click("save_segment")
+    stored = Report(store).segments[1]
+    assert (stored.name.en, stored.strategy.en) == ("Theirs", "My plan")
+
+
+def test_restoring_asks_before_it_erases_the_other_language(own_home, report):
+    store = Store(own_home)
+    edit_segment(store, 1, "zh", name="金卡")
+    screen = Screen(own_home, "segments").set(editing_0=True).click("restore")
+    assert "金卡" in screen.notices("attention")[0]
+    assert Report(store).segments[1].name.zh == "金卡"
+    screen.click("restore_both")
+    assert Report(store).segments == report.segments
+
+
 def test_movement_counts_each_flow_and_lists_its_customers(home, report, book, tmp_path):
     both = earlier(report, "2025-10").merge(book, on="khh", how="outer", suffixes=("_then", ""))
     both = both[["khh", "segment_then", "segment"]].fillna(0).astype({"segment_then": int, "segment": int})
@@ -222,7 +299,7 @@ def test_customers_are_sorted_paged_searched_and_exported(home, book, tmp_path):
 def test_names_show_and_can_be_searched_only_when_asked_for(home, book, tmp_path):
     name = book["khxm"].iloc[5]
     screen = Screen(home, "customers").set(search=name)
-    assert "No such customer" in screen.text
+    assert "To search by name, turn on" in screen.text
     assert [row["Name"] for row in screen.set(names=True).tables[0]] == [name]
     assert read_csv(screen.save("customers_csv", tmp_path))["Name"].tolist() == [name]
     assert "Zsecret" not in Screen(home, "customers", names="true").everything
@@ -248,11 +325,30 @@ def test_a_form_and_a_file_classify_as_the_run_did(home, book, tmp_path):
     for column in columns:
         screen.widget(f"new_{column}").set_value(customer[column].item())
     assert screen.click("classify").notices("good")[0].startswith(f"Segment {customer['segment']},")
+    screen.widget("new_jycs").set_value(-1)
+    assert screen.click("classify").notices() == ["Trades must be from 0 to 1,000,000,000,000."]
 
     screen.app.file_uploader[0].upload("new.csv", plain[["khh", *columns]].to_csv(index=False).encode())
     scored = read_csv(screen.run().save("scored_csv", tmp_path))
     assert scored["segment"].astype(int).tolist() == plain["segment"].tolist()
     assert not list((home / "uploads").iterdir())
+
+
+@pytest.mark.parametrize(("lang", "ending"), [("zh", "xlsx"), ("zh", "csv")])
+def test_the_pages_own_export_and_its_template_are_classified(home, book, tmp_path, lang, ending):
+    screen = Screen(home, "customers", lang).set(names=True)
+    exported = screen.save(f"customers_{ending}", tmp_path)
+    screen.tab(screen.app.tabs[1].label).app.file_uploader[0].upload(exported.name, exported.read_bytes())
+    scored = read_csv(screen.run().save("scored_csv", tmp_path))
+    columns = ["khh", "khxm", "khjl", "segment"]
+    assert scored[columns].to_numpy().tolist() == book[columns].astype(str).to_numpy().tolist()
+    assert "Zsecret" not in screen.set(names=False).everything
+
+    filled = openpyxl.load_workbook(screen.save("template", tmp_path))
+    filled.active.append(["1", "张三", "", "", 5000, 5000, 0, 0, 0, 0, 0])
+    filled.save(tmp_path / "filled.xlsx")
+    screen.app.file_uploader[0].clear().upload("filled.xlsx", (tmp_path / "filled.xlsx").read_bytes())
+    assert read_csv(screen.run().save("scored_csv", tmp_path))["khxm"].tolist() == ["张三"]
 
 
 def test_a_bad_file_to_classify_names_the_value_and_not_the_servers_folder(home):
@@ -269,11 +365,11 @@ def test_call_lists_go_to_each_manager(home, book, tmp_path):
     manager = called["khjl"].mode()[0]
     screen = Screen(home, "calls")
     assert screen.metrics["All calls"] == str(len(called))
-    own = read_csv(screen.set(caller=manager).save("calls_csv", tmp_path))
+    own = read_csv(screen.set(manager=[manager]).save("calls_csv", tmp_path))
     assert set(own["Customer no."]) == set(called.loc[called["khjl"] == manager, "khh"])
     assert own["Reason"].all()
 
-    screen.tab("By account manager")
+    screen.set(manager=[]).tab("By account manager")
     stakes = {row["Account manager"]: row["Yearly commission at stake"] for row in screen.tables[0]}
     assert stakes[manager] == f"{called.loc[called['khjl'] == manager, 'call_stake'].sum():,.2f}"
     with zipfile.ZipFile(screen.save("calls_zip", tmp_path)) as archive:
@@ -353,7 +449,10 @@ def test_an_undated_file_without_details_under_another_method_has_every_page(boo
         str(tmp_path / "k.csv"), Store(tmp_path), options=SegmentSettings(method="igka", segments="auto")
     )
     screen = Screen(tmp_path)
-    assert (screen.widget("month").options, len(screen.app.multiselect)) == (["Undated"], 0)
+    assert (screen.widget("month").options, len(screen.app.multiselect)) == (
+        [f"{period_label(UNDATED).zh} Undated"],
+        0,
+    )
     for page in TABS:
         for label in [tab.label for tab in screen.open(page).app.tabs]:
             assert not screen.tab(label).notices("error")
