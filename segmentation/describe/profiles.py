@@ -6,9 +6,6 @@ from numpy.typing import ArrayLike
 
 from segmentation.attributes import ATTRIBUTES
 
-COUNTS = tuple(name for name, attribute in ATTRIBUTES.items() if attribute.unit == "count")
-TITLES = {name: attribute.title for name, attribute in ATTRIBUTES.items()}
-PROFILE_COLUMNS = ("zczz1", *(a.column for a in ATTRIBUTES.values()), "zqce", "unusual", "segment")
 WHOLE_BOOK = 0  # segments are numbered from 1
 
 
