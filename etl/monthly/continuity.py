@@ -33,12 +33,12 @@ LOST_EARLIER = Text(
 )
 KEPT = {
     "mdr": Text(
-        "文件没有标出免打扰的客户，沿用已保存月份中的 {count:,} 位。",
-        "The file marks nobody do-not-contact, so the {count:,} whom stored months marked stay so.",
+        "数据源没有标出免打扰的客户，沿用已保存月份中的 {count:,} 位。",
+        "The source marks nobody do-not-contact, so the {count:,} whom stored months marked stay so.",
     ),
     "closed": Text(
-        "文件没有标出已销户的客户，沿用已保存月份中的 {count:,} 位。",
-        "The file marks no account as closed, so the {count:,} that stored months marked stay so.",
+        "数据源没有标出已销户的客户，沿用已保存月份中的 {count:,} 位。",
+        "The source marks no account as closed, so the {count:,} that stored months marked stay so.",
     ),
 }
 
@@ -54,10 +54,15 @@ def continued(khxfzl: Khxfzl, store: Store, period: str) -> Khxfzl:
     if nearest := [*earlier, *same, *later]:
         is_compared = bool(earlier) and period != UNDATED
         khxfzl = _with_zeros(khxfzl, store, nearest[0], is_compared)
-    if khxfzl.window is None:
+    if khxfzl.window is None or not _has_customer_list(khxfzl.customers):
         for flag in FLAGS:
             khxfzl = _with_flag(khxfzl, flag, store, sorted([*earlier, *same], key=_recency, reverse=True))
     return khxfzl
+
+
+def _has_customer_list(customers: pd.DataFrame) -> bool:
+    """Ledgers with one say for themselves who is flagged, even if nobody is."""
+    return any(customers[column].ne("").any() for column in ("khzl", "khxm", "yyb", "khjl"))
 
 
 def _recency(run: Run) -> tuple[str, int]:
@@ -106,7 +111,7 @@ def _by_value(numbers: pd.Series, name: str) -> pd.DataFrame:
 
 
 def _with_flag(khxfzl: Khxfzl, flag: str, store: Store, runs: list[Run]) -> Khxfzl:
-    """A file that flags nobody may just lack the column. The latest month that knew a customer decides."""
+    """A source that flags nobody may lack the column. The latest month that knew a customer decides."""
     customers = khxfzl.customers
     if customers[flag].any():
         return khxfzl

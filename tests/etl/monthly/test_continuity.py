@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from etl.khxfzl import Khxfzl
+from etl.khxfzl import Khxfzl, Window
 from etl.monthly.continuity import continued
 from etl.periods import UNDATED
 from segmentation.text import UserError
@@ -20,11 +20,11 @@ def customers(numbers, **flags):
     )
 
 
-def following(stored, new, period="2025-06"):
+def following(stored, new, period="2025-06", window=None):
     """`stored` has the customers of each month, all from ready files."""
     runs = {month: SimpleNamespace(period=month, id=0, window=None) for month in stored}
     store = SimpleNamespace(months=lambda: runs, customers=lambda run, columns: stored[run.period][columns])
-    return continued(Khxfzl(new, None, None, [], "new.csv"), store, period)
+    return continued(Khxfzl(new, window, None, [], "new.csv"), store, period)
 
 
 @pytest.mark.parametrize(
@@ -87,3 +87,11 @@ def test_a_file_without_flags_keeps_each_customers_latest(period):
 def test_a_file_with_flags_decides_for_itself():
     month = following({"2025-05": customers("1 2", mdr="1")}, customers("1 2", mdr="2")).customers
     assert month["mdr"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize(("name", "kept"), [("", True), ("张三", False)])
+def test_ledgers_keep_the_flags_only_when_their_customer_list_is_missing(name, kept):
+    ledgers = customers("1").assign(khzl="", khxm=name, yyb="", khjl="")
+    window = Window(opening="2024-06-30", closing="2025-06-30")
+    month = following({"2025-05": customers("1", mdr="1")}, ledgers, window=window)
+    assert month.customers["mdr"].tolist() == [kept]
