@@ -77,9 +77,7 @@ class Model(BaseModel, frozen=True):
     def deciding_attributes(self, customer: pd.DataFrame, years: float) -> list[str]:
         """What puts the one placed row of `customer` in its segment and not in its runner-up."""
         own, other = (np.array(self.centres[customer[column].item()]) for column in ("segment", "runner_up"))
-        return deciding_attributes(
-            self.scaling.transform(customer, years)[0], own, other, names=self.attributes
-        )
+        return deciding_attributes(self.scaling.transform(customer, years)[0], own, other, self.attributes)
 
 
 def categories(customers: pd.DataFrame, settings: SegmentSettings) -> pd.DataFrame | None:

@@ -5,7 +5,7 @@ Every statistic is taken from sorted values, so that not even its last digit dep
 
 import math
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -69,7 +69,7 @@ class Scaling(BaseModel, frozen=True):
 
 
 def fit_scaling(
-    customers: pd.DataFrame, kind: ScalingKind, attribute_weights: Mapping[Any, float], years: float
+    customers: pd.DataFrame, kind: ScalingKind, attribute_weights: Mapping[str, float], years: float
 ) -> Scaling:
     """Measure a khxfzl frame. An attribute's weight multiplies its share of a squared distance."""
     columns = {}

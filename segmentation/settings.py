@@ -1,6 +1,6 @@
 """What a user can choose about segmenting and about call lists."""
 
-from typing import Annotated, Any, Literal, NewType, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
@@ -8,7 +8,6 @@ from segmentation.text import Text, UserError
 
 MAX_SEGMENTS = 100
 
-AttributeName = NewType("AttributeName", str)
 ScalingKind = Literal["business", "zscore", "minmax", "decimal", "mad"]
 SegmentCount = Annotated[int, Field(ge=2, le=MAX_SEGMENTS)] | Literal["auto"]
 
@@ -50,7 +49,7 @@ class SegmentSettings(Section):
     scaling: ScalingKind | None = None  # None: the preset's
     value_weights: bool | None = None  # None: the preset's
     attribute_weights: dict[
-        Annotated[AttributeName, AfterValidator(_declared)], Annotated[float, Field(ge=0, le=100)]
+        Annotated[str, AfterValidator(_declared)], Annotated[float, Field(ge=0, le=100)]
     ] = {}
     categories: list[Literal["khzl", "jyfs"]] = []  # these take part under the mixed metric
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0

@@ -10,10 +10,9 @@ import pandas as pd
 from etl.report.report import Report
 from etl.store import Run, Store
 from segmentation.attributes import ATTRIBUTES
-from segmentation.describe.profiles import WHOLE_BOOK, ratio, totals
+from segmentation.describe.profiles import WHOLE_BOOK, ratio
 from segmentation.methods import AttributeGroups, Comparison, compare_methods, group_attributes
 from segmentation.model import categories, weigh
-from segmentation.service.calls import LISTS
 from segmentation.text import Text
 
 if TYPE_CHECKING:
@@ -63,16 +62,6 @@ def customer_map(report: Report) -> CustomerMap:
         sample[["khh", "segment", "zczz2", "jjgx"]].assign(across=across, up=up),
         [[names[i] for i in np.argsort(-d)[:3] if d[i] > 0.6 * d.max()] for d in directions],
     )
-
-
-def calls_by_manager(report: Report) -> pd.DataFrame:
-    """For each account manager, the calls on each of LISTS, and their call_stake. The highest comes first."""
-    calls = report.calls()
-    codes, managers = calls["khjl"].factorize()
-    counts = {key: np.bincount(codes[calls["list"] == key], minlength=len(managers)) for key in LISTS}
-    table = pd.DataFrame(counts, index=list(managers))
-    table["call_stake"] = totals(codes, calls["call_stake"], len(managers))
-    return table.sort_values("call_stake", ascending=False, kind="stable")
 
 
 @dataclass(frozen=True)

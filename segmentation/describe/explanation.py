@@ -1,11 +1,11 @@
 """Why a segment stands out, why a customer is in it, and where the customer's money went."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
-from segmentation.attributes import ATTRIBUTES, FORMAT_1_ORDER
+from segmentation.attributes import ATTRIBUTES
 from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text, joined
 
@@ -38,15 +38,9 @@ def traits(table: pd.DataFrame, number: int, deviations: Mapping[str, float]) ->
     return found[:MOST_TRAITS]
 
 
-def deciding_attributes(
-    row: np.ndarray,
-    own_centre: np.ndarray,
-    other_centre: np.ndarray,
-    *,
-    names: Sequence[str] = FORMAT_1_ORDER,
-) -> list[str]:
-    """The attributes on which a customer is nearer its own segment than the next nearest, strongest first."""
-    pull = (row - other_centre) ** 2 - (row - own_centre) ** 2
+def deciding_attributes(row: np.ndarray, own: np.ndarray, other: np.ndarray, names: list[str]) -> list[str]:
+    """The attributes on which a customer is nearer its own centre than the other, strongest first."""
+    pull = (row - other) ** 2 - (row - own) ** 2
     return [names[i] for i in np.argsort(-pull)[:MOST_TRAITS] if pull[i] > 0.1 * pull.max()]
 
 
