@@ -61,20 +61,41 @@ _GROUPED = {
     "point": r"^[+-]?(([1-9]\d{0,2}([, ']\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?$",
     "comma": r"^[+-]?(([1-9]\d{0,2}([. ']\d{3})+|\d+)(,\d*)?|,\d+)([eE][+-]?\d{1,3})?$",
 }
-_YES, _NO = ("是", "y", "yes", "t", "true", "√"), ("", "否", "n", "no", "f", "false")
+_CURRENCY = r"HK\$|US\$|RMB|CNY|USD|HKD|人民币|美元|港元|港币|[¥$€£]"
+_YES = (
+    "是 y yes t true .t. on √ ✓ ✔ ☑ 真 有 对 开启 已开启 已开通 已设置 已登记 "
+    "免打扰 勿扰 勿打扰 请勿打扰 不打扰 拒绝联系 禁止联系 不联系 不可联系 禁呼 dnc"
+)
+_NO = (
+    "否 n no f false .f. off × ✗ ☐ 假 不是 正常 未开启 未开通 未设置 未登记 "
+    "非免打扰 可联系 可以联系 允许联系 可打扰"
+)
 _TIME = r"(?:[ T][\d:. ]*)?"
 _COMPACT_DATE = re.compile(rf"(\d{{4}})(\d\d)(\d\d)(?:\.0+|\d{{6}}|{_TIME})", re.ASCII)
 _SEPARATED_DATE = re.compile(rf"(\d{{4}}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?: ?日)?{_TIME}", re.ASCII)
+# What systems write for a day that has not come: their first or last day, or the start of Unix time.
+FIRST_DAY, LAST_DAY = date(1901, 1, 2), date(2098, 12, 31)
+UNIX_START = (date(1969, 12, 31), date(1970, 1, 1))
+_NO_DATE = re.compile(
+    r"[0\-/.: ]*|9{8}(\.0+)?|9999[-/.]99[-/.]99|(0001|1753|1800)[-/.]?0?1[-/.]?0?1|1900[-/.]?0?[01][-/.]?0?0"
+    r"|-1|25569|2958465"  # the last two are Excel's day numbers
+)
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 
 def byte_view(column: pa.Array) -> NDArray[np.uint8]:
     """A text column's bytes. One look at them spares a clean column all the tidying below."""
-    _, offsets, data = column.buffers()
+    data = column.buffers()[2]
     if not len(column) or data is None:
         return np.empty(0, np.uint8)
-    ends = np.frombuffer(offsets, np.int32, len(column) + 1, column.offset * 4)
+    ends = _ends(column)
     return np.frombuffer(data, np.uint8, ends[-1])[ends[0] :]
+
+
+def _ends(column: pa.Array) -> NDArray[np.int32]:
+    if not len(column):
+        return np.zeros(1, np.int32)
+    return np.frombuffer(column.buffers()[1], np.int32, len(column) + 1, column.offset * 4)
 
 
 def is_plain(column: pa.Array) -> bool:
@@ -93,10 +114,27 @@ def matches(column: pa.Array, pattern: str) -> Mask:
 
 def is_empty(column: pa.Array) -> Mask:
     if pa.types.is_dictionary(column.type) and not column.null_count:
-        return is_empty(column.dictionary)[column.indices.to_numpy()]
+        return spread(is_empty(column.dictionary), column)
     if not pa.types.is_string(column.type) or column.null_count:
         return mask(column.is_null()) if _is_typed(column) else is_empty(as_text(column))
-    return np.asarray(pc.binary_length(column).to_numpy() == 0)
+    ends = _ends(column)
+    return np.asarray(ends[1:] == ends[:-1])
+
+
+def is_empty_or(column: pa.Array, word: str) -> Mask:
+    """Which cells are blank or hold this word."""
+    if _is_typed(column):
+        return is_empty(column)
+    if pa.types.is_dictionary(column.type) and not column.null_count:
+        return spread(is_empty_or(column.dictionary, word), column)
+    text = as_text(column)
+    is_possible = word and byte_view(text).max(initial=0) >= max(word.encode())
+    return is_empty(text) | mask(pc.equal(text, word)) if is_possible else is_empty(text)
+
+
+def spread(flags: Mask, column: pa.Array) -> Mask:
+    """From the flags of a dictionary-encoded column's distinct values to those of its cells."""
+    return flags[column.indices.to_numpy()] if flags.any() else np.zeros(len(column), bool)
 
 
 def is_nothing(column: pa.Array) -> Mask:
@@ -104,7 +142,7 @@ def is_nothing(column: pa.Array) -> Mask:
     if _is_typed(column):
         return mask(column.is_null(nan_is_null=True))
     if pa.types.is_dictionary(column.type) and not column.null_count:
-        return is_nothing(column.dictionary)[column.indices.to_numpy()]
+        return spread(is_nothing(column.dictionary), column)
     text = as_text(column)
     return is_empty(text) if _is_digits(text) else mask(pc.is_in(pc.ascii_lower(text), pa.array(NOTHING)))
 
@@ -123,11 +161,8 @@ def each_distinct(column: pa.Array, change: Callable[[pa.Array], pa.Array]) -> p
 def as_text(column: pa.Array) -> pa.Array:
     """Any column as trimmed strings, "" when empty."""
     if pa.types.is_dictionary(column.type):
-        return (
-            as_text(as_text(column.dictionary).take(column.indices))
-            if column.null_count
-            else (as_text(column.dictionary).take(column.indices))
-        )
+        column = as_text(column.dictionary).take(column.indices)
+        return column.fill_null("") if column.null_count else column
     if pa.types.is_floating(column.type):
         whole = pc.and_(pc.equal(column, pc.floor(column)), pc.less(pc.abs(column), 1e15))
         digits = pc.if_else(whole, column, None).cast(pa.int64()).cast(pa.string())
@@ -138,6 +173,24 @@ def as_text(column: pa.Array) -> pa.Array:
     if column.null_count:
         column = column.fill_null("")
     return column if is_plain(column) else pc.utf8_trim(column, _BLANKS)
+
+
+def unwrapped(column: pa.Array) -> pa.Array:
+    """Cells without the ="000001" or '000001 that keeps Excel from reinterpreting them."""
+    data = byte_view(column)
+    if not data.size or (data.min() > ord("'")):
+        return column
+    column = as_text(column)
+    if (data == ord('"')).any():
+        # Arrow leaves the quotes on a cell that has a blank before them.
+        padded = (data[:-1] == ord(" ")) & (data[1:] == ord('"'))
+        for opening in ('="', '"') if padded.any() else ('="',):
+            wrapped = pc.and_(pc.starts_with(column, opening), pc.ends_with(column, '"'))
+            inside = pc.binary_slice(column.view(pa.binary()), len(opening), -1).view(pa.string())
+            column = as_text(pc.if_else(wrapped, inside, column))
+    if (data == ord("'")).any():
+        column = pc.replace_substring_regex(column, r"^'([-=+@'\d])", r"\1")
+    return column
 
 
 def as_words(column: pa.Array) -> pa.Array:
@@ -156,23 +209,40 @@ def decimal_mark(cells: Iterable[str], default: DecimalMark) -> DecimalMark:
 
 
 def parse_amounts(column: pa.Array, mark: DecimalMark = "point") -> tuple[NDArray[np.float64], Mask]:
-    """The numbers, NaN where a cell is empty or unreadable, and which cells are unreadable."""
+    """The numbers, NaN where a cell holds nothing or is unreadable, and which cells are unreadable."""
     if pa.types.is_float64(column.type) or pa.types.is_integer(column.type):
         numbers = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         return np.where(np.isinf(numbers), np.nan, numbers), np.isinf(numbers)
+    if pa.types.is_dictionary(column.type) and not column.null_count:
+        numbers, bad = parse_amounts(column.dictionary, mark)
+        return numbers[column.indices.to_numpy()], spread(bad, column)
     if _is_typed(column):
         mark = "point"
     text = as_text(column)
     empty = is_empty(text)
-    if empty.any():
-        text = pc.if_else(pa.array(empty), None, text)
+    filled = pc.if_else(pa.array(empty), None, text) if empty.any() else text
     try:
-        parsed = text.cast(pa.float64()) if mark == "point" else _written_amounts(text, mark)
+        parsed = filled.cast(pa.float64()) if mark == "point" else _written_amounts(filled, mark)
     except pa.ArrowInvalid:
-        parsed = _written_amounts(text, mark)
+        parsed = _written_amounts(filled, mark)
     numbers = parsed.to_numpy(zero_copy_only=False)
     bad = ~(np.isfinite(numbers) | empty)
-    return (np.where(bad, np.nan, numbers) if bad.any() else numbers), bad
+    if not bad.any():
+        return numbers, bad
+    return np.where(bad, np.nan, numbers), bad & ~is_nothing(text)
+
+
+def written_currencies(column: pa.Array) -> pa.Array | None:
+    """USD or HKD for each amount that is written with that currency, and "" for the rest. None if none is."""
+    if _is_typed(column):
+        return None
+    text = as_text(column)
+    data = byte_view(text)
+    if not data.size or (data.min() > ord("$") and data.max() <= ord("9")):
+        return None
+    text = pc.utf8_normalize(text, "NFKC")
+    named = np.select([matches(text, r"HK[D$]|港[元币]"), matches(text, r"USD|\$|美元")], ["HKD", "USD"], "")
+    return pa.array(named, pa.string()) if (named != "").any() else None
 
 
 def _written_amounts(text: pa.Array, mark: DecimalMark) -> pa.Array:
@@ -181,8 +251,8 @@ def _written_amounts(text: pa.Array, mark: DecimalMark) -> pa.Array:
     if data.size and (data.min() < ord("+") or data.max() > ord("9")):
         text = pc.replace_substring_regex(text, r"\p{No}", "?")  # a footnote's ² or ① is not a digit
         text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), "[−–]", "-")
-        text = pc.replace_substring_regex(text, r"^([-+(]?) ?(?:HK\$|US\$|RMB|CNY|[¥$€£]) ?", r"\1")
-        text = pc.replace_substring_regex(text, r" ?[元€](\)?)$", r"\1")
+        text = pc.replace_substring_regex(text, rf"^([-+(]?) ?(?:{_CURRENCY}) ?", r"\1")
+        text = pc.replace_substring_regex(text, rf" ?(?:元|{_CURRENCY})(\)?)$", r"\1")
         text = pc.replace_substring_regex(text, r"^\((.*)\)$", r"-\1")
     if pc.any(pc.ends_with(text, "-")).as_py():
         text = pc.replace_substring_regex(text, "^(.*)-$", r"-\1")
@@ -201,9 +271,9 @@ def _written_amounts(text: pa.Array, mark: DecimalMark) -> pa.Array:
 
 
 def parse_dates(column: pa.Array, order: str = "ymd") -> tuple[pa.Array, Mask]:
-    """The days, null where a cell is empty or unreadable, and which cells are unreadable."""
+    """The days, null where a cell means "no date" or is unreadable, and which cells are unreadable."""
     if pa.types.is_date(column.type) or pa.types.is_timestamp(column.type):
-        return column.cast(pa.date32()), np.zeros(len(column), bool)
+        return _real_days(column.cast(pa.date32())), np.zeros(len(column), bool)
     encoded = each_distinct(column, as_text)
     # Without the time of day, a year has few distinct values.
     distinct = pc.dictionary_encode(
@@ -211,15 +281,24 @@ def parse_dates(column: pa.Array, order: str = "ymd") -> tuple[pa.Array, Mask]:
     )
     written = distinct.dictionary.to_pylist()
     days = [parse_date(text, order) for text in written]
-    bad = np.array([day is None and not is_no_date(text) for day, text in zip(days, written, strict=True)])
-    indices = distinct.indices.take(encoded.indices)
-    marked = bad[indices.to_numpy()] if bad.any() else np.zeros(len(column), bool)
-    return pa.array(days, pa.date32()).take(indices), marked
+    bad = np.array(
+        [day is None and not is_no_date(text) for day, text in zip(days, written, strict=True)], bool
+    )
+    places = distinct.indices.to_numpy()
+    real = _real_days(pa.array(days, pa.date32())).take(places)
+    return real.take(encoded.indices), spread(bad[places], encoded)
+
+
+def _real_days(days: pa.Array) -> pa.Array:
+    ends = pc.min_max(days.view(pa.int32())).as_py()
+    if ends["min"] is None or (ends["min"] > 0 and ends["max"] <= (LAST_DAY - UNIX_START[1]).days):
+        return days
+    is_real = pc.and_(pc.greater_equal(days, FIRST_DAY), pc.less_equal(days, LAST_DAY))
+    return pc.if_else(pc.and_not(is_real, pc.is_in(days, pa.array(UNIX_START))), days, None)
 
 
 def is_no_date(text: str) -> bool:
-    """Counter systems write 0, 00000000 or the first day of year 1 for a date that has not come."""
-    return not text.removeprefix("0001-01-01").strip("0-/. ")
+    return text.lower() in NOTHING or bool(_NO_DATE.fullmatch(text))
 
 
 @lru_cache(maxsize=65536)
@@ -256,13 +335,15 @@ def without_point_zero(text: pa.Array) -> pa.Array:
 
 
 def parse_flags(column: pa.Array) -> tuple[Mask, Mask]:
-    """Which cells say yes, and which say neither yes nor no. An empty cell says no."""
-    words = pc.utf8_lower(as_text(column))
-    distinct = pc.dictionary_encode(words)
-    numbers, _ = parse_amounts(distinct.dictionary)
-    yes = (numbers == 1) | mask(pc.is_in(distinct.dictionary, pa.array(_YES)))
-    no = (numbers == 0) | mask(pc.is_in(distinct.dictionary, pa.array(_NO)))
-    return yes[distinct.indices.to_numpy()], ~(yes | no)[distinct.indices.to_numpy()]
+    """Which cells say yes, and which say neither yes nor no. A cell that holds nothing says no."""
+    distinct = each_distinct(column, as_text)
+    # A code may come with its meaning, as in 1-是 and 是(1). The meaning decides.
+    words = pc.utf8_lower(pc.utf8_normalize(distinct.dictionary, "NFKC"))
+    words = pc.replace_substring_regex(words, r"^\d ?[-:.、 ] ?(\pL+)$|^(\pL+) ?\(\d\)$", r"\1\2")
+    numbers, _ = parse_amounts(words)
+    yes = (numbers == 1) | mask(pc.is_in(words, pa.array([*_YES.split(), "do not contact", "do not call"])))
+    no = (numbers == 0) | mask(pc.is_in(words, pa.array([*_NO.split(), *NOTHING])))
+    return spread(yes, distinct), spread(~(yes | no), distinct)
 
 
 def _is_typed(column: pa.Array) -> bool:

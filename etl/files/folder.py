@@ -1,13 +1,12 @@
 """The files that a source holds. What is packed is read from its archive, and never unpacked to disk."""
 
 import gzip
-import hashlib
 import lzma
 import os
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -42,6 +41,7 @@ class InputFile:
 
     name: str  # within the source, for messages
     path: Path  # on disk
+    own_name: str  # without folders. Its ending tells how it is packed
     size: int  # before a .gz is unpacked
     stamp: str  # changes whenever the file does
     member: int | None = None  # its place in the zip
@@ -49,7 +49,7 @@ class InputFile:
 
     @property
     def ending(self) -> str:
-        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+        return PurePosixPath(self.own_name.lower().removesuffix(".gz")).suffix
 
     @property
     def stem(self) -> str:
@@ -69,7 +69,7 @@ class InputFile:
 
     @property
     def _is_gzip(self) -> bool:
-        return self.name.lower().endswith(".gz")
+        return self.own_name.lower().endswith(".gz")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -82,10 +82,11 @@ class InputFile:
                 stream = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream)))
             yield stream
 
-    def chunks(self, limit: int = MAX_STREAMED_BYTES) -> Iterator[bytes]:
+    def chunks(self, limit: int = MAX_STREAMED_BYTES, start: int = 0) -> Generator[bytes, None, None]:
         """The content. A .gz does not tell its size, so that is counted on the way."""
         check_size(self.name, self.size, limit)
         with self.open() as stream:
+            stream.seek(start)
             while chunk := stream.read(CHUNK_BYTES):
                 check_size(self.name, stream.tell(), limit)
                 yield chunk
@@ -94,13 +95,13 @@ class InputFile:
         return b"".join(self.chunks(MAX_WHOLE_BYTES))
 
     def digest(self) -> str:
-        """A hash of the content, which is the same however that is packed."""
-        content = hashlib.sha256()
+        """A checksum of the content, which is the same however that is packed."""
+        size = checksum = 0
         with explained(self.name):
             for file in (self, *self.side_files):
                 for chunk in file.chunks():
-                    content.update(chunk)
-        return content.hexdigest()
+                    size, checksum = size + len(chunk), zlib.crc32(chunk, checksum)
+        return f"{size}-{checksum:08x}"
 
 
 def list_files(path: Path) -> list[InputFile]:
@@ -115,7 +116,8 @@ def file_at(path: Path, name: str = "") -> InputFile:
     """One file on disk, as it is."""
     with explained(name or path.name):
         status = path.stat()
-    file = InputFile(name or path.name, path, status.st_size, f"{status.st_size}-{status.st_mtime_ns}")
+    stamp = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}-{status.st_ino}"
+    file = InputFile(name or path.name, path, path.name, status.st_size, stamp)
     if name or file.ending != ".dbf":
         return file
     beside = [file_at(other, other.name) for other in path.parent.iterdir() if other.stem == path.stem]
@@ -178,7 +180,9 @@ def _members(file: InputFile) -> list[InputFile]:
         inner = PurePosixPath(part.filename.replace("\\", "/").lstrip("/"))
         if not part.filename.endswith(("/", "\\")) and not any(map(_is_passed_over, inner.parts)):
             stamp = f"{part.file_size}-{part.CRC:08x}"
-            members.append(InputFile(f"{file.name}/{inner}", file.path, part.file_size, stamp, at))
+            members.append(
+                InputFile(f"{file.name}/{inner}", file.path, inner.name, part.file_size, stamp, at)
+            )
     return members
 
 

@@ -43,10 +43,6 @@ def test_amounts(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "-",
-        "--",
-        "n/a",
-        "NaN",
         "inf",
         "#N/A",
         "1,23",
@@ -82,7 +78,8 @@ def test_no_cell_is_silently_zero_or_empty(text, mark):
     number = amount(text, mark)
     digits = re.sub(r"\D", "", re.split("[eE]", unicodedata.normalize("NFKC", text))[0])
     if number is not None and math.isnan(number):
-        assert not any(character.isprintable() and not character.isspace() for character in text)
+        seen = "".join(character for character in text if character.isprintable() and not character.isspace())
+        assert seen.lower() in cells.NOTHING
     elif number is not None:
         assert digits
         assert f"{abs(number):.9e}".replace(".", "").startswith(digits.strip("0"))
@@ -110,6 +107,41 @@ def test_dates(text):
     assert (days.to_pylist(), bad.any()) == ([date(2004, 1, 2), None, None], False)
 
 
+@pytest.mark.parametrize("word", ["NULL", "null", r"\N", "-", "--", "—", "N/A", " NaN ", "(null)", "无"])
+def test_words_for_nothing(word):
+    column = pa.array([word, "1"])
+    numbers, bad = cells.parse_amounts(column)
+    assert (math.isnan(numbers[0]), numbers[1], bad.any()) == (True, 1, False)
+    assert cells.is_nothing(column.dictionary_encode()).tolist() == [True, False]
+    assert [found.tolist() for found in cells.parse_flags(column)] == [[False, True], [False, False]]
+    days, bad = cells.parse_dates(pa.array([word]))
+    assert (days.to_pylist(), bad.any()) == ([None], False)
+
+
+def test_days_that_stand_for_none():
+    never = [date(9999, 12, 31), date(2999, 12, 31), date(1970, 1, 1), date(1900, 1, 1), date(1899, 12, 30)]
+    real = [date(1970, 1, 2), date(2004, 1, 2)]
+    written = [f"{day:%Y%m%d}" for day in never] + ["99999999", "30001231", "1970/1/1 8:00", "1900/1/0"]
+    typed = pa.array(never + real)
+    for column in (pa.array(written + list(map(str, real))), typed, typed.cast(pa.timestamp("s"))):
+        days, bad = cells.parse_dates(column)
+        assert (days.drop_null().to_pylist(), bad.any()) == (real, False)
+
+
+def test_an_amount_names_its_currency():
+    column = pa.array(["CNY 3.00", "USD 9.00", "-HK$5", "7 HKD", "2"])
+    assert cells.parse_amounts(column)[0].tolist() == [3, 9, -5, 7, 2]
+    assert cells.written_currencies(column).to_pylist() == ["", "USD", "HKD", "HKD", ""]
+    assert cells.written_currencies(pa.array(["¥1", "2"])) is None
+
+
+def test_flags_in_many_spellings():
+    yes, no, neither = ["Y", "１", "1-是", "是(1)", "免打扰", ".T."], ["0:否", "正常", "×"], ["2", "待定"]
+    found, bad = cells.parse_flags(pa.array(yes + no + neither))
+    assert found.tolist() == [word in yes for word in yes + no + neither]
+    assert bad.tolist() == [word in neither for word in yes + no + neither]
+
+
 def test_a_year_that_comes_last_needs_the_setting():
     column = pa.array(["01/02/2004", "2004-02-30", "040102", "2004"])
     assert cells.parse_dates(column)[1].all()
@@ -120,7 +152,8 @@ def test_a_year_that_comes_last_needs_the_setting():
 @given(st.text("0123459-/.年月日 :T", max_size=14) | st.text(max_size=6))
 def test_any_cell_is_a_date_or_reported(text):
     days, bad = cells.parse_dates(pa.array([text]))
-    assert bad[0] or days[0].is_valid or not re.search("[1-9]", text.replace("0001-01-01", ""))
+    never = re.match(r"\s*(0001|1753|1[89][09][09]|1969|1970|209|2[1-9]|[3-9]\d{3}|-1|2556|6)", text)
+    assert bad[0] or days[0].is_valid or never or not re.search("[1-9]", text)
 
 
 def test_identifiers():

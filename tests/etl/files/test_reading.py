@@ -10,9 +10,12 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from etl.files import delimited, formats, numeric_columns, parse_numbers, read_table
+from etl.files import numeric_columns, parse_numbers, read_table
+from etl.files.folder import MAX_STREAMED_BYTES, MAX_WHOLE_BYTES
+from etl.files.formats import workbook
 from segmentation.text import UserError
 
+SPREADSHEET = "urn:schemas-microsoft-com:office:spreadsheet"
 HEADERS = ["客户号", "姓名", "金额"]
 ROWS = [["000001", "张三", "1234.50"], ["000002", "李𠮷", "-7.25"], ["000003", "", "0"]]
 CLEAN = "".join(",".join(row) + "\n" for row in [HEADERS, *ROWS])
@@ -67,7 +70,7 @@ def test_rows_are_numbered_as_the_user_sees_them(read):
 
 
 def test_blocks_are_cut_between_rows(read, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 64)
+    monkeypatch.setattr("etl.files.folder.CHUNK_BYTES", 64)
     rows = [[str(n), ["甲", 'two\n""lines""', "a,b"][n % 3]] for n in range(200)]
     frame = read(
         "n,text\n" + "".join(f'{n},"{text}"\r\n' for n, text in rows) + '200,5" disk\n', encoding="gb18030"
@@ -124,7 +127,7 @@ def test_merged_and_skipped_cells_shift_nothing(read):
     assert read(html).values.tolist() == [["x", "1"], ["", "2"], ["y", "3"]]
     rows = "<Row><Cell><Data>a</Data></Cell><Cell><Data>b</Data></Cell></Row>"
     rows += '<Row><Cell ss:Index="2">1</Cell></Row>'
-    xml = f'<?xml version="1.0"?><Workbook><Worksheet><Table>{rows}</Table></Worksheet></Workbook>'
+    xml = f'<?xml version="1.0"?><Workbook xmlns:ss="{SPREADSHEET}"><Worksheet><Table>{rows}</Table></Worksheet></Workbook>'
     assert read(xml).values.tolist() == [["", "1"]]
 
 
@@ -165,7 +168,7 @@ def test_decimal_commas(read):
 
 
 def test_numeric_columns_keep_a_stray_word_and_leave_identifiers(read):
-    frame = read("id,name,amount,empty\n001,a,1,\n002,b,n/a,\n100,c,3,\n")
+    frame = read("id,name,amount,empty\n001,a,1,\n002,b,many,\n100,c,3,\n")
     assert numeric_columns(frame) == ["amount"]
     with pytest.raises(UserError, match=r"(?s)no column other.*row 3, column amount.*row 2, column empty"):
         parse_numbers(frame, ["amount", "empty", "other"], "t")
@@ -173,10 +176,10 @@ def test_numeric_columns_keep_a_stray_word_and_leave_identifiers(read):
 
 def oversized(folder):
     with (folder / "huge.csv").open("wb") as file:
-        file.truncate(formats.MAX_STREAMED_BYTES + 1)
+        file.truncate(MAX_STREAMED_BYTES + 1)
     with (folder / "huge.xlsx").open("wb") as file:
         file.write(b"PK\x03\x04")
-        file.truncate(formats.MAX_WHOLE_BYTES + 1)
+        file.truncate(MAX_WHOLE_BYTES + 1)
     (folder / "wide.csv").write_text("a," * 5_000 + "\n")
     (folder / "endless.csv").write_text("a," * 5_000_000)
     (folder / "wide.html").write_text("<table><tr>" + "<td colspan=999>" * 10_000)
@@ -186,7 +189,7 @@ def oversized(folder):
     book.save(folder / "sparse.xlsx")
     with zipfile.ZipFile(folder / "packed.xlsx", "w") as archive:
         archive.writestr("xl/sharedStrings.xml", "x")
-        archive.filelist[0].file_size = formats.MAX_UNPACKED_BYTES + 1
+        archive.filelist[0].file_size = workbook.MAX_UNPACKED_BYTES + 1
     with (
         zipfile.ZipFile(folder / "sparse.xlsx") as whole,
         zipfile.ZipFile(folder / "undeclared.xlsx", "w") as archive,
