@@ -85,17 +85,19 @@ def show_segments(table: PreparedTable, portraits: Portraits, notes: Sequence[Te
 
 
 def compare(
-    file: Path, request: Request, names: list[str], settings: SegmentSettings
+    file: Path, request: Request, names: list[str], settings: SegmentSettings, encoding: str | None
 ) -> tuple[Comparison, list[Text]]:
     chosen = [] if names == ["all"] else names
     if chosen and all(find_method(name).categorical for name in chosen):
         settings = settings.model_copy(update={"method": chosen[0]})  # so that categories are chosen
     try:
-        cells, table = open_table(file, request, settings)
+        cells, table = open_table(file, request, settings, encoding)
     except NothingToUse:
         if chosen or "metric" in settings.model_fields_set:
             raise
-        comparison, notes = compare(file, request, names, settings.model_copy(update={"metric": "mixed"}))
+        comparison, notes = compare(
+            file, request, names, settings.model_copy(update={"metric": "mixed"}), encoding
+        )
         return comparison, [ONLY_CATEGORIES, *notes]
     has_categories, notes = table.categories is not None, list(table.notes)
     names = chosen or usual_methods(settings.metric, has_categories, every=bool(names))

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 import pandas as pd
 
-from etl.files import check_output, numeric_columns, parse_numbers, read_table, write_table
-from etl.files.frames import complain
+from etl.files.cells import DASHES, NOTHING
+from etl.files.frames import complain, numeric_columns, parse_numbers, read_table, unread_notes
 from etl.files.problems import Problems
-from etl.ledger.ready import customers_of, is_khxfzl
+from etl.files.writing import write_table
+from etl.ledger.ready import customers_of, figure_positions, is_khxfzl
 from etl.settings import Settings
+from segmentation.attributes import ATTRIBUTES
 from segmentation.explore.preparation import (
     PreparedTable,
     Request,
@@ -19,23 +22,18 @@ from segmentation.explore.preparation import (
     choose_columns,
     prepare_table,
     quantities,
-    takes_categories,
 )
+from segmentation.methods import takes_categories
 from segmentation.model import filled_categories, prepare
 from segmentation.scaling import table_weights
 from segmentation.settings import SegmentSettings
 from segmentation.text import Text, UserError
 
-# How R, pandas, databases and Excel write a missing number. A dash is not among them: in accounts it is 0.
-MISSING = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", r"\N"]
+MISSING = [word for word in (*NOTHING, "#n/a") if word]
 LARGEST = 1e30
 KHXFZL_TITLES = {
+    **{one.column: Text(one.title.zh, one.title.en.lower()) for one in ATTRIBUTES.values()},
     "zczz2": Text("期末资产", "closing assets"),
-    "jycs": Text("交易次数", "trades"),
-    "jjgx": Text("佣金", "commission"),
-    "cqcs": Text("存取次数", "transfers"),
-    "cqce": Text("净存入", "net deposits"),
-    "ndyk": Text("盈亏", "profit"),
     "khzl": Text("客户种类", "customer type"),
     "jyfs": Text("交易方式", "channel"),
 }
@@ -47,42 +45,47 @@ IS_KHXFZL = Text(
 )
 TOO_LARGE = Text("大得不像真实数据。请核对。", "is too large to be real. Check it.")
 RENAMED = Text("原有的 segment 列已改名为 {name}。", "The table's own segment column is now called {name}.")
-SAME_FILE = Text(
-    "--out 不能是输入文件 {path} 本身。请另取一个文件名。",
-    "--out cannot be the input, {path}. Choose another name.",
+IN_UNIT = Text(
+    "文件注明金额以{unit}为单位，下面的数字也是。",
+    "The file gives amounts in {unit}, and so do the figures below.",
+)
+DASH_IS_ZERO = Text(
+    "{columns} 中没有写成 0 的值，因此短横线按 0 处理。",
+    "A dash counts as 0 in {columns}, where no 0 is written.",
 )
 
 
-def open_table(path: Path, request: Request, settings: SegmentSettings) -> tuple[pd.DataFrame, PreparedTable]:
+def open_table(
+    path: Path, request: Request, settings: SegmentSettings, encoding: str | None = None
+) -> tuple[pd.DataFrame, PreparedTable]:
     """The file's cells as text, and its rows ready to cluster."""
-    cells = read_table(path)
+    cells = read_table(path, encoding=encoding, roles=None if request.columns else figure_positions)
     request = request.matched(list(cells), path.name)
-    frame, numeric = _without_missing_marks(cells)
-    if not request.columns and is_khxfzl(frame):
-        return cells, _khxfzl(frame, request, settings, path.name)
+    frame, numeric, dashed = _with_plain_numbers(cells)
+    notes = unread_notes(cells)
+    if not request.columns and is_khxfzl(list(cells)):
+        table = _khxfzl(cells, frame, request, settings, path.name)
+        return cells, replace(table, notes=notes + table.notes)
 
     choice = choose_columns(frame, numeric, request, settings, path.name)
     parsed = _numbers(
         frame, list(dict.fromkeys([*choice.numbers, *request.value])), path.name, allow_empty=True
     )
     categories = as_categories(frame[choice.categories], request, path.name)
-    return cells, prepare_table(
-        choice, parsed[choice.numbers], categories, parsed[list(request.value)], settings
-    )
-
-
-def check_target(path: Path, out: Path) -> None:
-    """Writing over the input would lose its other sheets, titles and formats."""
-    check_output(out)
-    if path.exists() and out.exists() and out.samefile(path):
-        raise UserError(SAME_FILE.format(path=path))
+    table = prepare_table(choice, parsed[choice.numbers], categories, parsed[list(request.value)], settings)
+    if cells.attrs["unit"]:
+        notes.append(IN_UNIT.format(unit=cells.attrs["unit"]))
+    if used := [name for name in dashed if name in parsed]:
+        notes.append(DASH_IS_ZERO.format(columns=", ".join(used)))
+    return cells, replace(table, notes=table.notes + notes)
 
 
 def write_segments(cells: pd.DataFrame, segment: pd.Series, out: Path) -> list[Text]:
     """Every row and column of the table, then `segment`. Returns what the user should know."""
     table, notes = cells.copy(deep=False), []
+    table.attrs = {}
     if out.suffix.lower() != ".csv":  # these formats tell numbers from text
-        frame, numeric = _without_missing_marks(cells)
+        frame, numeric, _ = _with_plain_numbers(cells)
         for name in quantities(frame, numeric):
             with suppress(UserError):  # an unused column with a stray word stays text
                 table[name] = parse_numbers(frame, [name], out.name, True)[name].convert_dtypes()
@@ -102,21 +105,33 @@ def _numbers(frame: pd.DataFrame, names: Sequence[str], table: str, allow_empty:
     return numbers
 
 
-def _without_missing_marks(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """The cells with NA and its like made empty in the columns of numbers, and the names of those."""
+def _with_plain_numbers(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """The cells, with 7% as 0.07 and NULL and its like as empty in the columns of numbers.
+
+    Also the names of those columns, and of the ones in which a dash is zero, as accounts write it.
+    """
     frame = cells.copy(deep=False)
     for name, column in cells.items():
-        if (marked := column.isin(MISSING)).any():
+        if column.str.endswith(("%", "％")).any():
+            column = frame[name] = column.str.replace(r"(\d) ?[%％]$", r"\1e-2", regex=True)
+        if (marked := column.str.lower().isin(MISSING)).any():
             frame[name] = column.mask(marked, "")
-    numeric = numeric_columns(frame)
+    numeric, dashed = numeric_columns(frame), []
     for name in cells.columns.difference(numeric):
         frame[name] = cells[name]
-    return frame, numeric
+    for name in numeric:
+        dashes = cells[name].isin(DASHES)
+        if dashes.any() and not frame[name].str.fullmatch(r"[^1-9]*0[^1-9]*(e-2)?").any():
+            frame[name] = frame[name].mask(dashes, "0")
+            dashed.append(name)
+    return frame, numeric, dashed
 
 
-def _khxfzl(frame: pd.DataFrame, request: Request, settings: SegmentSettings, table: str) -> PreparedTable:
+def _khxfzl(
+    cells: pd.DataFrame, frame: pd.DataFrame, request: Request, settings: SegmentSettings, table: str
+) -> PreparedTable:
     """Prepared as `antseg run` prepares it, so that both give the same segments."""
-    customers = customers_of(frame, table, Settings(), sort=False).set_axis(frame.index)
+    customers = customers_of(cells, table, Settings(), sort=False).set_axis(frame.index)
     _, X, weights = prepare(customers, settings, years=1.0)
     value = customers[["jjgx", "zczz2"]]
     if request.value:
@@ -126,6 +141,5 @@ def _khxfzl(frame: pd.DataFrame, request: Request, settings: SegmentSettings, ta
     if takes_categories(settings):
         words = {name: customers[name] for name in filled_categories(customers)} | words
     categories = as_categories(pd.DataFrame(words), request, table)
-    return PreparedTable(
-        X, weights, customers[list(KHXFZL_TITLES)[:6]], categories, value, [IS_KHXFZL], KHXFZL_TITLES
-    )
+    attributes = customers[[attribute.column for attribute in ATTRIBUTES.values()]]
+    return PreparedTable(X, weights, attributes, categories, value, [IS_KHXFZL], KHXFZL_TITLES)

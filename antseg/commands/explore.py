@@ -17,6 +17,11 @@ app = typer.Typer()
 
 NOT_A_PAIR = Text("{option} 应写成 列名=值，而不是“{text}”。", "{option} takes COLUMN=VALUE, not '{text}'.")
 
+NO_ENCODING = Text(
+    "没有“{name}”这种编码。请用 utf-8、gb18030、utf-16 等。",
+    "There is no encoding '{name}'. Try utf-8, gb18030 or utf-16.",
+)
+
 File = Annotated[Path, typer.Argument(help="A table with one row a customer: CSV, Excel, Parquet or DBF.")]
 Columns = Annotated[
     str | None,
@@ -29,6 +34,10 @@ Value = Annotated[
 Scaling = Annotated[
     Literal["business", "zscore", "minmax", "decimal", "mad"] | None,
     typer.Option(help="Default: business, which takes logarithms of skewed amounts."),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Of a text or DBF file, such as gb18030. Default: detected."),
 ]
 MIXED = "For --metric mixed, rock and cobweb"
 Categories = Annotated[
@@ -68,6 +77,7 @@ def cluster(
     categories: Categories = None,
     ordinals: Ordinals = None,
     flags: Flags = None,
+    encoding: Encoding = None,
     lang: options.Lang = None,
 ) -> None:
     """Segment any customer table, and describe the segments in its own units.
@@ -76,16 +86,15 @@ def cluster(
     """
     console.speak(lang)
     from antseg import exploring
-    from etl.any_table import check_target, open_table, write_segments
+    from etl.any_table import open_table, write_segments
     from segmentation.methods import check_settings
 
     settings = options.segment_settings(
         parameters, segments=segments, method=method, metric=metric, scaling=scaling, seed=seed
     )
     check_settings(settings)
-    if out:
-        check_target(file, out)
-    cells, table = open_table(file, _request(columns, value, categories, ordinals, flags), settings)
+    _check(file, out, encoding)
+    cells, table = open_table(file, _request(columns, value, categories, ordinals, flags), settings, encoding)
     portraits, notes = exploring.segment(table, settings)
     if out:
         notes += [*write_segments(cells, portraits.segment, out), console.WROTE.format(path=out)]
@@ -113,6 +122,7 @@ def compare(
     categories: Categories = None,
     ordinals: Ordinals = None,
     flags: Flags = None,
+    encoding: Encoding = None,
     lang: options.Lang = None,
 ) -> None:
     """Run several methods on the same table and show how each did.
@@ -121,16 +131,14 @@ def compare(
     """
     console.speak(lang)
     from antseg import exploring
-    from etl.any_table import check_target
-    from etl.files import write_table
+    from etl.files.writing import write_table
 
     settings = options.segment_settings(
         parameters, segments=segments, metric=metric, scaling=scaling, seed=seed
     )
-    if out:
-        check_target(file, out)
+    _check(file, out, encoding)
     request = _request(columns, value, categories, ordinals, flags, labels)
-    comparison, notes = exploring.compare(file, request, _names(methods), settings)
+    comparison, notes = exploring.compare(file, request, _names(methods), settings, encoding)
     exploring.show_comparison(comparison, notes)
     if out:
         write_table(comparison.frame(), out)
@@ -153,6 +161,19 @@ def methods(
         exploring.show_method(name)
     else:
         exploring.show_methods()
+
+
+def _check(file: Path, out: Path | None, encoding: str | None) -> None:
+    from pydantic import ValidationError
+
+    from etl.outputs import check_outputs
+    from etl.settings import Settings
+
+    try:
+        settings = Settings(encoding=encoding)
+    except ValidationError:
+        raise UserError(NO_ENCODING.format(name=encoding)) from None
+    check_outputs(file, settings, out=out)
 
 
 def _request(

@@ -56,6 +56,7 @@ NOTHING = (
     "空",
     "(空)",
 )
+NOT_KNOWN = ("n/a", "na", "<na>", "nan")  # of NOTHING, those that cannot be taken for zero
 _BLANKS = " \t\r\n\0\x0b\x0c\xa0\u3000\u200b\u200e\u200f\u202c\u202d\ufeff"
 _GROUPED = {
     "point": r"^[+-]?(([1-9]\d{0,2}([, ']\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?$",

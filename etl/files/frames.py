@@ -29,7 +29,7 @@ OTHER_COLUMNS = Text(
     "{table} and {other} look like parts of one table, but their columns differ ({columns}). "
     "Give them the same columns, or keep only the one that you need.",
 )
-NOT_READ = Text("{tables} 的列不同，没有读取。", "Not read, because the columns are others: {tables}.")
+NOT_READ = Text("{tables} 的列不同，没有读取。", "Not read, because its columns differ: {tables}.")
 A_FOLDER = Text("{name} 是文件夹。请给出其中的一个文件。", "{name} is a folder. Give one of its files.")
 IN_SHEET = Text("{sheet} 第 {row} 行", "row {row} of {sheet}")
 
@@ -38,14 +38,14 @@ def read_table(
     path: Path,
     known: frozenset[str] = frozenset(),
     encoding: str | None = None,
-    summed: Callable[[str], bool] | None = None,
-    money: Callable[[str], bool] = lambda header: False,
+    roles: Callable[[list[str]], tuple[list[int], list[int]]] | None = None,
 ) -> pd.DataFrame:
     """Every cell as text, "" when empty, indexed by the row's number as the user sees it.
 
     The sheets, pages and zip members that have the main table's columns are read one below another, and
-    numbered through. `attrs["notes"]` names the others. `summed` and `money` pick columns by header, as for
-    `Sheet.batches`. Without `summed`, a row of totals must agree in at least half of its figures.
+    numbered through. `attrs["unread"]` names the others, and `attrs["unit"]` a unit that the titles state.
+    From the headers, `roles` gives the `summed` and `money` of `Sheet.batches`. If nothing is summed, a row
+    of totals must still agree in half of its figures.
     """
     sheets, others = _sheets(Path(path), known, encoding)
     problems = Problems()
@@ -55,11 +55,9 @@ def read_table(
     parts: list[list[pa.Array]] = [[] for _ in first.headers]
     for sheet in sheets:
         positions = _positions(first, sheet)
-        added, amounts = (
-            [at for at in positions if pick and pick(sheet.headers[at])] for pick in (summed, money)
-        )
+        summed, money = roles(sheet.headers) if roles else ([], [])
         starts.append((last, sheet.name))
-        for batch in sheet.batches(positions, problems, added, amounts):
+        for batch in sheet.batches(positions, problems, summed, money):
             rows.append(batch.rows + starts[-1][0])
             last = int(rows[-1][-1])
             for part, column in zip(parts, batch.columns, strict=True):
@@ -82,8 +80,13 @@ def read_table(
         if not columns.setdefault(header or f"column {position}", column).equals(column):
             raise UserError(HEADER_TWICE.format(table=first.name, column=shown(header)))
     frame = pa.table(columns).to_pandas().set_axis(pd.Index(np.concatenate(rows)))
-    notes = [NOT_READ.format(tables=", ".join(sheet.name for sheet in others))] if others else []
-    frame.attrs = {"decimal_mark": first.decimal_mark, "starts": starts, "notes": notes}
+    unread = [sheet.name for sheet in others]
+    frame.attrs = {
+        "decimal_mark": first.decimal_mark,
+        "starts": starts,
+        "unread": unread,
+        "unit": _unit(first),
+    }
     return frame
 
 
@@ -114,6 +117,10 @@ def _sheets(path: Path, known: frozenset[str], encoding: str | None) -> tuple[li
     return parts, others
 
 
+def _unit(sheet: Sheet) -> str:
+    return large_unit(" ".join([*sheet.titles, sheet.name]))
+
+
 def _keys(sheet: Sheet) -> set[str]:
     return set(map(header_key, sheet.headers)) - {""}
 
@@ -127,11 +134,18 @@ def _positions(first: Sheet, sheet: Sheet) -> list[int]:
         positions = [keys.index(header_key(header)) for header in first.headers]
     pairs = zip(first.headers, (sheet.headers[at] for at in positions), strict=True)
     differing = [f"{one} / {other}" for one, other in pairs if large_unit(one) != large_unit(other)]
+    if _unit(first) != _unit(sheet):
+        differing.append(_unit(first) or _unit(sheet))
     if (first.decimal_mark == "comma") != (sheet.decimal_mark == "comma"):
         differing.append("1.5 / 1,5")
     if differing:
         raise UserError(OTHER_COLUMNS.format(table=first.name, other=sheet.name, columns=shown(differing[0])))
     return positions
+
+
+def unread_notes(frame: pd.DataFrame) -> list[Text]:
+    unread = frame.attrs.get("unread")
+    return [NOT_READ.format(tables=", ".join(unread))] if unread else []
 
 
 def place_in(frame: pd.DataFrame, number: int) -> Text:

@@ -7,20 +7,22 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from segmentation.methods import METHODS
+from segmentation.methods import METHODS, takes_categories
 from segmentation.scaling import standardise_table, table_weights
 from segmentation.settings import SegmentSettings
 from segmentation.text import Text, UserError, joined, same
 
 MAX_LEVELS = 100  # a column with more different values than this is no category
 MAX_CODES = 5  # a column with this few different whole numbers is taken for codes
+SKEWED = 1.4  # amounts have a mean this far above their median, and numbers that are handed out do not
 EVIDENT_ROWS = 20  # among fewer rows, the values alone cannot show what a column is
 
 # Matched against the words of a header, joined by blanks and in lower case.
 IDENTIFIER_HEADER = re.compile(
     r"^(index|unnamed( \d+)?|column 1|khh|zjzh|khjl|yyb|zip|postcode|sfzh|lsh|no)$"
-    r"|^id\b|\b(id|key|code|uuid|phone|mobile)$|(号|号码|代码|编码|手机|电话|身份证|邮编)$"
-    r"|\b(cust|customer|client|user|account|acct|member|card|order|row|serial|phone) ?(id|no|num|number)$"
+    r"|^id\b|\b(id|no|nr|key|code|uuid|phone|mobile)$|(号|号码|代码|编码|手机|电话|身份证|邮编)$"
+    r"|\b(cust|customer|client|user|account|acct|member|card|order|row|serial|phone|invoice|receipt|ticket)"
+    r" ?(id|no|num|number)$"
 )
 LABEL_HEADER = re.compile(
     r"\b(label|class|cluster|segment)( name| \d+)?$|^(target|churn|churned)$|(标签|类别|分类|分群|群组)$"
@@ -29,6 +31,10 @@ CODE_HEADER = re.compile(
     r"\b(type|region|channel|branch|gender|sex|khzl|jyfs)$|(类型|种类|性别|渠道|地区|方式|营业部)$"
 )
 DATE_HEADER = re.compile(r"^date\b|\b(date|timestamp|rq|khrq|xhrq)$|日期$")
+QUANTITY_HEADER = re.compile(
+    r"\b(amount|monetary|value|balance|income|salary|revenue|sales|spend|assets?|price|total|sum|count)\b"
+    r"|金额|余额|资产|市值|收入|佣金|消费|[次笔]数|数量"
+)
 WHOLE_NUMBER = r"-?[0-9]+(\.0*)?"
 COMPACT_DATE = r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])?"
 
@@ -156,11 +162,6 @@ class PreparedTable:
 
     def title(self, column: str) -> Text:
         return self.titles.get(column) or same(column)
-
-
-def takes_categories(settings: SegmentSettings) -> bool:
-    """Such a fit can also pass over empty cells."""
-    return settings.metric == "mixed" or METHODS[settings.method].categorical
 
 
 def choose_columns(
@@ -292,7 +293,7 @@ def _kind(frame: pd.DataFrame, name: str, is_numeric: bool) -> Text:
     for part in (column.head(100), column):
         values = pd.Series(part.unique()).loc[lambda found: found != ""]
         if is_numeric and len(values) > 1 and not values.str.fullmatch(WHOLE_NUMBER).all():
-            return AMOUNTS
+            return IDENTIFIER if _are_numbers_with_letters(values) else AMOUNTS
     if len(values) == 1:
         return CONSTANT
     if not is_numeric:
@@ -301,9 +302,17 @@ def _kind(frame: pd.DataFrame, name: str, is_numeric: bool) -> Text:
         return DATE
     evident = count >= EVIDENT_ROWS
     leads = evident and name == frame.columns[0] and len(values) == len(column)
-    if leads or _are_serial(values.astype(float), count):
+    numbers = values.astype(float)
+    is_skewed = numbers.min() < 0 or numbers.mean() > SKEWED * numbers.median()
+    if not _named(QUANTITY_HEADER, name) and ((leads and not is_skewed) or _are_serial(numbers, count)):
         return IDENTIFIER
     return CODES if _named(CODE_HEADER, name) or (evident and len(values) <= MAX_CODES) else AMOUNTS
+
+
+def _are_numbers_with_letters(values: pd.Series) -> bool:
+    """Such as 536379 and C536379, whose digits are of one length."""
+    is_number = values.str.fullmatch(r"[A-Za-z]{0,3}[0-9]{4,}[A-Za-z]?").all()
+    return bool(is_number and values.str.count("[0-9]").nunique() == 1)
 
 
 def _are_serial(values: pd.Series, count: int) -> bool:

@@ -114,7 +114,8 @@ def test_ranks_and_flags(antseg, saved, tmp_path):
     options = ["--method", "average", "--metric", "mixed", "--segments", 2, "--out", tmp_path / "o.csv"]
     antseg("cluster", saved(frame), *options, "--columns", "grade", "--ordinal", "grade=a,z,m,n,b,y")
     assert adjusted_rand([0, 1, 1, 0] * 10, read(tmp_path / "o.csv")["segment"]) == 1
-    assert "vip (100% of them)" in antseg("cluster", saved(frame), *options, "--flag", "vip=Y").out
+    flagged = antseg("cluster", saved(frame), *options, "--flag", "vip=Y", "--segments", 3)
+    assert "Segment 1: 20 rows (50.0%)\n    vip (100% of them)" in flagged.out
 
 
 @pytest.mark.parametrize(
@@ -139,7 +140,7 @@ def test_a_mistake_is_named_and_nothing_is_written(antseg, saved, shoppers, tmp_
     assert [path.name for path in tmp_path.iterdir()] == ["table.csv"]
 
 
-@pytest.mark.parametrize("cell", ["12O.5", "-", "1e300"])
+@pytest.mark.parametrize("cell", ["12O.5", "1e300"])
 def test_a_bad_amount_is_never_a_zero_or_a_gap(antseg, saved, shoppers, cell):
     shoppers["spend"] = shoppers["spend"].astype(str).mask(shoppers.index == 6, cell)
     result = antseg("cluster", saved(shoppers))

@@ -127,7 +127,8 @@ def test_merged_and_skipped_cells_shift_nothing(read):
     assert read(html).values.tolist() == [["x", "1"], ["", "2"], ["y", "3"]]
     rows = "<Row><Cell><Data>a</Data></Cell><Cell><Data>b</Data></Cell></Row>"
     rows += '<Row><Cell ss:Index="2">1</Cell></Row>'
-    xml = f'<?xml version="1.0"?><Workbook xmlns:ss="{SPREADSHEET}"><Worksheet><Table>{rows}</Table></Worksheet></Workbook>'
+    xml = f'<?xml version="1.0"?><Workbook xmlns:ss="{SPREADSHEET}">'
+    xml += f"<Worksheet><Table>{rows}</Table></Worksheet></Workbook>"
     assert read(xml).values.tolist() == [["", "1"]]
 
 

@@ -257,5 +257,5 @@ def test_a_bad_ready_file_gets_one_report(golden, tmp_path):
         build(tmp_path / "ready.csv")
     for place in ("row 3, column khh", "row 4, column jjgx", "row 5, column jycs", "row 6, column cqce"):
         assert place in str(error.value)
-    with pytest.raises(UserError, match="give its folder"):
+    with pytest.raises(UserError, match="give all the tables together"):
         build(golden / "tables" / "zjbd2004.csv")
