@@ -22,10 +22,18 @@ def history(months_seen: pd.DataFrame, names: Names, lang: Language) -> Figure:
             "x": own["period"].tolist(),
             "y": (own["zczz2"] / size).tolist(),
             "marker": {"color": colour(number)},
+            # A bar of nothing cannot be seen, so it gets its figure in its segment's colour.
+            "text": ["" if assets else "0" for assets in own["zczz2"]],
+            "textposition": "outside",
+            "textfont": {"color": colour(number), "size": 16, "weight": 700},
+            "constraintext": "none",
+            "cliponaxis": False,
             **hover(texts(own["zczz2"], "money", lang)),
         }
         for number, own in months_seen.groupby("segment")
     ]
+    if not months_seen["zczz2"].any():
+        ruler |= {"range": [0, 1], "tickvals": [0]}
     periods = months_seen["period"].tolist()
     order = {"categoryorder": "array", "categoryarray": periods}
     gap = 0.3 if len(periods) > 3 else 0.7

@@ -14,6 +14,7 @@ from dashboards.wording import Kind, written
 from segmentation.text import Language, Text
 
 Names = Mapping[int, Text]
+NARROW, WIDE = 16, 28  # the room for a name on a phone, and elsewhere
 GRID = "#E9EDF2"
 DIVERGING = [[0, "#4A5563"], [0.5, "#FAFAFA"], [1, "#9C2F3A"]]  # colours that no segment has
 
@@ -80,9 +81,16 @@ def plain(words: str, width: int | None = None) -> str:
     return "<br>".join(html.escape(line, quote=False) for line in lines)
 
 
-def label(number: int, names: Names, lang: Language, folded: bool = False) -> str:
-    width = {"zh": 16, "en": 28}[lang] if folded else None
-    return f"{number} {plain(names[number](lang), width)}"
+def label(number: int, names: Names, lang: Language, room: int | None = None) -> str:
+    """With `room`, in Latin letters to a line, a name takes two lines at most and is cut short after them."""
+    name = names[number](lang)
+    if room is None:
+        return f"{number} {plain(name)}"
+    width = room if name.isascii() else room // 2
+    lines = textwrap.wrap(name, width)
+    if len(lines) > 2:
+        lines[1] = lines[1][: width - 1] + "…"
+    return f"{number} " + "<br>".join(map(plain, lines[:2]))
 
 
 def texts(values: Iterable[float], kind: Kind, lang: Language) -> list[str]:

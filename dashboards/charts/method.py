@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from dashboards.charts.frame import DIVERGING, Names, axis, figure, hover, label, legend
+from dashboards.charts.frame import DIVERGING, WIDE, Names, axis, figure, hover, label, legend
 from dashboards.theme import ACCENT, INK, MUTED, OUTSIDE, PAPER, RULE, colour
 from segmentation.attributes import ATTRIBUTES
 from segmentation.methods import AttributeGroups
@@ -41,10 +41,7 @@ def ants(history: "History", segments: np.ndarray, names: Names, lang: Language)
     key = {"title": title, "thickness": 10, "len": 0.35, "y": 0, "yanchor": "bottom", "outlinewidth": 0}
     looks: list[dict[str, Any]] = [
         {"colorscale": [[0, "#FFFFFF"], [1, "#E3C878"]], "zmin": 0, "zmax": 100, "colorbar": key | ends},
-        *(
-            {"name": label(n, names, lang, folded=True), "marker": {"color": colour(n), "size": 8}}
-            for n in numbers
-        ),
+        *({"name": label(n, names, lang, WIDE), "marker": {"color": colour(n), "size": 8}} for n in numbers),
         {"name": Text("蚂蚁", "Ants")(lang), "marker": {"color": INK, "size": 9, "symbol": "x"}},
     ]
     traces = [

@@ -4,6 +4,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from dashboards.charts.frame import (
+    WIDE,
     Names,
     figure,
     hover,
@@ -20,18 +21,26 @@ from segmentation.describe.movement import OUTSIDE
 from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Language, Text
 
-GAPS = 0.45  # the space between a side's nodes, as a share of the nodes' own height
+GAPS = 1.0  # the space between a side's nodes, as a share of their own height: room for two lines of label
 
 
 def sankey(
-    flows: pd.DataFrame, before: Names, after: Names, titles: tuple[Text, Text], lang: Language
+    flows: pd.DataFrame,
+    before: Names,
+    after: Names,
+    titles: tuple[Text, Text],
+    lang: Language,
+    narrow: bool = False,
 ) -> Figure:
-    """`titles` stand over the earlier and the later side, on each of which segments keep their order."""
+    """`titles` stand over the earlier and the later side, on each of which segments keep their order.
+
+    A `narrow` one names the segments beneath it, and only numbers them at its sides.
+    """
     left, right = _side(flows, "source", before, JOINED, lang), _side(flows, "target", after, LEFT, lang)
     source = left.index.get_indexer(flows["source"])
     target = right.index.get_indexer(flows["target"]) + len(left)
     nodes, most = pd.concat([left, right]), max(len(left), len(right))
-    height, labels = max(420, 70 * most), nodes["label"].tolist()
+    height, labels = max(420, 50 + 72 * most), nodes["label"].tolist()
     trace = {
         "type": "sankey",
         "arrangement": "fixed",
@@ -59,10 +68,21 @@ def sankey(
     for side, title, edge, x in ((left, titles[0], "l", 0), (right, titles[1], "r", 1)):
         beside = {"x": x, "xanchor": "left" if x else "right", "xshift": 12 if x else -12, "showarrow": False}
         beside |= {"xref": "paper", "yref": "paper", "yanchor": "middle"}
-        lines = [f"{node.label}  <b>{node.customers:,}</b>" for node in side.itertuples()]
+        words = side["brief"] + "<br>" if narrow else side["label"] + "  "
+        lines = [f"{own}<b>{count:,}</b>" for own, count in zip(words, side["customers"], strict=True)]
         notes += [beside | {"text": line, "y": 1 - y} for line, y in zip(lines, side["down"], strict=True)]
-        notes.append(beside | {"text": title(lang), "y": 1, "yshift": 20, "font": {"color": MUTED}})
-        margin[edge] = max(130, 20 + max(map(_width, lines)))
+        above = {"text": title(lang), "y": 1, "yshift": 20, "font": {"color": MUTED}}
+        notes.append(beside | above | ({"xanchor": "center"} if narrow else {}))
+        margin[edge] = 68 if narrow else max(130, 20 + max(map(_width, lines)))
+    if narrow:
+        named = nodes.loc[nodes.index != OUTSIDE, "label"].drop_duplicates().sort_index()
+        key = "<br>".join(named)
+        below = {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "xshift": -60, "yshift": -16}
+        notes.append(
+            below | {"text": key, "xanchor": "left", "yanchor": "top", "align": "left", "showarrow": False}
+        )
+        room = 18 * len(key.split("<br>"))
+        margin["b"], height = margin["b"] + room, height + room
     return figure([trace], height, annotations=notes, margin=margin)
 
 
@@ -71,13 +91,16 @@ def _side(flows: pd.DataFrame, end: str, names: Names, outside: Text, lang: Lang
     sizes = flows.groupby(end)["customers"].sum()
     sizes = sizes.loc[sorted(sizes.index, key=lambda number: (number == OUTSIDE, number))]
     room = sizes / sizes.sum() + GAPS / len(sizes)
-    labels = [outside(lang) if number == OUTSIDE else label(number, names, lang) for number in sizes.index]
-    return sizes.to_frame().assign(label=labels, down=(room.cumsum() - room / 2) / room.sum())
+    labels = [
+        outside(lang) if number == OUTSIDE else label(number, names, lang, WIDE) for number in sizes.index
+    ]
+    brief = [outside(lang) if number == OUTSIDE else f"#{number}" for number in sizes.index]
+    return sizes.to_frame().assign(label=labels, brief=brief, down=(room.cumsum() - room / 2) / room.sum())
 
 
-def _width(line: str) -> int:
+def _width(words: str) -> int:
     """About how many pixels it takes."""
-    return sum(6 if character.isascii() else 14 for character in line)
+    return max(sum(6 if character.isascii() else 14 for character in line) for line in words.split("<br>"))
 
 
 def trend(history: pd.DataFrame, measure: str, names: Names, lang: Language) -> Figure:
@@ -87,7 +110,7 @@ def trend(history: pd.DataFrame, measure: str, names: Names, lang: Language) -> 
     size, ruler = scale(column.title(lang), segments[measure], column.kind, lang)
     traces = []
     for number, own in segments.groupby("segment"):
-        name, written = label(number, names, lang), texts(own[measure], column.kind, lang)
+        name, written = label(number, names, lang, WIDE), texts(own[measure], column.kind, lang)
         traces.append(
             {
                 "type": "scatter",

@@ -6,22 +6,39 @@ from typing import Any
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from dashboards.charts.frame import Names, axis, figure, hover, label, legend, scale, texts, translucent
+from dashboards.charts.frame import (
+    NARROW,
+    WIDE,
+    Names,
+    axis,
+    figure,
+    hover,
+    label,
+    legend,
+    scale,
+    texts,
+    translucent,
+)
 from dashboards.theme import colour
 from dashboards.wording import SEGMENT_COLUMNS
 from etl.report.report import MEASURES
 from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Language, Text
 
-ROOM_FOR_LABELS = 1.42
+ROOM_FOR_LABELS = {False: 1.42, True: 1.75}  # by whether the chart is narrow
+RULER = 70  # pixels
 
 
-def segment_bars(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
-    """Customers, assets and commission of each segment, in three panels."""
+def segment_bars(table: pd.DataFrame, names: Names, lang: Language, narrow: bool = False) -> Figure:
+    """Customers, assets and commission of each segment, in three panels: one below another if `narrow`."""
     segments = table.drop(WHOLE_BOOK)
-    labels = [label(number, names, lang, folded=True) for number in segments.index]
+    labels = [label(number, names, lang, room=NARROW if narrow else WIDE) for number in segments.index]
+    rows = axis(
+        type="category", autorange="reversed", showgrid=False, ticklabelstandoff=8, tickfont={"size": 13}
+    )
+    height = RULER + 38 * len(segments)
     traces = []
-    axes: dict[str, Any] = {}
+    axes: dict[str, Any] = {"yaxis": rows}
     for panel, measure in enumerate(MEASURES):
         column, suffix = SEGMENT_COLUMNS[measure], panel + 1 if panel else ""
         size, ruler = scale(column.title(lang), segments[measure], column.kind, lang)
@@ -34,6 +51,7 @@ def segment_bars(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
                 "x": values.tolist(),
                 "y": labels,
                 "xaxis": f"x{suffix}",
+                "yaxis": f"y{suffix}" if narrow else "y",
                 "marker": {"color": [colour(number) for number in segments.index]},
                 "text": written,
                 "textposition": "outside",
@@ -41,15 +59,18 @@ def segment_bars(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
                 "hoverinfo": "skip",
             }
         )
-        reach = [ROOM_FOR_LABELS * min(values.min(), 0), ROOM_FOR_LABELS * max(values.max(), 0) or 1]
-        axes[f"xaxis{suffix}"] = ruler | {"domain": [panel * 0.345, panel * 0.345 + 0.31], "range": reach}
-    rows = axis(
-        type="category", autorange="reversed", showgrid=False, ticklabelstandoff=8, tickfont={"size": 13}
-    )
-    return figure(traces, 70 + 38 * len(segments), yaxis=rows, bargap=0.35, **axes)
+        room = ROOM_FOR_LABELS[narrow]
+        ruler["range"] = [room * min(values.min(), 0), room * max(values.max(), 0) or 1]
+        if narrow:
+            top, share = 1 - panel / len(MEASURES), (1 - RULER / height) / len(MEASURES)
+            axes[f"xaxis{suffix}"] = ruler | {"anchor": f"y{suffix}", "nticks": 3}
+            axes[f"yaxis{suffix}"] = rows | {"anchor": f"x{suffix}", "domain": [top - share, top]}
+        else:
+            axes[f"xaxis{suffix}"] = ruler | {"domain": [panel * 0.345, panel * 0.345 + 0.31]}
+    return figure(traces, height * (len(MEASURES) if narrow else 1), bargap=0.35, **axes)
 
 
-def shares(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
+def shares(table: pd.DataFrame, names: Names, lang: Language, narrow: bool = False) -> Figure:
     """Each segment's share of customers, joined by a band to its shares of assets and of commission."""
     columns = [f"{measure}_share" for measure in MEASURES]
     parts = table.drop(WHOLE_BOOK)[columns].fillna(0).clip(lower=0)
@@ -57,7 +78,7 @@ def shares(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
     starts = ends - parts
     traces = []
     for number in parts.index:
-        name, own = label(number, names, lang), parts.loc[number]
+        name, own = label(number, names, lang, room=WIDE), parts.loc[number]
         written = texts(table.loc[number, columns], "share", lang)
         for row, (upper, lower) in enumerate(pairwise(columns)):
             corners = [(starts, upper), (ends, upper), (ends, lower), (starts, lower)]
@@ -82,7 +103,10 @@ def shares(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
                 "y": list(range(len(columns))),
                 "width": 2 * half,
                 "marker": {"color": colour(number)},
-                "text": [text if share >= 0.05 else "" for text, share in zip(written, own, strict=True)],
+                "text": [
+                    text if share >= (0.2 if narrow else 0.05) else ""
+                    for text, share in zip(written, own, strict=True)
+                ],
                 "textposition": "inside",
                 "insidetextanchor": "middle",
                 "textangle": 0,
@@ -93,7 +117,7 @@ def shares(table: pd.DataFrame, names: Names, lang: Language) -> Figure:
     titles = [SEGMENT_COLUMNS[measure].title(lang) for measure in MEASURES]
     return figure(
         traces,
-        270,
+        270 + 20 * len(parts) * narrow,  # where the legend takes a line for each
         barmode="stack",
         xaxis=axis(
             Text("累计占比", "Cumulative share")(lang), tickformat=".0%", showgrid=False, range=[0, 1]
