@@ -104,7 +104,7 @@ def score(
     file: Place, home: Place = HOME, *, out: Place | None = None, lang: Language = "zh"
 ) -> "pd.DataFrame":
     """The customers of a khxfzl file, classified by the stored model. `out` gets them too."""
-    from etl.files import write_table
+    from etl.files.writing import write_table
     from etl.monthly.export import score_file
     from etl.outputs import check_outputs
     from etl.settings import load_settings

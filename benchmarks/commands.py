@@ -18,7 +18,7 @@ import pandas as pd
 
 import antseg
 from benchmarks.timing import duration, print_table
-from etl.files import write_table
+from etl.files.writing import write_table
 
 DAYS = ("20241231", "20251130", "20251231")
 ROWS_A_CUSTOMER = 3  # in each of the three journals

@@ -7,8 +7,7 @@ from urllib.parse import parse_qsl, quote
 
 import sqlalchemy as sa
 
-from etl.files.formats import NOT_FOUND
-from etl.files.problems import SourceFailed
+from etl.files.problems import NOT_FOUND, SourceFailed
 from etl.locations import BAD_URL, fit_to_show, kind_of, sqlite_file, without_secrets_of
 from segmentation.text import Text, UserError
 

@@ -9,7 +9,7 @@ import typer.main
 
 import antseg as library
 from antseg.cli import app
-from etl.files import write_table
+from etl.files.writing import write_table
 from etl.simulation import simulate_branch
 from tests.books import book
 from tests.places import ROOT

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from dashboards.workbook import listings, movement, reference, segments, summary
 from dashboards.workbook.book import Book
 from dashboards.workbook.labels import TITLE, scope
-from etl.files import replacing
+from etl.files.atomic import replacing
 from etl.locations import local_path
 from etl.outputs import check_outputs
 from etl.report import Report

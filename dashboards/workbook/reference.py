@@ -133,8 +133,7 @@ def add_definitions(book: Book, report: Report) -> None:
         Text("运行", "Run"): Text("第 {id} 号，{day:%Y-%m-%d}", "No. {id}, of {day:%Y-%m-%d}").format(
             id=run.id, day=run.created
         ),
-        # A filtered report may go to someone who has no business with the source.
-        **({} if report.filters.active else {Text("数据源", "Source"): same(run.source)}),
+        **({Text("数据源", "Source"): same(report.source)} if report.source else {}),
         Text("区间", "Window"): notes.coverage(run),
         Text("模型", "Model"): notes.origin(report),
         Text("质量", "Quality"): notes.quality(report.model),

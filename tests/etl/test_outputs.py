@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import antseg as library
-from etl.files import write_table
+from etl.files.writing import write_table
 from etl.outputs import check_outputs, written_by_antseg
 from etl.settings import Settings
 from segmentation.text import UserError

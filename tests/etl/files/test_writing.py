@@ -10,7 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from etl.files import check_output, formats, parse_numbers, read_table, replacing, write_table, writing
+from etl.files import writing
+from etl.files.atomic import check_output, replacing
+from etl.files.frames import parse_numbers, read_table
+from etl.files.writing import write_table
 from segmentation.text import UserError
 
 ENDINGS = ["csv", "xlsx", "parquet"]
@@ -63,7 +66,7 @@ def test_workbook_text_is_never_a_formula(tmp_path, monkeypatch, in_memory):
 
 def test_rows_run_on_to_further_sheets(tmp_path, monkeypatch):
     monkeypatch.setattr(writing, "SHEET_ROWS", 4)
-    monkeypatch.setattr(formats, "FULL_SHEETS", (4,))
+    monkeypatch.setattr("etl.files.formats.grids.FULL_SHEETS", (4,))
     write_table(pd.DataFrame({"a": range(8), "b": "x"}), tmp_path / "t.xlsx")
     assert len(openpyxl.load_workbook(tmp_path / "t.xlsx").sheetnames) == 3
     assert read_table(tmp_path / "t.xlsx").a.tolist() == list("01234567")
