@@ -3,6 +3,7 @@
 import secrets
 from weakref import WeakValueDictionary
 
+import numpy as np
 import pandas as pd
 
 from dashboards.app.access.visitors import Visitor
@@ -21,6 +22,12 @@ FIGURES = {
 }
 
 _kept: WeakValueDictionary[tuple[str, str], pd.DataFrame] = WeakValueDictionary()
+
+
+def listing(scored: pd.DataFrame) -> pd.DataFrame:
+    """What scoring gave, in the form of the other lists of customers."""
+    status = np.select([scored["mdr"] > 0, scored["closed"] > 0], ["do_not_contact", "closed"], "")
+    return scored.assign(status=status, unusual=scored["unusual"] > 0)
 
 
 def keep(scored: pd.DataFrame, visitor: Visitor) -> str:

@@ -28,7 +28,7 @@ export default function ({ data }) {
 @dataclass
 class Link:
     page: str
-    asked: dict[str, str]  # by the address with which the page was loaded, and not yet taken up
+    asked: dict[str, str]  # by the address with which the page was opened, and not yet taken up
     shown: dict[str, str] = field(default_factory=dict)
     unmet: list[str] = field(default_factory=list)
 
@@ -36,8 +36,8 @@ class Link:
 @contextmanager
 def following(page: str) -> Iterator[Link]:
     """Around the drawing of a page."""
-    if earlier := st.session_state.get("link"):
-        asked = earlier.asked if earlier.page == page else {}
+    if (earlier := st.session_state.get("link")) and earlier.page == page:
+        asked = earlier.asked
     else:
         asked = {name: st.query_params[name] for name in NAMES if name in st.query_params}
     link = st.session_state["link"] = Link(page, asked)

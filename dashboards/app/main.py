@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from dashboards.app import link, parts, runs, signin
+from dashboards.app import link, parts, runs, signin, width
 from dashboards.app.access.visitors import Visitor, mistakes
 from dashboards.app.language import choose_language, say, tr
 from dashboards.app.site import Site
@@ -94,6 +94,7 @@ def main(site: Site) -> None:
     st.session_state["pages"] = pages  # for links from one page to another
     page = st.navigation(list(pages.values()), expanded=True)
     st.set_page_config(f"{page.title} · antseg")
+    width.measure()
     news, body = st.container(key="news"), st.container(key="page")
     with link.following(page.url_path) as address, body:
         try:

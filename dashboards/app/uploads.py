@@ -10,7 +10,7 @@ from typing import Protocol
 
 from filelock import FileLock
 
-from etl.files.formats import ENDINGS
+from etl.files.folder import ENDINGS
 from segmentation.text import Text, UserError
 
 MAX_FILE_MB = 1024  # a month's journal of a million customers is about 150 MB

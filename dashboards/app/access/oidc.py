@@ -13,7 +13,6 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from dashboards.app.access import activity, sessions
-from dashboards.app.access.visitors import identify
 from dashboards.app.site import CALLBACK, Site
 from segmentation.text import Text
 
@@ -81,7 +80,8 @@ class SignIn:
 
     async def sign_out(self, request: Request) -> Response:
         response = self._back(request)
-        if email := (await run_in_threadpool(identify, self.site, request.cookies)).email:
+        token = request.cookies.get(sessions.COOKIE, "")
+        if email := await run_in_threadpool(sessions.email_of, self.site, token):
             await run_in_threadpool(sessions.end_all, self.site, email)
             await run_in_threadpool(activity.record, self.site.home, email.lower(), "sign_out")
             try:

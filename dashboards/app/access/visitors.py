@@ -44,7 +44,7 @@ def identify(site: Site, cookies: Mapping[str, str]) -> Visitor | Stranger:
         email = sessions.email_of(site, cookies.get(sessions.COOKIE, ""))
         user = sound_users(site.home).user(email) if email else None
     except UserError as error:  # its words are for the administrator
-        _log_once(str(error))
+        _log_once(error.problems)
         return Stranger("", MISTAKE)
     if email is None:
         return Stranger("", SIGN_IN)
@@ -59,11 +59,12 @@ def mistakes(site: Site) -> tuple[Text, ...]:
     try:
         load_settings(site.home)
     except UserError as error:
-        _log_once(str(error))
+        _log_once(error.problems)
         return error.problems
     return ()
 
 
 @lru_cache(maxsize=1)
-def _log_once(message: str) -> None:
-    logging.getLogger(__name__).warning(message)
+def _log_once(problems: tuple[Text, ...]) -> None:
+    for problem in problems:
+        logging.getLogger(__name__).warning("%s\n%s", problem.zh, problem.en)

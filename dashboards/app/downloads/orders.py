@@ -41,7 +41,7 @@ class Order(BaseModel, frozen=True):
     sort: Sort = "khh"
     descending: bool = False
     since: str = ""
-    flow: tuple[int, ...] = ()  # from and to
+    flow: tuple[int, int] = (0, 0)  # from and to, with `since`
     call_list: str = ""
     ticket: str = ""  # of a classified file
 
@@ -56,7 +56,7 @@ def write(order: Order, visitor: Visitor, store: Store, folder: Path) -> Path:
     elif order.kind == "managers":
         _write_for_each_manager(order, report, path)
     else:
-        from etl.files import write_table
+        from etl.files.writing import write_table
 
         write_table(_table(order, visitor, report), path)
     return path
@@ -69,7 +69,7 @@ def _table(order: Order, visitor: Visitor, report: Report) -> pd.DataFrame:
         case "activity":
             return activity.entries(report.store.home, order.lang)
         case "classified":
-            return classified.collect(order.ticket, visitor)
+            listing = classified.collect(order.ticket, visitor)
         case "template":
             listing = classified.template()
         case "customers":
@@ -90,7 +90,7 @@ def _titled(listing: pd.DataFrame, report: Report, lang: Language) -> pd.DataFra
 
 
 def _write_for_each_manager(order: Order, report: Report, path: Path) -> None:
-    from etl.files import write_table
+    from etl.files.writing import write_table
 
     one = path.with_name("one.xlsx")
     with zipfile.ZipFile(path, "w") as archive:
@@ -105,7 +105,12 @@ def _file_name(order: Order, report: Report) -> str:
     """It says what the file holds, so that one selection is never saved over another, or sent for it."""
     about = []
     if order.period:
-        about = [order.since, report.run.period, *map(str, order.flow), order.call_list]
+        about = [
+            order.since,
+            report.run.period,
+            *map(str, order.flow if order.since else ()),
+            order.call_list,
+        ]
         about += [value or UNKNOWN(order.lang) for values in astuple(report.filters) for value in values]
         about += [*(f"segment_{number}" for number in order.segments), order.search]
     unmasked = "-names" if report.shows_names(order.names) else ""

@@ -105,13 +105,12 @@ def _from_file(view: View) -> None:
     if st.session_state.get("scored", (None,))[0] != question:
         try:
             with st.spinner(tr("正在归类…", "Classifying...")), uploads.saved(store.home, [file]) as path:
-                scored = score_file(path, store, language(), details=True)
+                scored = classified.listing(score_file(path, store, language(), details=True))
         except UserError as error:
             parts.notice(*error.problems, tone="error")
             return
         st.session_state["scored"] = question, scored, classified.keep(scored, view.visitor)
     _, scored, ticket = st.session_state["scored"]
     page = scored.iloc[tables.current_rows("scored", question)]
-    page = page.assign(unusual=page["unusual"] > 0)
     tables.customer_table(page if view.names else masked(page), view.report.names, SHOWN)
     tables.pager("scored", len(scored), buttons.order("classified", ticket=ticket))

@@ -9,6 +9,7 @@ from dashboards.app.downloads import buttons
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
 from dashboards.app.views.story import show_if_asked
+from dashboards.app.width import is_narrow
 from dashboards.charts import movement as charts
 from dashboards.charts.frame import translucent
 from dashboards.wording import JOINED, LEFT, SEGMENT_COLUMNS
@@ -61,7 +62,7 @@ def show(view: View) -> None:
             parts.paragraph(Text("没有客户改变客群。", "Nobody changed segment."))
         else:
             months = period_label(since), period_label(report.run.period)
-            parts.chart(charts.sankey(drawn, before, report.names, months, lang), "sankey")
+            parts.chart(charts.sankey(drawn, before, report.names, months, lang, is_narrow()), "sankey")
     flow = _chosen_flow(flows)
     about = Text(
         "行是 {then} 的客群，列是 {now} 的客群。点击数字可查看这些客户。",
@@ -116,7 +117,7 @@ def _matrix(flows: pd.DataFrame, sources: dict[int, Text], targets: dict[int, Te
     down, across = (
         sorted(set(flows[side]), key=lambda n: (n == OUTSIDE, n)) for side in ("source", "target")
     )
-    wide = len(across) > NAMED_COLUMNS
+    wide = len(across) > NAMED_COLUMNS or is_narrow()
     tables.table(
         [
             Text("从 ↓　到 →", "From ↓  to →"),

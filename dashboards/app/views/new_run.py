@@ -10,7 +10,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboards.app import parts, runs, uploads
+from dashboards.app import parts, runs, signin, uploads
 from dashboards.app.access import activity
 from dashboards.app.access.visitors import Visitor
 from dashboards.app.jobs import Job, follow
@@ -96,6 +96,7 @@ def _news(home: Path, visitor: Visitor) -> None:
 
 @st.fragment(run_every=1)
 def _wait_for(job: Job) -> None:
+    signin.recheck()
     if not job.running:
         st.rerun()
     parts.notice(runs.BUSY)

@@ -8,6 +8,7 @@ from dashboards.app import parts, tables
 from dashboards.app.downloads import buttons
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
+from dashboards.app.width import is_narrow
 from dashboards.charts import overview as charts
 from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, UNKNOWN, written
 from etl.khxfzl import FILTER_COLUMNS
@@ -34,11 +35,11 @@ def show(view: View) -> None:
     if view.visitor.rights.branch is None:
         _warnings(view.unfiltered)
     with parts.card(Text("各客群的客户数、资产与佣金", "Customers, assets and commission by segment")):
-        parts.chart(charts.segment_bars(report.table, report.names, lang), "segment_bars")
+        parts.chart(charts.segment_bars(report.table, report.names, lang, is_narrow()), "segment_bars")
     with parts.card(
         Text("客户占比与佣金占比", "Share of customers against share of commission"), _contrast(report)
     ):
-        parts.chart(charts.shares(report.table, report.names, lang), "shares")
+        parts.chart(charts.shares(report.table, report.names, lang, is_narrow()), "shares")
     parts.subheading(Text("服务策略", "Strategies"))
     _strategies(report)
     with parts.card(Text("客群明细", "The segment table")):

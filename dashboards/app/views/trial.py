@@ -11,6 +11,7 @@ from dashboards.app.access.visitors import Visitor
 from dashboards.app.jobs import Job, follow
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import show_month
+from dashboards.app.width import is_narrow
 from dashboards.charts import movement as charts
 from dashboards.charts.frame import Names
 from etl.monthly.trial import Trial, adopt, try_settings
@@ -124,7 +125,8 @@ def _outcome(report: Report, trial: Trial, visitor: Visitor) -> None:
     with parts.card(Text("客户会如何移动", "How customers would move")):
         parts.paragraph(*notes.lineage(model), *model.notes)
         parts.chart(
-            charts.sankey(trial.flows, report.names, names, (CURRENT, TRIAL), language()), "trial_flows"
+            charts.sankey(trial.flows, report.names, names, (CURRENT, TRIAL), language(), is_narrow()),
+            "trial_flows",
         )
     with st.container(horizontal=True):
         adopting = st.button(tr("采用试算结果", "Adopt the trial"), type="primary", key="adopt")

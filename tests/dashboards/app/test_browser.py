@@ -161,7 +161,11 @@ def test_a_click_in_the_matrix_lists_that_flow_and_the_ants_play(browser, server
         cell = page.locator('button[value="3>3"]')
         cell.click()
         expect(page.get_by_text(f"{cell.inner_text()} customers")).to_be_visible()
-        go_to(page, "method")
+        page.set_viewport_size({"width": 390, "height": 800})
+        expect(page.locator(".annotation-text", has_text="#").first).to_be_attached()  # a phone's labels
+        page.set_viewport_size({"width": 1280, "height": 800})
+        expect(page.locator(".annotation-text", has_text="#")).to_have_count(0)
+        page.goto(f"{server.url}/method")
         settle(page, "Method")
         last = page.locator(".slider-group > text").text_content()
         page.locator(".updatemenu-button").first.click()

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from dashboards import theme
+from dashboards.wording import CUSTOMER_COLUMNS
 from etl.monthly.run import run_months
 from etl.periods import UNDATED, period_label
 from etl.report import Report
@@ -272,6 +273,15 @@ def test_movement_counts_each_flow_and_lists_its_customers(home, report, book, t
             assert screen.tables[1][0]["Customer no."] == listed["Customer no."][0]
 
 
+def test_a_phone_gets_charts_of_the_same_figures_that_leave_room_for_them(own_home):
+    edit_segment(Store(own_home), 1, "zh", name="长" * 40)
+    screen = Screen(own_home, "movement").set(stayers=True)
+    wide, narrow = screen.charts["sankey"], screen.state(width={"narrow": True}).charts["sankey"]
+    assert wide.data[0].link.value == narrow.data[0].link.value
+    assert wide.layout.margin.l + wide.layout.margin.r < 600
+    assert narrow.layout.margin.l + narrow.layout.margin.r < 150
+
+
 def test_the_first_month_has_no_movement_to_show(home):
     assert "no earlier month" in Screen(home, "movement", month="2025-10").text
 
@@ -317,7 +327,7 @@ def test_a_customer_has_a_history_a_bridge_and_a_reason(home, report, book):
     assert sum(steps.y[:-1]) == pytest.approx(steps.y[-1])
 
 
-def test_a_form_and_a_file_classify_as_the_run_did(home, book, tmp_path):
+def test_a_form_and_a_file_classify_as_the_run_did(home, report, book, tmp_path):
     plain = book[book["zqce"] == 0]
     customer = plain.loc[plain["clarity"].idxmax()]
     screen = Screen(home, "customers").tab("Classify new customers")
@@ -330,25 +340,29 @@ def test_a_form_and_a_file_classify_as_the_run_did(home, book, tmp_path):
 
     screen.app.file_uploader[0].upload("new.csv", plain[["khh", *columns]].to_csv(index=False).encode())
     scored = read_csv(screen.run().save("scored_csv", tmp_path))
-    assert scored["segment"].astype(int).tolist() == plain["segment"].tolist()
+    assert scored["Segment"].tolist() == [report.names[number].en for number in plain["segment"]]
     assert not list((home / "uploads").iterdir())
 
 
-@pytest.mark.parametrize(("lang", "ending"), [("zh", "xlsx"), ("zh", "csv")])
+@pytest.mark.parametrize(("lang", "ending"), [("zh", "xlsx"), ("en", "csv")])
 def test_the_pages_own_export_and_its_template_are_classified(home, book, tmp_path, lang, ending):
     screen = Screen(home, "customers", lang).set(names=True)
-    exported = screen.save(f"customers_{ending}", tmp_path)
+    exported, listed = (
+        screen.save(f"customers_{ending}", tmp_path),
+        read_csv(screen.save("customers_csv", tmp_path)),
+    )
     screen.tab(screen.app.tabs[1].label).app.file_uploader[0].upload(exported.name, exported.read_bytes())
     scored = read_csv(screen.run().save("scored_csv", tmp_path))
-    columns = ["khh", "khxm", "khjl", "segment"]
-    assert scored[columns].to_numpy().tolist() == book[columns].astype(str).to_numpy().tolist()
+    columns = [CUSTOMER_COLUMNS[name].title(lang) for name in ("khh", "khxm", "status", "khjl", "segment")]
+    assert len(scored) == len(book)
+    assert scored[columns].equals(listed[columns].sort_values(columns[0], ignore_index=True))
     assert "Zsecret" not in screen.set(names=False).everything
 
     filled = openpyxl.load_workbook(screen.save("template", tmp_path))
     filled.active.append(["1", "张三", "", "", 5000, 5000, 0, 0, 0, 0, 0])
     filled.save(tmp_path / "filled.xlsx")
     screen.app.file_uploader[0].clear().upload("filled.xlsx", (tmp_path / "filled.xlsx").read_bytes())
-    assert read_csv(screen.run().save("scored_csv", tmp_path))["khxm"].tolist() == ["张三"]
+    assert read_csv(screen.run().save("scored_csv", tmp_path))[columns[1]].tolist() == ["张三"]
 
 
 def test_a_bad_file_to_classify_names_the_value_and_not_the_servers_folder(home):
