@@ -120,8 +120,12 @@ def file_at(path: Path, name: str = "") -> InputFile:
     file = InputFile(name or path.name, path, path.name, status.st_size, stamp)
     if name or file.ending != ".dbf":
         return file
-    beside = [file_at(other, other.name) for other in path.parent.iterdir() if other.stem == path.stem]
-    return next(found for found in _with_side_files(beside) if found.path == path)
+    beside = [
+        file_at(other, other.name)
+        for other in path.parent.iterdir()
+        if other.stem.lower() == path.stem.lower()
+    ]
+    return next((found for found in _with_side_files(beside) if found.path == path), file)
 
 
 @contextmanager
@@ -195,7 +199,7 @@ def _with_side_files(files: list[InputFile]) -> Iterator[InputFile]:
     tables = {base(file) for file in files if file.ending == ".dbf"}
     content = [file for file in files if file.ending in DBF_CONTENT]
     for file in files:
-        if file.ending == ".dbf":
+        if file.ending == ".dbf" and not file.side_files:
             own = tuple(side for side in content if base(side) == base(file))
             yield replace(file, side_files=own, stamp="+".join(part.stamp for part in (file, *own)))
         elif file.ending not in (*DBF_CONTENT, *DBF_INDEXES) or base(file) not in tables:

@@ -18,7 +18,8 @@ _SCOPE = r"^[\[【*]*(?:[本当][页月日年期]|全部|总)?"
 _END = r"[\]】]?(?:$|[ :：(（])"
 _LARGE_UNIT = "(?:[十百千]?万|千|亿)(?:元|美元|港元|港币)"
 
-PLAIN_TOTAL = re.compile(f"{_SCOPE}{_SUM}{_END}")  # is a total in whichever column it stands
+# This one is a total in whichever column it stands.
+PLAIN_TOTAL = re.compile(rf"{_SCOPE}{_SUM}[\]】]? ?(?:[(（].*[)）])?[:：]?$")
 TOTAL = re.compile(
     f"{_SCOPE}(?:{_ANY_SUM}|共计|承[前上]页|[过转][次下]页){_END}|^(?i:(?:grand |sub-? ?|page )?totals? ?:?)$"
 )
@@ -29,18 +30,17 @@ COUNT = re.compile(
 )
 LABEL = re.compile(r"^[^\d:：]{1,14}[:：]$")
 NOTE = re.compile(
-    r"^[^\d:：]{1,14}[:：]|^[*#※]+ ?[^*#\d]|^[-=_+|*]{4,}$|^```"
-    r"|^第? ?\d+ ?[页/].*页|^第 ?\d+ ?页|^共计? ?\d+ ?户|^Page \d"
-    r"|^以下空白|^[(（]?[元股笔次][)）]?$|[一-鿿].*[，。；]|[一-鿿]{8}"
-    r"|[A-Za-z]{2,} [A-Za-z]{2,} [A-Za-z\d]{2,}"
+    r"^[^\d:：]{1,14}[:：]|^[*#※]+ ?[^*#\d]|^[-=_+|*]{4,}$|^```|^以下空白|^[(（]?[元股笔次][)）]?$"
+    r"|^第? ?\d+ ?[页/].*页|^第 ?\d+ ?页|^Page \d|^共计? ?\d+ ?户"
     f"|{_LARGE_UNIT}|{COUNT.pattern}"
 )
+SENTENCE = re.compile(r"[一-鿿].*[，。；]|[一-鿿]{8}|[A-Za-z]{2,} [A-Za-z]{2,} [A-Za-z\d]{2,}")
 FIGURE = re.compile(r"[-+(]?[¥￥$]?\d[\d.,:/\- ]*[%)]?|[-+]?\.\d+|[-+]?[\d.]+[eE][-+]?\d+")
-_REMARK = "|".join(pattern.pattern for pattern in (TOTAL, NAMED_TOTAL, NOTE))
+_REMARK = "|".join(pattern.pattern for pattern in (TOTAL, NAMED_TOTAL, NOTE, SENTENCE))
 
 # 50万元以上 is an amount, not a unit.
 _UNIT = re.compile(
-    rf"(?<![\d一二两三四五六七八九十百千万])(?<!\d ){_LARGE_UNIT}(?!及?以[上下内])"
+    rf"(?<![\d一二两三四五六七八九十百千万每])(?<!\d ){_LARGE_UNIT}(?!及?以[上下内])"
     r"|(?<=单位[:为])(?:[十百千]?万|千|亿)(?![股份手张户笔])|(?<=\()(?:[十百千]?万|千|亿)(?=\))"
     r"|\bin (?:\w+ )?(?:thousands|millions)\b|(?:rmb|cny|¥) ?(?:['’]000|thousands?|millions?)",
     re.IGNORECASE,
@@ -80,6 +80,7 @@ def remark_in(row: int, texts: Mapping[int, str], key: int, titles: Collection[s
     ):
         return Remark(row, filled, True)
     is_note = all(NOTE.search(text) or text in titles for text in filled.values())
+    is_note = is_note or (len(filled) == 1 and bool(SENTENCE.search(first)))
     is_labelled = LABEL.search(first) and not FIGURE.fullmatch(filled.get(key, "") if len(filled) > 2 else "")
     return Remark(row, filled, False) if is_note or is_labelled else None
 
@@ -93,8 +94,8 @@ def may_open_a_remark(column: pa.Array, titles: Sequence[str]) -> cells.Mask:
     data = cells.byte_view(column)
     highest = data.max(initial=0)
     if highest <= ord("9"):  # only a ruled line is possible
-        is_ruled = data.size and data.min() < ord("0") and b"----" in data[:256].tobytes()
-        return cells.matches(column, "^-{4}") if is_ruled else np.zeros(len(column), bool)
+        is_ruled = data.size and (data[0] == ord("-") or b"----" in data[:256].tobytes())
+        return cells.matches(column, "^-+$") if is_ruled else np.zeros(len(column), bool)
     text = cells.as_text(column)
     if highest < ord("L") and not (data == ord("=")).any():
         return np.zeros(len(column), bool)

@@ -173,7 +173,7 @@ class Sheet:
 
         texts = {at: cells.as_text(column.take(suspects)) for at, column in column_at.items()}
         headers = [*self.headers, *[""] * self.spare]
-        empty = np.all([cells.is_empty(text) for text in texts.values()], axis=0)
+        empty = np.all([cells.mask(pc.is_in(text, pa.array(["", "-"]))) for text in texts.values()], axis=0)
         repeated = np.all([cells.mask(pc.equal(text, headers[at])) for at, text in texts.items()], axis=0)
         skip[suspects] = empty | (repeated & (len(texts) > 1))
         rest, found = ~skip[suspects], []

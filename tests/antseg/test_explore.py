@@ -7,6 +7,7 @@ import pytest
 from segmentation.cluster import measures
 from segmentation.methods import METHODS
 from segmentation.metrics import adjusted_rand
+from tests.etl.files.samples import xlsx
 from tests.places import ROOT
 from tests.segmentation.methods.samples import answers
 
@@ -146,6 +147,41 @@ def test_a_bad_amount_is_never_a_zero_or_a_gap(antseg, saved, shoppers, cell):
     result = antseg("cluster", saved(shoppers))
     assert result.code == 1
     assert all(word in result.err for word in ("table.csv", "spend", "row 8", cell))
+
+
+def test_percentages_and_dashes(antseg, saved, shoppers, tmp_path):
+    written = shoppers.assign(
+        spend=[f"{value}%" for value in shoppers["spend"]],
+        loans=shoppers["loans"].astype(object).replace(0, "-"),
+    )
+    written["visits"] = written["visits"].astype(object).mask(written.index == 6, "--")
+    result = antseg("cluster", saved(written), "--out", tmp_path / "out.parquet")
+    back = pd.read_parquet(tmp_path / "out.parquet")
+    assert np.allclose(back["spend"].astype(float) * 100, shoppers["spend"])
+    assert back["loans"].tolist() == shoppers["loans"].tolist()
+    assert "A dash counts as 0 in loans" in result.out
+    assert "median: 1 in visits" in result.out
+
+
+def test_every_sheet_is_read_and_held_to_its_total(antseg, shoppers, tmp_path):
+    header, rows = list(shoppers)[:4], shoppers.values[:, :4].tolist()
+    total = ["合计", shoppers["spend"].sum(), shoppers["visits"].mean(), shoppers["loans"].sum()]
+    path, out = tmp_path / "t.xlsx", tmp_path / "out.csv"
+    path.write_bytes(xlsx([header, *rows[:100]], [header, *rows[100:], total], [["code", "word"], [1, "x"]]))
+    assert (
+        "Not read, because its columns differ: t.xlsx [Sheet3]" in antseg("cluster", path, "--out", out).out
+    )
+    assert read(out)["card"].tolist() == shoppers["card"].tolist()
+    path.write_bytes(xlsx([header, *rows[1:], total]))
+    assert "Rows may be lost" in antseg("cluster", path).err
+
+
+def test_the_encoding_can_be_named(antseg, saved, shoppers, tmp_path):
+    path, out = saved(shoppers.assign(town="郑伟"), encoding="gbk"), tmp_path / "out.csv"
+    assert "--encoding" in antseg("cluster", path).err
+    assert "no encoding 'gb'" in antseg("compare", path, "--encoding", "gb").err
+    antseg("cluster", path, "--encoding", "gbk", "--out", out)
+    assert set(read(out)["town"]) == {"郑伟"}
 
 
 def test_the_input_is_not_written_over(antseg, saved, shoppers):

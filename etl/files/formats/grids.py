@@ -72,6 +72,7 @@ def sheets_of(
     tables: list[_Table] = []
     hidden: list[tuple[Grid, list[str]]] = []
     asides: list[_Table] = []
+    headless: list[tuple[Grid, int]] = []
     for grid in grids:
         check_width(name, len(grid.columns))
         if all(cells.is_empty(column).all() for column in grid.columns):
@@ -93,9 +94,13 @@ def sheets_of(
                 tables.append(_Table(last.header, head, last.titles.copy(), [(grid, 0)]))
         elif _is_aside(grid, head, known):
             asides.append(table)
-        elif has_header:
-            tables.append(table)
         else:
+            tables.append(table)
+            if not has_header:
+                headless.append((grid, at))
+    for grid, at in headless:
+        # Beside a table, a few names with their values are no cause to stop.
+        if len(headless) == len(tables) or len(grid.columns) > 2 or len(grid) > HEAD_ROWS:
             raise UserError(NO_HEADER.format(name=_named(name, grid), row=at + 1))
     for grid, row in hidden:
         if recognised(row, known) >= 2 or any(
@@ -105,6 +110,8 @@ def sheets_of(
 
     # A cover, or the little tables that lay out a report's title and signatures, speak of the others.
     around = [*notes, *(text for aside in asides if tables for text in _texts(aside.parts[0][0].head()))]
+    if len(tables) > 1:  # there is no telling whose rows they count
+        around = [text for text in around if remarks.stated_count(text) is None or remarks.large_unit(text)]
     tables = tables or asides
     sheets = [
         _sheet(name if len(tables) == 1 else f"{name} [{table.parts[0][0].tab or number}]", table, around)
@@ -118,7 +125,7 @@ def sheets_of(
 def _continues(table: _Table, row: list[str], has_header: bool, known: frozenset[str]) -> bool:
     """Whether a grid that starts with this row is more of the table, without its header."""
     if remarks.TOTAL.search(row[0]):
-        return len(row) == len(table.header)
+        return 1 < len(row) <= len(table.header)
     if remarks.COUNT.search(row[0]):
         return len(table.parts[-1][0]) in FULL_SHEETS
     has_figures = any(map(_is_figure, _texts(table.sample)))

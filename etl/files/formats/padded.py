@@ -24,17 +24,12 @@ _WORD = re.compile(r"[^ ]+")
 
 
 def is_padded(head: list[str], separator: str) -> bool:
-    """Most lines have three words or more, and the first of those has no separator."""
-    lines = [line for line in head[:HEAD_ROWS] if re.search(r"\w", line)]
-    spaced = [line for line in lines if len(line.split(None, 3)) > 2 and "\t" not in line]
-    if 2 * len(spaced) <= len(lines) or len(spaced) < 2:
-        return False
-    if 2 * sum(separator in line for line in lines) <= len(lines):
-        return 2 * sum("  " in line or any(map(str.isdigit, line)) for line in spaced) > len(spaced)
-    return not any(
-        re.search(rf"(?<!\d){re.escape(separator)}|{re.escape(separator)}(?!\d{{3}})", line)
-        for line in spaced
-    )
+    """Most lines have several words, and no separator but the commas in their amounts."""
+    lines = [line.strip() for line in head[:HEAD_ROWS] if re.search(r"\w", line)]
+    bare = (re.sub(r"(?<=\d),(?=\d{3}(\D|$))", "", line) for line in lines if " " in line)
+    spaced = [line for line in bare if separator not in line and "\t" not in line]
+    columns = [line for line in spaced if "  " in line or (line.count(" ") > 1 and re.search(r"\d", line))]
+    return len(columns) > 1 and 2 * len(columns) > len(lines)
 
 
 def open_padded(text: TextFile, known: frozenset[str]) -> list[Sheet]:
@@ -57,26 +52,26 @@ def open_padded(text: TextFile, known: frozenset[str]) -> list[Sheet]:
 
 
 def _cut(line: str, spans: list[tuple[int, int]], width_of: Callable[[str], int]) -> list[str] | None:
-    """None unless each cell starts or ends with its header, or lies under that one alone."""
+    """None unless each cell lies under one header, and each header has one cell at most."""
     remark = remarks.remark_in(0, dict(enumerate(_CELL.findall(line))), 0, ())
     if remark and not remark.is_total:
         return [remark.text] if remark.cells else []
-    row, last, last_end = [""] * len(spans), -1, -2
-    ends = [end for _, end in spans]
-    for start, end, word in _placed(line, _WORD, width_of):
-        at = bisect_right(ends, start)
-        under = [n for n in range(at, min(at + 2, len(spans))) if spans[n][0] < end]
-        if (
-            start == last_end + 1
-            and under in ([], [last])
-            and not remarks.FIGURE.fullmatch(word.replace(":", "x"))
+    row, ends = [""] * len(spans), [end for _, end in spans]
+
+    def headers_above(start: int, end: int) -> list[int]:
+        first = bisect_right(ends, start)
+        return [at for at in range(first, min(first + 2, len(spans))) if spans[at][0] < end]
+
+    words = _placed(line, _WORD, width_of)
+    for cell in _placed(line, _CELL, width_of):
+        is_several = len(headers_above(*cell[:2])) > 1
+        for start, end, text in (
+            [word for word in words if cell[0] <= word[0] < cell[1]] if is_several else [cell]
         ):
-            row[last] += f" {word}"
-        elif len(under) == 1 and under[0] > last:
-            row[last := under[0]] = word
-        else:
-            return [remark.text] if remark else None
-        last_end = end
+            above = headers_above(start, end)
+            if len(above) != 1 or row[above[0]]:
+                return [remark.text] if remark else None
+            row[above[0]] = text
     return row
 
 

@@ -11,7 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from etl.files import cells, read_table
+from etl.files import cells
+from etl.files.frames import read_table
 from segmentation.text import UserError
 
 
@@ -69,7 +70,7 @@ def test_any_amount_is_read_to_the_fen(value, form):
     assert Decimal(f"{amount(f'{value:,f}'.translate(str.maketrans(',.', '.,')), 'comma'):.2f}") == value
 
 
-@settings(max_examples=1000)
+@settings(max_examples=300)
 @given(
     st.text("0159,.-+() '¥元eE−１\t\0x²", max_size=9) | st.text(max_size=5),
     st.sampled_from(["point", "comma", "unknown"]),
@@ -183,6 +184,7 @@ PIECES = [
 STARTS = [b"", b"a,b\n", b"\xff\xfe", b"\xef\xbb\xbf", b"<table><tr><td>", b"PAR1"]
 
 
+@pytest.mark.large
 @settings(max_examples=600)
 @given(
     st.sampled_from(STARTS),

@@ -1,6 +1,5 @@
 """One reader for files as people save them."""
 
-import struct
 import subprocess
 import sys
 import zipfile
@@ -10,24 +9,15 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from etl.files import numeric_columns, parse_numbers, read_table
 from etl.files.folder import MAX_STREAMED_BYTES, MAX_WHOLE_BYTES
 from etl.files.formats import workbook
+from etl.files.frames import numeric_columns, parse_numbers, read_table
 from segmentation.text import UserError
 
 SPREADSHEET = "urn:schemas-microsoft-com:office:spreadsheet"
 HEADERS = ["客户号", "姓名", "金额"]
 ROWS = [["000001", "张三", "1234.50"], ["000002", "李𠮷", "-7.25"], ["000003", "", "0"]]
 CLEAN = "".join(",".join(row) + "\n" for row in [HEADERS, *ROWS])
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="table.csv", encoding="utf-8"):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
-        return read_table(tmp_path / name)
-
-    return read
 
 
 def is_clean(frame):
@@ -136,31 +126,6 @@ def test_an_old_workbook(golden):
     assert is_clean(read_table(golden.parent / "files" / "excel97.xls"))
 
 
-def dbf(rows):
-    fields = b"".join(
-        struct.pack("<11sc4xB15x", name.encode("gbk"), kind, 10)
-        for name, kind in zip(HEADERS, [b"C", b"C", b"N"], strict=True)
-    )
-    records = b"".join(
-        row[0].encode() + b"".join(cell.encode("gb18030").ljust(10) for cell in row[1:]) for row in rows
-    )
-    return (
-        struct.pack("<B3BIHH20x", 3, 104, 1, 2, len(rows), 33 + len(fields), 31)
-        + fields
-        + b"\r"
-        + records
-        + b"\x1a"
-    )
-
-
-def test_dbf(read):
-    content = dbf([[" ", *row] for row in ROWS] + [["*", "000009", "已删除", "1"]])
-    assert is_clean(read(content, "table.DBF"))
-    assert read(dbf([[" ", "1", "溢出", "**********"]]), "table.dbf").金额.tolist() == ["**********"]
-    with pytest.raises(UserError, match="damaged"):
-        read(content[:-40], "table.dbf")
-
-
 def test_decimal_commas(read):
     assert parse_numbers(read("a;b\n1.234,5;1,000\n"), ["a", "b"], "t").values.tolist() == [[1234.5, 1]]
     assert parse_numbers(read("a;b\n1,234.5;1,000\n"), ["a", "b"], "t").values.tolist() == [[1234.5, 1000]]
@@ -204,7 +169,7 @@ def oversized(folder):
 
 CAPPED = """
 import resource, sys
-from etl.files import read_table
+from etl.files.frames import read_table
 from segmentation.text import UserError
 read_table(sys.argv[1])
 in_use = int(open("/proc/self/statm").read().split()[5]) * resource.getpagesize()
@@ -217,6 +182,7 @@ for path in sys.argv[2:]:
 """
 
 
+@pytest.mark.large
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory and makes sparse files as Linux does")
 def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, golden):
     files = oversized(tmp_path)

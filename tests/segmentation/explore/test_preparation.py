@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from etl.files import numeric_columns
+from etl.files.frames import numeric_columns
 from segmentation.explore.portraits import portray
 from segmentation.explore.preparation import PreparedTable, Request, choose_columns, figure
 from segmentation.settings import SegmentSettings
@@ -27,6 +27,8 @@ def chosen(settings=None, **columns):
             (h, WHOLE, "identifiers")
             for h in ("ID", "CustomerID", "cust_no", "district_id", "客户号", "手机", "khh")
         ),
+        ("InvoiceNo", WHOLE // 9, "identifiers"),
+        ("anything", [f"{'C' * (n % 9 == 0)}{500_000 + n // 3}" for n in range(100)], "identifiers"),
         ("anything", np.arange(100) + 7, "identifiers"),
         ("anything", 13_800_000_000 + WHOLE, "identifiers"),
         ("anything", [f"{n:06}" for n in WHOLE], "identifiers"),
@@ -54,6 +56,11 @@ def test_whole_amounts_are_used_even_if_none_repeats(header):
 
 def test_a_first_column_of_whole_numbers_that_never_repeat_is_an_identifier():
     assert chosen(konto=WHOLE, a=AMOUNTS, b=WHOLE).numbers == ["a", "b"]
+
+
+def test_a_first_column_of_whole_amounts_is_used():
+    assert chosen(m=(AMOUNTS * 100).astype(int), a=AMOUNTS).numbers == ["m", "a"]
+    assert chosen(Monetary=WHOLE, a=AMOUNTS).numbers == ["Monetary", "a"]
 
 
 def test_a_table_of_ratings_is_used_as_numbers():
