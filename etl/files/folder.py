@@ -27,7 +27,7 @@ NO_TABLE_ENDINGS = (
 )
 DBF_CONTENT = (".cpg", ".fpt", ".dbt")  # its encoding and its memos
 DBF_INDEXES = (".cdx", ".idx", ".mdx", ".ndx", ".ntx")
-CHUNK_BYTES = 2 * 2**20
+CHUNK_BYTES = 3 * 2**20
 MAX_STREAMED_BYTES = 50 * 10**9  # text, DBF and Parquet, which are read a part at a time
 MAX_WHOLE_BYTES = 250 * 10**6  # what has to be read whole, such as a workbook
 

@@ -75,7 +75,7 @@ class _Table:
         seen, size = 0, self.record_size
         with self.file.open() as stream:
             stream.seek(self.header_size)
-            while content := stream.read((2 * CHUNK_BYTES // size + 1) * size):
+            while content := stream.read((CHUNK_BYTES // size + 1) * size):
                 check_size(self.file.name, stream.tell(), MAX_STREAMED_BYTES)
                 records = np.frombuffer(content, np.uint8, len(content) // size * size).reshape(-1, size)
                 ends = np.flatnonzero(records[:, 0] == _END)

@@ -1,11 +1,15 @@
-"""CSV and other delimited text, streamed through Arrow's reader so that a file may be larger than memory."""
+"""CSV and other delimited text, given to Arrow's reader a block at a time, so that it may exceed memory.
+
+Arrow's streaming reader is not used. It would call our file from a thread of its own, and a process that
+stops halfway through a file then hangs or aborts on leaving.
+"""
 
 import csv
+import io
 import re
-import threading
-from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, suppress
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
@@ -14,8 +18,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from etl.files import cells, remarks
-from etl.files.encoding import decodes, not_decoded
-from etl.files.folder import CHUNK_BYTES
+from etl.files.encoding import decoded, decodes, not_decoded
 from etl.files.formats.header import HEAD_ROWS, NO_HEADER, TOO_WIDE, first_row, named_columns
 from etl.files.formats.text import TextFile
 from etl.files.problems import Problems, row_number
@@ -23,6 +26,7 @@ from etl.files.sheet import FULL_SHEETS, RAGGED, Batch, Sheet
 from segmentation.text import Text, UserError
 
 SEPARATORS = ",\t;|"
+MAX_ROW_BYTES = 2**22
 
 OPEN_QUOTE = Text(
     "{name} 在第 {row} 行或其后有未闭合的引号，或一行过长。请改正后重试。",
@@ -100,47 +104,6 @@ def _unwrapped(rows: list[list[str]]) -> list[list[str]]:
     return [list(islice(texts, len(row))) for row in rows]
 
 
-class _Feed:
-    """The bytes below the header, as a file that Arrow reads on a thread of its own."""
-
-    closed = False
-
-    def __init__(self, chunks: Generator[bytes, None, None], separator: str) -> None:
-        self._chunks, self._lock = chunks, threading.Lock()
-        self._next = next(chunks, b"")
-        self._line_end = b"\r" if b"\n" not in self._next and b"\r" in self._next else b"\n"
-        self._label = re.compile(re.escape(separator).encode() + rb'[ ="]*(?:%b)' % _LABELS)
-        self.is_empty = not self._next.rstrip(b"\x1a")
-        self.has_labels: list[bool] = []  # for each chunk: whether a remark may open beyond a first cell
-        self.ends: dict[int, int] = {0: 0}  # from the lines up to a chunk's last line end to their bytes
-        self._has_quotes, self._lines, self._size, self._last_line = False, 0, 0, b""
-
-    def read(self, _: int = -1) -> bytes:
-        with self._lock:
-            chunk, self._next = self._next, next(self._chunks, b"")
-            if not self._next:
-                chunk = chunk.rstrip(b"\x1a")  # DOS programs end a file with Ctrl-Z
-            if chunk:
-                # Subtotals recur, and totals and notes come last, so the two ends tell.
-                self.has_labels.append(bool(self._label.search(chunk[:16_384] + chunk[-2_048:])))
-                self._has_quotes |= b'"' in chunk
-                self._lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord(self._line_end)))
-                self.ends.setdefault(self._lines, self._size + chunk.rfind(self._line_end) + 1)
-                self._size += len(chunk)
-                self._last_line = chunk[chunk.rfind(self._line_end, 0, -1) + 1 :]
-            return chunk
-
-    def close(self) -> None:
-        with self._lock:
-            self._chunks.close()
-            self._next = b""
-
-    def may_have_lost_rows(self, rows: int) -> bool:
-        """Arrow lets a stray quote swallow lines without a word."""
-        lines = self._lines + (not self._last_line.endswith(self._line_end))
-        return self._has_quotes and (lines != rows or self._last_line.count(b'"') % 2 == 1)
-
-
 @dataclass
 class _Body:
     text: TextFile
@@ -152,59 +115,82 @@ class _Body:
     titles: list[str]
 
     def read(self, positions: Sequence[int], problems: Problems) -> Iterator[Batch]:
-        """Quickly while the rows are regular, and carefully from the first chunk in which they are not."""
-        row, start = self.first_row, self.text.size_of_head(self.lines_above, self.separator)
-        with (
-            closing(_Feed(self.text.chunks(self.separator, start), self.separator)) as feed,
-            suppress(pa.ArrowInvalid),
+        row, has_labels = self.first_row, False
+        label = re.compile(re.escape(self.separator).encode() + rb'[ ="]*(?:%b)' % _LABELS)
+        short: dict[int, tuple[int, str] | None] = {}  # by width: a short row, if it is the only one
+        try:
+            for block in self._blocks():
+                # A remark may open beyond its first cell. Subtotals recur, and totals and notes come last.
+                has_labels = has_labels or bool(label.search(block[:16_384] + block[-2_048:]))
+                columns = None
+                if not has_labels:
+                    with suppress(pa.ArrowInvalid):  # at a row of another width
+                        columns = [self._decoded(raw, row) for raw in self._parsed(block, positions)]
+                if columns is None:
+                    whole = remarks.with_labels_first(self._every_column(block, row, short, problems))
+                    columns = [whole[position] for position in positions]
+                self._check_quotes(block, row, len(columns[0]))
+                yield Batch(np.arange(row, row + len(columns[0])), columns)
+                row += len(columns[0])
+        except (pa.ArrowInvalid, csv.Error):
+            raise UserError(OPEN_QUOTE.format(name=self.text.name, row=row)) from None
+        # Excel leaves out the empty last cells of many rows at once. One short row is damage.
+        for number, line in filter(None, short.values()):
+            problems.add_cells(self.text.name, "*", RAGGED, [(row_number(number), line)], 1)
+
+    def _blocks(self) -> Iterator[bytes]:
+        """Whole rows, from the one below the header."""
+        quoted_cell = rb'(?<![^\r\n%b])"[^"]*(?:""[^"]*)*("|\Z)' % re.escape(self.separator).encode()
+        rest = b""
+        for chunk in self.text.chunks(
+            self.separator, self.text.size_of_head(self.lines_above, self.separator)
         ):
-            for index, columns in enumerate(self._parsed(feed, positions)):
-                if any(feed.has_labels[: index + 1]):
+            end = _last_line_end(chunk)
+            block, rest = (
+                (b"".join((rest, memoryview(chunk)[:end])), chunk[end:]) if end else (b"", rest + chunk)
+            )
+            while b'"' in block and _count(block, '"') % 2:
+                # Either the line ends inside a quoted cell, or some cell merely contains a quote.
+                opened = next((cell for cell in re.finditer(quoted_cell, block) if not cell[1]), None)
+                if not opened:
                     break
-                rows = np.arange(row, row + len(columns[0]))
-                yield Batch(rows, [self._decoded(column, rows) for column in columns])
-                row += len(rows)
-            else:
-                return self._check_quotes(feed, row - self.first_row)
-        # Where each row so far was one line, the bytes of those rows need not be read again.
-        done = row - self.first_row
-        lines = done if done in feed.ends else 0
-        chunks = self.text.utf8_chunks(self.separator, start + feed.ends[lines], self.lines_above + lines)
-        with closing(_Feed(chunks, self.separator)) as feed:
-            yield from self._carefully(feed, row, done - lines, positions, problems)
+                end = _last_line_end(block[: opened.start() + 1])
+                block, rest = block[:end], block[end:] + rest
+            if block:
+                yield block
+            if len(rest) > MAX_ROW_BYTES:
+                raise csv.Error
+        if rest := rest.rstrip(b"\x1a"):  # DOS programs end a file with Ctrl-Z
+            yield rest
 
     def _parsed(
-        self,
-        feed: _Feed,
-        positions: Sequence[int],
-        skipped: int = 0,
-        on_odd_row: Callable[[pyarrow.csv.InvalidRow], str] | None = None,
-    ) -> Iterator[list[pa.Array]]:
-        if feed.is_empty:
-            return
+        self, block: bytes, positions: Sequence[int], odd: dict[int, str] | None = None
+    ) -> list[pa.Array]:
+        """Rows of another width go into `odd`, by their place in the block."""
+
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            assert odd is not None
+            odd[row.number - 1] = row.text
+            return "skip"
+
         names = [str(position) for position in range(self.width)]
-        for batch in pyarrow.csv.open_csv(
-            feed,
-            pyarrow.csv.ReadOptions(
-                column_names=names,
-                skip_rows_after_names=skipped,
-                use_threads=False,
-                block_size=4 * CHUNK_BYTES,
-            ),
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(block),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
             pyarrow.csv.ParseOptions(
                 delimiter=self.separator,
-                newlines_in_values=True,
+                newlines_in_values=b'"' in block,
                 ignore_empty_lines=False,
-                invalid_row_handler=on_odd_row,
+                invalid_row_handler=None if odd is None else set_aside,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.binary()),
                 include_columns=[names[position] for position in positions],
             ),
-        ):
-            yield batch.columns
+        )
+        return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table]
 
-    def _decoded(self, column: pa.Array, rows: np.ndarray) -> pa.Array:
+    def _decoded(self, column: pa.Array, row: int) -> pa.Array:
         """Only the distinct words of the wanted columns are decoded."""
         if cells.byte_view(column).max(initial=0) < 128:
             return cells.unwrapped(column.view(pa.string()))
@@ -213,64 +199,35 @@ class _Body:
             return cells.each_distinct(column, lambda words: cells.unwrapped(_as_strings(words, encoding)))
         except (UnicodeError, pa.ArrowInvalid):
             at = next(at for at, cell in enumerate(column.to_pylist()) if not decodes(cell, encoding))
-            raise not_decoded(self.text.name, rows[at], encoding) from None
+            raise not_decoded(self.text.name, row + at, encoding) from None
 
-    def _carefully(
-        self, feed: _Feed, row: int, skipped: int, positions: Sequence[int], problems: Problems
-    ) -> Iterator[Batch]:
-        """Every column from `row` on. Arrow hands over the rows of another width, but only as UTF-8."""
-        odd: deque[tuple[int, str]] = deque()
-        short: dict[int, tuple[int, str] | None] = {}  # by width: a short row, if it is the only one
-        first = row - skipped
+    def _as_text(self, block: bytes, row: int) -> str:
+        return "".join(decoded([block], self.text.name, self.text.chunk_encoding(self.separator), row - 1))
 
-        def set_aside(invalid: pyarrow.csv.InvalidRow) -> str:
-            odd.append((first + invalid.number - 1, invalid.text))
-            return "skip"
-
-        try:
-            parts = self._parsed(feed, range(self.width), skipped, set_aside)
-            for columns in chain(parts, [[pa.array([], pa.binary())] * self.width]):
-                end, among = row + len(columns[0]), []
-                while odd and odd[0][0] <= end:
-                    among.append(odd.popleft())
-                    end += 1
-                columns = [cells.unwrapped(column.view(pa.string())) for column in columns]
-                rows, row = np.arange(row, end), end
-                if among:
-                    columns = self._with_odd_rows(columns, rows, among, short, problems)
-                columns = remarks.with_labels_first(columns)
-                yield Batch(rows, [columns[position] for position in positions])
-        except (pa.ArrowInvalid, csv.Error):
-            raise UserError(OPEN_QUOTE.format(name=self.text.name, row=row)) from None
-        self._check_quotes(feed, row - first)
-        # Excel leaves out the empty last cells of many rows at once. One short row is damage.
-        for number, line in filter(None, short.values()):
-            problems.add_cells(self.text.name, "*", RAGGED, [(row_number(number), line)], 1)
-
-    def _with_odd_rows(
-        self,
-        columns: list[pa.Array],
-        rows: np.ndarray,
-        odd: list[tuple[int, str]],
-        short: dict[int, tuple[int, str] | None],
-        problems: Problems,
+    def _every_column(
+        self, block: bytes, row: int, short: dict[int, tuple[int, str] | None], problems: Problems
     ) -> list[pa.Array]:
-        """Put back those that are remarks or merely short. The others are reported, and left empty."""
-        records = _unwrapped(
-            [next(csv.reader([line], delimiter=self.separator, skipinitialspace=True)) for _, line in odd]
-        )
-        for (number, line), record in zip(odd, records, strict=True):
+        """Rows of another width are put back if they are remarks or merely short, and otherwise reported."""
+        odd: dict[int, str] = {}
+        raw = self._parsed(
+            self._as_text(block, row).encode(), range(self.width), odd
+        )  # it wants them in UTF-8
+        columns = [cells.unwrapped(column.view(pa.string())) for column in raw]
+        if not odd:
+            return columns
+        records = _unwrapped([next(self._reader([line])) for line in odd.values()])
+        for (at, line), record in zip(odd.items(), records, strict=True):
             if self.named <= len(record) <= self.width:
                 continue
-            if remark := remarks.remark_in(number, dict(enumerate(record)), 0, self.titles):
+            if remark := remarks.remark_in(0, dict(enumerate(record)), 0, self.titles):
                 if not remark.is_total or len(record) > self.width:
                     record[:] = [remark.text]
             elif self.named / 2 < len(record) < self.named:
-                short[len(record)] = None if len(record) in short else (number, line)
+                short[len(record)] = None if len(record) in short else (row + at, line)
             else:
-                problems.add_cells(self.text.name, "*", RAGGED, [(row_number(number), line)], 1)
+                problems.add_cells(self.text.name, "*", RAGGED, [(row_number(row + at), line)], 1)
                 record.clear()
-        is_odd = np.isin(rows, [number for number, _ in odd])
+        is_odd = np.isin(np.arange(len(columns[0]) + len(odd)), list(odd))
         order = np.argsort(np.argsort(is_odd, kind="stable"))
         extra = zip_longest([""] * self.width, *records, fillvalue="")
         return [
@@ -278,25 +235,33 @@ class _Body:
             for column, texts in zip(columns, extra, strict=True)
         ]
 
-    def _check_quotes(self, feed: _Feed, rows: int) -> None:
-        """A quoted cell may hold line breaks, but not the file's end, nor as many separators as a row."""
-        if not feed.may_have_lost_rows(rows):
+    def _check_quotes(self, block: bytes, row: int, count: int) -> None:
+        """A quoted cell may hold line breaks, but not the file's end, nor as many separators as a row.
+
+        Arrow would let such a cell swallow rows without a word.
+        """
+        if b'"' not in block or (_count(block, "\n") == count and not _count(block, '"') % 2):
             return
-        lines = chain(islice(self.text.lines(), self.lines_above, None), ["\0"])
-        row, record = self.first_row - 1, [""]
-        try:
-            for record in csv.reader(lines, delimiter=self.separator, skipinitialspace=True):
-                row += 1
-                if any(
-                    c.count(self.separator) >= max(self.width - 1, 2)
-                    for c in record
-                    if "\n" in c or "\r" in c
-                ):
-                    break
-        except csv.Error:
+        record, most = [""], max(self.width - 1, 2)
+        for record in self._reader(chain(io.StringIO(self._as_text(block, row), newline=""), ["\0"])):
+            if any(cell.count(self.separator) >= most for cell in record if "\n" in cell or "\r" in cell):
+                break
             row += 1
+        else:
+            row -= 1
         if record != ["\0"]:
             raise UserError(OPEN_QUOTE.format(name=self.text.name, row=row))
+
+    def _reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+
+
+def _last_line_end(content: bytes) -> int:
+    return (content.rfind(b"\n") + 1) or (content.rfind(b"\r", 0, -1) + 1)
+
+
+def _count(block: bytes, character: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
 
 
 def _as_strings(words: pa.Array, encoding: str) -> pa.Array:

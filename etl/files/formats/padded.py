@@ -36,10 +36,12 @@ def open_padded(text: TextFile, known: frozenset[str]) -> list[Sheet]:
     """Each word belongs to the header above it, whether a Chinese character is one wide or two."""
     lines = re.split(r"\r\n?|\n", text.whole().rstrip("\x1a"))
     at, _ = first_row(text.name, [line.split() for line in lines[:HEAD_ROWS]], known)
-    reached = []
+    reached = [at + 1]
     for width_of in (_shown_width, len):
         for names in (_WORD, _CELL):
             spans = [(start, end) for start, end, _ in _placed(lines[at], names, width_of)]
+            if len(spans) < 2:
+                continue
             rows = [line.split() and [line.strip()] for line in lines[:at]]
             for line in lines[at:]:
                 if (row := _cut(line, spans, width_of)) is None:

@@ -1,8 +1,7 @@
 """A text file: its first lines, and the rest as bytes that a parser can cut."""
 
-import io
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from contextlib import closing
 from functools import cached_property
 
@@ -52,11 +51,6 @@ class TextFile:
         """Bytes in `chunk_encoding`, from this place among them."""
         return self._recoded(start) if self._needs_recoding(separator) else self.file.chunks(start=start)
 
-    def utf8_chunks(self, separator: str, start: int, lines_above: int) -> Generator[bytes, None, None]:
-        with closing(self.chunks(separator, start)) as chunks:
-            texts = decoded(chunks, self.name, self.chunk_encoding(separator), lines_above)
-            yield from (text.encode() for text in texts if text)
-
     def chunk_encoding(self, separator: str) -> str:
         return "utf-8" if self._needs_recoding(separator) else self.encoding
 
@@ -65,13 +59,6 @@ class TextFile:
         if self._needs_recoding(separator) and not self._needs_recoding():
             return len(b"".join(self._head[:lines]).decode(self.encoding).encode())
         return sum(map(len, self._head[:lines]))
-
-    def lines(self) -> Iterator[str]:
-        rest = ""
-        for text in decoded(self.file.chunks(), self.name, self.encoding):
-            *lines, rest = [*io.StringIO(rest + text, newline="")] or [""]
-            yield from lines
-        yield rest
 
     def whole(self) -> str:
         return "".join(decoded(self.file.chunks(MAX_WHOLE_BYTES), self.name, self.encoding)).lstrip("\ufeff")

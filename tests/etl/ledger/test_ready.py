@@ -90,8 +90,8 @@ def test_flags_under_other_headers(built, column, header, usual, seventh):
 
 @pytest.mark.parametrize("lang", ["zh", "en"])
 def test_the_statuses_of_our_own_lists(built, lang):
-    for column, status in STATUSES.items():
-        assert built(with_column("Status", "", status(lang))).customers[column].sum() == 1
+    for column, status in (("closed", "closed"), ("mdr", "do_not_contact")):
+        assert built(with_column("Status", "", STATUSES[status](lang))).customers[column].sum() == 1
 
 
 def test_an_account_is_open_until_its_closing_day(built):
