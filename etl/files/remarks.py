@@ -37,6 +37,7 @@ NOTE = re.compile(
 SENTENCE = re.compile(r"[一-鿿].*[，。；]|[一-鿿]{8}|[A-Za-z]{2,} [A-Za-z]{2,} [A-Za-z\d]{2,}")
 FIGURE = re.compile(r"[-+(]?[¥￥$]?\d[\d.,:/\- ]*[%)]?|[-+]?\.\d+|[-+]?[\d.]+[eE][-+]?\d+")
 _REMARK = "|".join(pattern.pattern for pattern in (TOTAL, NAMED_TOTAL, NOTE, SENTENCE))
+_PLAIN_REMARK = re.compile(rb"[:=*`]|[oO][tT][aA][lL]|---")
 
 # 50万元以上 is an amount, not a unit.
 _UNIT = re.compile(
@@ -52,16 +53,21 @@ class Remark(NamedTuple):
     row: int
     cells: dict[int, str]  # the filled ones, by position
     is_total: bool
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.cells.values())
+    text: str
 
 
 def large_unit(text: str) -> str:
     """The unit above yuan that a title, header, name or note states, or ""."""
     found = _UNIT.search(re.sub(": +", ":", unicodedata.normalize("NFKC", text)))
     return found[0] if found else ""
+
+
+def stated_total(text: str, header: str) -> str:
+    """The figure in a sentence such as 佣金合计：1,932.30元, or ""."""
+    found = re.search(
+        rf"(?<!\w){re.escape(header)}(?:{_SUM}|总额) ?[:：] ?(-?[\d,.]*\d)(?![\d,.]*[万千亿])", text
+    )
+    return found[1] if found else ""
 
 
 def stated_count(text: str) -> int | None:
@@ -78,11 +84,11 @@ def remark_in(row: int, texts: Mapping[int, str], key: int, titles: Collection[s
         or TOTAL.search(first)
         or NAMED_TOTAL.search(filled.get(key, first))
     ):
-        return Remark(row, filled, True)
+        return Remark(row, filled, True, " ".join(filled.values()))
     is_note = all(NOTE.search(text) or text in titles for text in filled.values())
     is_note = is_note or (len(filled) == 1 and bool(SENTENCE.search(first)))
     is_labelled = LABEL.search(first) and not FIGURE.fullmatch(filled.get(key, "") if len(filled) > 2 else "")
-    return Remark(row, filled, False) if is_note or is_labelled else None
+    return Remark(row, filled, False, " ".join(filled.values())) if is_note or is_labelled else None
 
 
 def may_open_a_remark(column: pa.Array, titles: Sequence[str]) -> cells.Mask:
@@ -97,9 +103,13 @@ def may_open_a_remark(column: pa.Array, titles: Sequence[str]) -> cells.Mask:
         is_ruled = data.size and (data[0] == ord("-") or b"----" in data[:256].tobytes())
         return cells.matches(column, "^-+$") if is_ruled else np.zeros(len(column), bool)
     text = cells.as_text(column)
-    if highest < ord("L") and not (data == ord("=")).any():
-        return np.zeros(len(column), bool)
-    return cells.matches(text, _REMARK) | cells.mask(pc.is_in(text, pa.array(titles, pa.string())))
+    if cells.is_plain(text) and not _PLAIN_REMARK.search(data.tobytes()):  # codes such as A0001
+        return _is_in(text, titles)
+    return cells.matches(text, _REMARK) | _is_in(text, titles)
+
+
+def _is_in(text: pa.Array, words: Sequence[str]) -> cells.Mask:
+    return cells.mask(pc.is_in(text, pa.array(words, pa.string()))) if words else np.zeros(len(text), bool)
 
 
 def holds(column: pa.Array, pattern: str) -> cells.Mask:

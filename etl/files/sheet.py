@@ -183,10 +183,16 @@ class Sheet:
             remark = remarks.remark_in(
                 int(rows[index]), dict(zip(texts, row, strict=True)), key_at, self.titles
             )
+            if remark and (figures := self._totals_in_words(remark.text)):
+                remark = Remark(remark.row, remark.cells | figures, True, remark.text)
             if remark and (remark.is_total or len(self.headers) > 1):
                 skip[index] = True
                 found.append(remark)
         return skip, found
+
+    def _totals_in_words(self, text: str) -> dict[int, str]:
+        figures = (remarks.stated_total(text, header) if header else "" for header in self.headers)
+        return {at: figure for at, figure in enumerate(figures) if figure}
 
     def _report_formulas(
         self, rows: NDArray[np.int64], column_at: dict[int, pa.Array], problems: Problems

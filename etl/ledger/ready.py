@@ -184,9 +184,7 @@ def customers_of(
     wanted = [*COLUMNS, *DETAILS, *(RECENT if found.keys() >= set(RECENT) else ())]
     customers = pa.table({column: reader.read(column, settings) for column in wanted})
     problems.stop_if_any()
-    ready = (customers.sort_by("khh") if sort else customers).to_pandas()
-    ready.attrs["has_flags"] = reader.flags == {"mdr", "closed"}
-    return ready
+    return (customers.sort_by("khh") if sort else customers).to_pandas()
 
 
 def _statuses(words: pa.Array) -> pa.Array:
@@ -202,7 +200,6 @@ class _Columns:
     ) -> None:
         self.frame, self.found, self.name, self.problems = frame, found, name, problems
         self.last_month = np.datetime64(period if period and period != UNDATED else "9999-12", "M")
-        self.flags: set[str] = set()  # those that the file gives
 
     def read(self, column: str, settings: Settings) -> pa.Array | np.ndarray:
         if column in (*COUNTS, *MONEY):
@@ -233,19 +230,16 @@ class _Columns:
         """Yes if any of the file's columns says so."""
         yes, bad = cells.parse_flags(self._text(column))
         self._complain(column, bad, cells.NOT_A_FLAG)
-        is_given = column in self.found
         if column == "closed" and "xhrq" in self.found:
             days, bad = cells.parse_dates(self._text("xhrq"), date_order)
             self._complain("xhrq", bad, cells.NOT_A_DATE)
-            yes, is_given = yes | (days.to_numpy(zero_copy_only=False) < self.last_month + 1), True
+            yes = yes | (days.to_numpy(zero_copy_only=False) < self.last_month + 1)
         if "status" in self.found:
             statuses = cells.each_distinct(self._text("status"), _statuses)
             said = cells.spread(cells.mask(pc.equal(statuses.dictionary, column)), statuses)
-            if column == "closed" and not is_given:
+            if column == "closed" and not self.found.keys() & {"closed", "xhrq"}:
                 self._complain("status", cells.is_empty(statuses), NOT_A_STATUS)
-            yes, is_given = yes | said, is_given or column == "closed" or bool(said.any())
-        if is_given:
-            self.flags.add(column)
+            yes = yes | said
         return yes
 
     def _complain(self, column: str, bad: cells.Mask, advice: Text) -> None:

@@ -34,7 +34,7 @@ def is_padded(head: list[str], separator: str) -> bool:
 
 def open_padded(text: TextFile, known: frozenset[str]) -> list[Sheet]:
     """Each word belongs to the header above it, whether a Chinese character is one wide or two."""
-    lines = re.split(r"\r\n?|\n", text.whole().rstrip("\x1a"))
+    lines = re.split(r"\r\n?|\n", text.whole().rstrip("\x1a").replace("\xa0", " "))
     at, _ = first_row(text.name, [line.split() for line in lines[:HEAD_ROWS]], known)
     reached = [at + 1]
     for width_of in (_shown_width, len):

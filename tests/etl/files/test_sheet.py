@@ -23,6 +23,7 @@ def fees(request, saved, monkeypatch):
 HONEST = {
     "total": [HEADER, *FEES, total(FEES)],
     "rounded": [HEADER, *FEES, total(FEES, "总计：", decimals=0)],
+    "in words": [HEADER, *FEES, [f"yj合计：{total(FEES)[4]}元，yhs合计：1287.80元"]],
     "on top": [HEADER, total(FEES), *FEES],
     "label in a column that is not read": [HEADER, *FEES, [*FEES[-1][:2], *total(FEES, at=3)[2:]]],
     "pages": [HEADER, *A, total(A, "本页合计"), ["第 1 页"], HEADER, *B, total(B, "本页合计"), total(FEES)],

@@ -51,7 +51,6 @@ def test_it_is_read_whole(built, name, content):
     khxfzl = built(content, name)
     pd.testing.assert_frame_equal(khxfzl.customers, built(GOLDEN.read_bytes()).customers)
     assert ("[代码]" in khxfzl.checks[0].summary.en) == (name == "a.xlsx")
-    assert khxfzl.customers.attrs["has_flags"] is False
 
 
 @pytest.mark.parametrize(
@@ -97,7 +96,7 @@ def test_the_statuses_of_our_own_lists(built, lang):
 def test_an_account_is_open_until_its_closing_day(built):
     content = with_column("mdr,xhrq", "0,", "0,20040901")
     customers = [built(content, period=month).customers for month in ("2004-08", "2004-09")]
-    assert [(one.closed.sum(), one.attrs["has_flags"]) for one in customers] == [(0, True), (1, True)]
+    assert [one.closed.sum() for one in customers] == [0, 1]
 
 
 def test_the_encoding_setting(built):
