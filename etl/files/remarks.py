@@ -30,7 +30,8 @@ COUNT = re.compile(
 )
 LABEL = re.compile(r"^[^\d:：]{1,14}[:：]$")
 NOTE = re.compile(
-    r"^[^\d:：]{1,14}[:：]|^[*#※]+ ?[^*#\d]|^[-=_+|*]{4,}$|^```|^以下空白|^[(（]?[元股笔次][)）]?$"
+    r"^[^\d:：]{1,14}[:：]|^[*#※]+ ?[^*#\d]|^[-=_+|*]{4,}$|^```|^以下空白|^(?:说明|备注|注|续表?)$"
+    r"|^[(（]?[元股笔次][)）]?$"
     r"|^第? ?\d+ ?[页/].*页|^第 ?\d+ ?页|^Page \d|^共计? ?\d+ ?户"
     f"|{_LARGE_UNIT}|{COUNT.pattern}"
 )
@@ -42,10 +43,11 @@ _PLAIN_REMARK = re.compile(rb"[:=*`]|[oO][tT][aA][lL]|---")
 # 50万元以上 is an amount, not a unit.
 _UNIT = re.compile(
     rf"(?<![\d一二两三四五六七八九十百千万每])(?<!\d ){_LARGE_UNIT}(?!及?以[上下内])"
-    r"|(?<=单位[:为])(?:[十百千]?万|千|亿)(?![股份手张户笔])|(?<=\()(?:[十百千]?万|千|亿)(?=\))"
+    r"|(?<=单位[:为])(?:[十百千]?万|千|亿|百元|[角分](?!\w))(?![股份手张户笔])|(?<=\()(?:[十百千]?万|千|亿)(?=\))"
     r"|\bin (?:\w+ )?(?:thousands|millions)\b|(?:rmb|cny|¥) ?(?:['’]000|thousands?|millions?)",
     re.IGNORECASE,
 )
+_SIMPLIFIED = str.maketrans("單萬億為", "单万亿为")
 UNIT_IN_HEADER = re.compile(rf"[(\[【/_,-]?(?:单位:?)?(?:人民币)?(?<!\d){_LARGE_UNIT}(?:人民币)?[)\]】]?$")
 
 
@@ -58,7 +60,10 @@ class Remark(NamedTuple):
 
 def large_unit(text: str) -> str:
     """The unit above yuan that a title, header, name or note states, or ""."""
-    found = _UNIT.search(re.sub(": +", ":", unicodedata.normalize("NFKC", text)))
+    text = unicodedata.normalize("NFKC", text).translate(_SIMPLIFIED)
+    found = _UNIT.search(
+        re.sub(r"(?<!\d)(19|20)\d{2,6}", "_", re.sub(": +", ":", text))
+    )  # a date is no amount
     return found[0] if found else ""
 
 

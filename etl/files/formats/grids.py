@@ -18,6 +18,7 @@ HIDDEN = Text(
     "{name} 是隐藏的工作表，里面却有数据。需要这些行，请取消隐藏；不需要，请删除这张表。",
     "{name} is a hidden sheet that holds rows. Unhide it if they count, and delete it if they do not.",
 )
+_SIGNATURE = re.compile("(操作|制表|打印|复核|审核|经办)[人员]?")
 _DEFAULT_TAB = re.compile(r"(sheet|page|table|工作表|续表?|第.{1,3}页)?", re.IGNORECASE)
 _TAB_NUMBER = re.compile(r"[-_ (（]*((?<!\d)\d{1,3}|续\d*)?[)）]?$")
 
@@ -150,6 +151,7 @@ def _is_aside(grid: Grid, head: list[list[str]], known: frozenset[str]) -> bool:
         (len(row) == 1 and not _is_figure(row[0]))
         or any(map(remarks.LABEL.search, row))
         or all(map(remarks.NOTE.search, row))
+        or (len(rows) == 1 and _SIGNATURE.fullmatch(row[0]))
         for row in rows
     )
 

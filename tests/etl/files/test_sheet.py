@@ -64,9 +64,12 @@ def test_a_lost_row_is_noticed(fees, name):
         ([HEADER, ["", "", "", "", "万元", "", ""], *FEES], "fees", "万元"),
         ([HEADER, *FEES, ["注：金额以亿元计"]], "fees", "亿元"),
         ([HEADER, *FEES, [*BLANK[1:], "单位：万"]], "fees", "万"),
-        ([HEADER, *FEES], "fees_万元", "万元"),
+        ([HEADER, *FEES], "fees2004万元", "万元"),
+        ([["單位：萬元"], HEADER, *FEES], "fees", "万元"),
+        ([["金额单位：分"], HEADER, *FEES], "fees", "分"),
+        ([HEADER, *FEES, ["说明", "金额单位为万元"]], "fees", "万元"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_a_unit_above_yuan_stops(fees, rows, name, unit):
     with pytest.raises(UserError, match=f"gives amounts in {unit} "):

@@ -14,7 +14,13 @@ PARTS = {
     "header again": [[HEADER, *A], [["续表"], HEADER, *B]],
     "no header": [[HEADER, *A], B[:1], B[1:]],
     "header apart": [[HEADER], FEES],
-    "cover and signature": [[["清算费用"]], [HEADER, *FEES], [["制表人：", "甲"]], []],
+    "cover and signature": [
+        [["清算费用"]],
+        [HEADER, *FEES],
+        [["制表人：", "甲"]],
+        [["操作员", "001", "复核", "002"]],
+        [],
+    ],
     "one total for all": [[["共 13 条"], HEADER, *A], [HEADER, *B, total(FEES)]],
     "total apart": [[HEADER, *FEES], [total(FEES)]],
 }
