@@ -59,11 +59,10 @@ class Remark(NamedTuple):
 
 
 def large_unit(text: str) -> str:
-    """The unit above yuan that a title, header, name or note states, or ""."""
+    """The unit other than yuan that a title, header, name or note states, or ""."""
     text = unicodedata.normalize("NFKC", text).translate(_SIMPLIFIED)
-    found = _UNIT.search(
-        re.sub(r"(?<!\d)(19|20)\d{2,6}", "_", re.sub(": +", ":", text))
-    )  # a date is no amount
+    undated = re.sub(r"(?<!\d)(19|20)\d{2,6}([-/.]\d\d?){0,2}", "_", text)  # a date is no amount
+    found = _UNIT.search(re.sub(": +", ":", undated))
     return found[0] if found else ""
 
 

@@ -58,7 +58,7 @@ def test_a_lost_row_is_noticed(fees, name):
 @pytest.mark.parametrize(
     ("rows", "name", "unit"),
     [
-        ([["客户清算费用（万元）"], HEADER, *FEES], "fees", "万元"),
+        ([["清算费用 2004-12-31 万元"], HEADER, *FEES], "fees", "万元"),
         ([[*HEADER[:4], "yj（百万元）", *HEADER[5:]], *FEES], "fees", "百万元"),
         ([["清算费用"], [*HEADER[:4], "yj/千元", *HEADER[5:]], *FEES], "fees", "千元"),
         ([HEADER, ["", "", "", "", "万元", "", ""], *FEES], "fees", "万元"),
