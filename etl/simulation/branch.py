@@ -39,6 +39,7 @@ class Simulation:
         np.ndarray
     )  # (snapshots, customers): an index into TYPES, or ABSENT before joining and after leaving
     winding_down: np.ndarray  # (snapshots, customers): took money out in that month in order to leave
+    index: np.ndarray  # (snapshots,): the market as a whole, from 1
 
     @property
     def journal_rows(self) -> int:
@@ -101,7 +102,8 @@ def simulate_branch(
 
     shown = write_tables(str(target), counted(), parquet)
     khh = tables.khh.to_numpy(zero_copy_only=False)
-    return Simulation(shown, market.month_ends.tolist(), dict(rows), khh, types, winding_down)
+    index = market.index[np.searchsorted(market.dates, market.month_ends, side="right") - 1]
+    return Simulation(shown, market.month_ends.tolist(), dict(rows), khh, types, winding_down, index)
 
 
 def _check_ranges(**ranges: tuple[float, float, float]) -> None:

@@ -42,8 +42,7 @@ class Dealing:
     def play(self, month: int) -> None:
         books, days = self.books, self._market.days_of(month)
         self._habits = self._account_habits()
-        mood = self._rng.lognormal(0, 0.15)  # busy months and quiet ones, for everybody
-        self._habits = self._habits._replace(trades=self._habits.trades * mood)
+        self._habits = self._habits._replace(trades=self._habits.trades * self._market.mood[month])
         self._due[:] = NEVER
         self._schedule(
             *np.nonzero((np.arange(SECTORS) < self._habits.holdings[:, None]) | (books.shares > 0))

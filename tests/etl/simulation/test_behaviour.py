@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from etl.simulation import ABSENT, TYPES, simulate_branch
+from etl.simulation.market import Market
 
 
 def read(folder, name):
@@ -38,7 +39,7 @@ def year(branch):
     table = pd.DataFrame(
         {
             "type": np.array(TYPES)[made.types[0]],
-            "assets": closing,
+            "assets": opening,
             "commission": total(fees, fees.yj, made),
             "gain": (closing - opening - brought) / opening.clip(min=1),
         }
@@ -56,11 +57,26 @@ def test_the_book_is_as_skewed_as_table_4_1(year):
 
 def test_types_differ_in_returns_and_wealth_but_overlap(year):
     gain, wealth = year.groupby("type").gain, year.groupby("type").assets
-    assert gain.median()["losing"] < -0.05 < 0.05 < gain.median()["winning"]
+    assert gain.median()["losing"] + 0.05 < gain.median()["retail"] < gain.median()["winning"] - 0.05
     assert 0.07 < gain.std()["retail"] < 0.3
     assert gain.max()["losing"] > gain.min()["winning"]
     for poorer, richer in ("inactive", "retail"), ("retail", "steady"), ("steady", "losing"):
         assert wealth.max()[poorer] > wealth.min()[richer]
+
+
+def test_returns_follow_the_market(branch, year):
+    rise = branch[1].index[-1] - 1
+    assert abs(rise) > 0.1
+    assert 0.5 < year.gain[year.type == "retail"].median() / rise < 1  # a part of their money is cash
+
+
+def test_the_market_rises_and_falls_and_trading_follows_it():
+    markets = [Market(12, np.random.default_rng(seed)) for seed in range(20)]
+    yearly = [market.index[-1] - 1 for market in markets]
+    assert min(yearly) < -0.2 and max(yearly) > 0.2
+    rises = [m.index[m.days_of(12)[-1]] / m.index[m.days_of(9)[0]] for m in markets]
+    assert np.corrcoef(rises, [market.mood[12] for market in markets])[0, 1] > 0.4
+    assert [np.mean(list(market.mood.values())) for market in markets] == pytest.approx([1] * 20)
 
 
 def test_customers_join_drift_and_leave_in_every_month(branch):
