@@ -24,12 +24,9 @@ STORED_WITHOUT_REPORT = Text(
 
 def khxfzl(source: Place, home: Place = HOME, *, period: str | None = None) -> "pd.DataFrame":
     """One row for each customer of a source. Nothing is stored."""
-    from etl.ledger import open_source
-    from etl.periods import parse_period
-    from etl.settings import load_settings
+    from etl.monthly.preview import preview
 
-    with open_source(str(source), load_settings(Path(home))) as opened:
-        return opened.build(period and parse_period(period)).customers
+    return preview(source, Path(home), period).customers
 
 
 def run(

@@ -1,11 +1,12 @@
 """khxfzl, the one row per customer that a source becomes, and the evidence that it is right."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel
 
+from etl.history import History
 from segmentation.text import Text
 
 if TYPE_CHECKING:
@@ -18,8 +19,10 @@ DETAILS = ("khxm", "yyb", "khjl", "mdr", "closed", "zqce")
 # Trades, net deposits and securities moved in over the window's last RECENT_DAYS. Only ledgers give them.
 RECENT = ("recent_jycs", "recent_cqce", "recent_zqce")
 RECENT_DAYS = 91
+DAYS = ("khrq", "xhrq")  # opened and closed, NaT if unknown. Only ledgers give them, and no file gets them
 MONEY = ("zczz1", "zczz2", "jjgx", "cqce", "ndyk", "zqce", "recent_cqce", "recent_zqce")
 COUNTS = ("jycs", "cqcs", "recent_jycs")
+FLAGS = ("mdr", "closed")
 FILTER_COLUMNS = ("yyb", "khjl", "khzl", "jyfs")
 
 
@@ -37,6 +40,18 @@ class Window(BaseModel):
     def days(self) -> int:
         return (self.closing - self.opening).days
 
+    @property
+    def first_day(self) -> date:
+        return self.opening + timedelta(1)
+
+    @property
+    def recent(self) -> date:
+        """The RECENT figures are of the days after this."""
+        return max(self.opening, self.closing - timedelta(RECENT_DAYS))
+
+    def holds(self, day: date) -> bool:
+        return self.opening < day <= self.closing
+
 
 class Check(BaseModel):
     """One part of the reconciliation: a sentence, and a table that bears it out."""
@@ -52,10 +67,10 @@ class Check(BaseModel):
 
 @dataclass(frozen=True)
 class Khxfzl:
-    """`customers` has COLUMNS and DETAILS, and RECENT where known, sorted by khh, which is unique.
+    """`customers` has COLUMNS and DETAILS, and RECENT and DAYS where known, sorted by khh, which is unique.
 
     Money is float64 yuan, exact to the fen; counts are int64; mdr and closed are bool; the rest is text,
-    "" where unknown. Nothing is null.
+    "" where unknown. Only DAYS can be null.
     """
 
     customers: "pd.DataFrame"
@@ -63,3 +78,12 @@ class Khxfzl:
     commission_basis: Literal["gross", "net"] | None  # None for a ready khxfzl file
     checks: list[Check]
     source: str  # fit to show: never with a password
+    history: History | None = None  # only from ledgers, in a run that stores them
+
+
+def with_flags(table: "pd.DataFrame", customers: "pd.DataFrame") -> "pd.DataFrame":
+    """Every file of khxfzl has FLAGS, last unless it has them already.
+
+    Run without them, it would put closed accounts and those who asked not to be called on the call lists.
+    """
+    return table.assign(**customers.filter(FLAGS))

@@ -13,7 +13,7 @@ from etl.locations import HIDDEN, fit_to_show, kind_of, local_path, sqlite_file
 from etl.settings import Settings
 from segmentation.text import Text, UserError
 
-HOMES_OWN = ("catalogue.db*", "settings.toml", "*.lock", "runs", "uploads")
+HOMES_OWN = ("catalogue.db*", "settings.toml", "*.lock", "runs", "book", "uploads")
 
 OVER_THE_SOURCE = Text(
     "{out} 会覆盖数据源，或被当作其中的一张表。请换一个文件名。",
@@ -107,9 +107,9 @@ def _published_file(target: str, table: str, source: str, settings: Settings) ->
         return file
     # One server has many names, and the user who publishes is seldom the one who reads.
     if len({fit_to_show(url).rpartition("/")[2] for url in (source, location)}) == 1:
-        from etl.ledger.sources.inventory import table_named
+        from etl.ledger.sources.names import tables_named
 
-        if table_named(table.rpartition(".")[2], settings, loosely=False):
+        if tables_named(table.rpartition(".")[2], settings, loosely=False):
             raise UserError(OVER_THE_SOURCE.format(out=table))
     return None
 
@@ -119,9 +119,9 @@ def _check_apart(path: Path, source: Path, settings: Settings, adding: bool) -> 
     if _same(path, source):
         raise UserError(OVER_THE_SOURCE.format(out=path))
     for name in _names_within(source, path):
-        from etl.ledger.sources.inventory import table_named
+        from etl.ledger.sources.names import tables_named
 
-        if table_named(name.with_suffix("").as_posix(), settings, loosely=True):
+        if tables_named(name.with_suffix("").as_posix(), settings, loosely=True):
             raise UserError(OVER_THE_SOURCE.format(out=path))
         # A table need not be named like one: a workbook's sheets may be, or its columns may tell.
         if not adding and path.is_file() and path.stat().st_size and not written_by_antseg(path):

@@ -1,6 +1,9 @@
 """Months as users write them."""
 
 import re
+from collections.abc import Iterable
+from datetime import date
+from itertools import groupby
 
 from segmentation.text import Text, UserError
 
@@ -32,6 +35,25 @@ def parse_periods(text: str) -> list[str]:
             )
         )
     return [f"{month // 12}-{month % 12 + 1:02}" for month in range(first, last + 1)]
+
+
+def refuse_the_future(period: str | None) -> None:
+    """A slip such as 2052 for 2025 would stay the latest month for years."""
+    if period and period != UNDATED and period > f"{date.today():%Y-%m}":
+        raise UserError(
+            Text(
+                f"{period} 还没有到。请检查 --period、快照的日期和本机的时钟。",
+                f"{period} is in the future. Check --period, the snapshots' dates and this computer's clock.",
+            )
+        )
+
+
+def month_ranges(months: Iterable[str]) -> str:
+    """2025-01..2025-03, 2025-07: as --period would have them."""
+    numbered = enumerate(sorted(set(months)))
+    runs = groupby(numbered, lambda pair: int(pair[1][:4]) * 12 + int(pair[1][5:]) - pair[0])
+    ends = ([month for _, month in run] for _, run in runs)
+    return ", ".join("..".join(dict.fromkeys([run[0], run[-1]])) for run in ends)
 
 
 def period_label(period: str) -> Text:

@@ -18,12 +18,14 @@ from segmentation.text import Text, UserError
 
 FILE_NAME = "settings.toml"
 MAX_BYTES = 1_000_000
-UNSETTLED = "?"  # what `antseg init` writes where the user must decide
+UNANSWERED = "?"  # what `antseg init` writes where the user must decide
+IGNORE = "ignore"  # the user's word that a file or column does not matter
 MOST_YUAN_A_UNIT = 50  # no currency is dearer, but banks quote rates for a hundred units
 MIN_MEMORY = 256 * 10**6
 
-TableName = Literal["khjbzl", "khzj", "tgk", "zjbd", "khqsfy", "wtsbk", "zydm", "zqbd", "hl"]
-SummaryClass = Literal["deposit", "withdrawal", "transfer", "trade", "other"]
+SummaryClass = Literal[
+    "deposit", "withdrawal", "transfer", "reversal", "trade", "repo", "product", "memo", "other"
+]
 OrderClass = Literal["trade", "other"]
 Rate = Annotated[Decimal, Field(ge=Decimal("0.00000001"), lt=MOST_YUAN_A_UNIT)]
 
@@ -53,7 +55,7 @@ class LedgerSettings(Section):
     commission: Literal["gross", "net"] = "gross"
     customer_digits: Annotated[int, Field(ge=1, le=32)] | None = None  # pad shorter numbers with zeros
     date_order: Literal["ymd", "dmy", "mdy"] = "ymd"
-    allow_gaps: bool = False  # go on when a journal covers only part of the window
+    allow_gaps: bool = False  # go on when the tables show that part of one is missing
     unlinked_reversals: bool = False  # take any transfer with the wrong sign for a reversal
     database_schema: str | None = None
 
@@ -63,24 +65,28 @@ class Settings(Section):
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None  # of text and DBF files
     sources: dict[str, str] = {}
     ledger: LedgerSettings = LedgerSettings()
-    tables: dict[TableName, str | list[str]] = {}  # ours -> the firm's, without its date
-    columns: dict[TableName, dict[str, str]] = {}  # ours -> the firm's
+    tables: dict[str, str | list[str]] = {}  # ours, or IGNORE -> the firm's, without its date
+    columns: dict[str, dict[str, str]] = {}  # by table, ours -> the firm's
+    headers: dict[str, dict[str, str]] = {}  # by table, the firm's -> ours, or IGNORE
     summaries: dict[str, SummaryClass] = {}
     order_kinds: dict[str, OrderClass] = {}
     currencies: dict[str, str] = {}  # the firm's code -> RMB, USD, HKD …
     rates: dict[str, Rate] = {}
+    units: dict[str, Annotated[int, Field(ge=1, le=10_000)]] = {}  # a unit of quantity -> shares or bonds
     channels: dict[str, str] = {}  # the firm's code -> the word to show
     customer_types: dict[str, str] = {}
     segments: SegmentSettings = SegmentSettings()
     calls: CallSettings = CallSettings()
     dashboard: DashboardSettings = DashboardSettings()
 
-    @field_validator("tables", "columns", "summaries", "order_kinds", "rates", mode="before")
+    @field_validator(
+        "tables", "columns", "headers", "summaries", "order_kinds", "rates", "units", mode="before"
+    )
     @classmethod
-    def _settled(cls, section: object) -> object:
+    def _answered(cls, section: object) -> object:
         if not isinstance(section, dict):
             return section
-        return {key: cls._settled(value) for key, value in section.items() if value != UNSETTLED}
+        return {key: cls._answered(value) for key, value in section.items() if value != UNANSWERED}
 
     def locate(self, source: str) -> str:
         """The folder, file or URL that `source` names. In a URL, ${NAME} is taken from the environment."""

@@ -30,9 +30,10 @@ def init(source: Source, home: Home = DEFAULT_HOME) -> None:
     """
     from etl.ledger.setup.inspection import inspect_source
     from etl.ledger.setup.template import summary, write_settings
+    from etl.monthly.preview import book_in
     from etl.settings import FILE_NAME, load_settings
 
-    findings = inspect_source(source, load_settings(home))
+    findings = inspect_source(source, load_settings(home), book=book_in(home))
     write_settings(home, source, findings, console.language())
     console.say(*summary(findings, home / FILE_NAME))
 
@@ -52,17 +53,16 @@ def etl(
 
     Example: antseg etl exports --period 2025-12 --out khxfzl.xlsx
     """
-    from etl.files import check_output, write_table
-    from etl.khxfzl import COLUMNS
-    from etl.ledger import check_apart, open_source
+    from etl.files.writing import write_table
+    from etl.khxfzl import COLUMNS, DAYS, with_flags
+    from etl.monthly.preview import preview
+    from etl.outputs import check_outputs
     from etl.settings import load_settings
 
-    settings = load_settings(home)
-    check_output(out)
-    check_apart(source, out, settings)
-    with open_source(source, settings) as opened:
-        khxfzl = opened.build(period)
-    write_table(khxfzl.customers if details else khxfzl.customers[list(COLUMNS)], out)
+    check_outputs(source, load_settings(home), home, out=out)
+    khxfzl = preview(source, home, period)
+    customers = khxfzl.customers.drop(columns=list(DAYS), errors="ignore")
+    write_table(with_flags(customers if details else customers[list(COLUMNS)], customers), out)
     if khxfzl.window:
         console.say(WINDOW.format(**dict(khxfzl.window)))
     show_checks(khxfzl.checks, in_full=checks)

@@ -74,8 +74,8 @@ def nobody_here() -> None:
     )
 
 
-def card(title: Text, about: Text | None = None) -> DeltaGenerator:
-    box = st.container(border=True, height="stretch", key=f"card-{title.en}")
+def card(title: Text, about: Text | None = None, key: str = "") -> DeltaGenerator:
+    box = st.container(border=True, height="stretch", key=f"card-{key or title.en}")
     hint = Markup("<p>{}</p>").format(say(about)) if about else ""
     box.html(Markup('<div class="card-title"><h3>{}</h3>{}</div>').format(say(title), hint))
     return box

@@ -1,27 +1,26 @@
 """Opening a source: a folder, a workbook, a database, Spark or a ready khxfzl file."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from etl.files.formats import NOT_FOUND, UNREADABLE
+from etl.book import Book
+from etl.files.problems import NOT_FOUND
 from etl.khxfzl import Khxfzl
-from etl.ledger.sources.inventory import SourceItem, check_column_keys, file_entries, table_named
+from etl.ledger.sources.inventory import file_items
+from etl.ledger.sources.parts import check_names
+from etl.locations import fit_to_show, kind_of
 from etl.settings import Settings
 from segmentation.text import Text, UserError
 
 if TYPE_CHECKING:
     from etl.ledger.sources.server import Server
 
-SQLITE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 NO_SOURCE = Text(
     "请给出数据源：文件夹、工作簿或数据库地址。", "Give a source: a folder, a workbook or a database URL."
-)
-OVER_THE_SOURCE = Text(
-    "{out} 会覆盖数据源，或被当作其中的一张表。请换一个文件名。",
-    "{out} would replace the source, or be taken for one of its tables. Choose another name.",
 )
 
 
@@ -48,27 +47,35 @@ class Source(Protocol):
 
 
 @contextmanager
-def open_source(source: str | Path, settings: Settings | None = None) -> Iterator[Source]:
-    """The source is only read, and each of its tables once, however many months are built."""
+def open_source(
+    source: str | Path, settings: Settings | None = None, book: Book | None = None
+) -> Iterator[Source]:
+    """The source is only read, and each of its tables once, however many months are built.
+
+    Months that the `book` has already are taken from there, and it fills in those that the source lacks.
+    """
     settings = settings or Settings()
-    check_column_keys(settings)
+    check_names(settings)
     location = settings.locate(str(source).strip())
     if not location:
         raise UserError(NO_SOURCE)
     server: Server | None
     with ExitStack() as stack:
-        if location.startswith(("spark://", "sc://")):
+        # Each kind imports its own libraries, and a ready file should wait for none of them.
+        if (kind := kind_of(location)) == "spark":
             from etl.ledger.sources.spark import connect_to_spark
 
-            name, entries, server = stack.enter_context(connect_to_spark(location, settings))
-        elif "://" in location or location.lower().endswith(SQLITE_ENDINGS):
+            name, items, server = stack.enter_context(connect_to_spark(location, settings))
+        elif kind == "database":
             from etl.ledger.sources.in_database import open_database
 
-            name, entries, server = stack.enter_context(open_database(location, settings))
+            name, items, server = stack.enter_context(open_database(location, settings))
         else:
             path = Path(location).expanduser()
-            name, entries, server = str(path), _entries_at(path, settings), None
-            if path.is_file() and len({entry.table for entry in entries} - {None}) < 2:
+            if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises for a name that is too long)
+                raise UserError(NOT_FOUND.format(name=fit_to_show(location)))
+            name, items, server = str(path), file_items(path, settings), None
+            if path.is_file() and len({item.table for item in items} - {None}) < 2:
                 from etl.ledger.ready import ReadyFile
 
                 yield ReadyFile(path, settings)
@@ -76,21 +83,4 @@ def open_source(source: str | Path, settings: Settings | None = None) -> Iterato
 
         from etl.ledger.ledger import Ledger
 
-        yield stack.enter_context(closing(Ledger(name, entries, server, settings)))
-
-
-def check_apart(source: str | Path, out: Path, settings: Settings) -> None:
-    """Refuse an output that would replace the source, or pass for one of its tables."""
-    path, target = Path(settings.sources.get(str(source), source)).expanduser().resolve(), out.resolve()
-    if target == path or (target.parent == path and table_named(out.stem, settings, loosely=True)):
-        raise UserError(OVER_THE_SOURCE.format(out=out))
-
-
-def _entries_at(path: Path, settings: Settings) -> list[SourceItem]:
-    try:
-        if path.exists():
-            return file_entries(path, settings)
-    except OSError as error:
-        raise UserError(UNREADABLE.format(name=path, reason=error.strerror)) from None
-    # A mistyped URL is not a path, and may hold a password.
-    raise UserError(NOT_FOUND.format(name=str(path).rpartition("@")[2]))
+        yield stack.enter_context(closing(Ledger(name, items, server, settings, book or Book())))

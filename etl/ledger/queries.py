@@ -1,11 +1,11 @@
 """The SQL files, put together into one statement for one engine.
 
 A file's name is its relation's name. A query gets, as subqueries, the files and source tables that it reads,
-so it needs no right but SELECT. :name is a value, and {name} is one of our own table or column names.
+so it needs no right but SELECT. :name is a value, and {name} is a piece of SQL that the caller gives.
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -22,6 +22,7 @@ class Dialect:
 
     text: Callable[[str], str]  # a literal that no content can break out of
     no_serial: str
+    integer: str = "INTEGER"  # the type's name in a CAST
 
     def literal(self, value: object) -> str:
         if isinstance(value, str):
@@ -34,6 +35,10 @@ class Dialect:
             return f"({', '.join(map(self.literal, sorted(value))) or 'NULL'})"
         assert isinstance(value, int)
         return str(value).upper()
+
+    def within(self, day: str, spans: Iterable[tuple[date, date]]) -> str:
+        tests = [f"{day} BETWEEN {self.literal(first)} AND {self.literal(last)}" for first, last in spans]
+        return f"({' OR '.join(tests) or '1 = 0'})"
 
     def rows(self, columns: Sequence[str], rows: Sequence[Sequence[object]], blank: Sequence[object]) -> str:
         """A small lookup table. `blank` gives the columns their types when there are no rows."""
@@ -68,14 +73,19 @@ def statement(
     """`relations` holds the SQL of source tables and lookups; `tables` names models that are kept."""
 
     def filled(found: re.Match[str]) -> str:
-        keyword, name, value = found.groups()
+        keyword, name, value, fragment = found.groups()
+        if fragment:
+            return dialect.integer if fragment == "integer" else names[fragment]
+        if name and name.startswith("{"):
+            name = names[name[1:-1]]
         if value:
             return dialect.literal(values[value])
         if name in tables or (name not in relations and name not in models()):
-            return found[0]
-        inner = relations.get(name) or statement(name, dialect, relations, values, tables)
+            return f"{keyword} {name}"
+        inner = relations.get(name) or statement(name, dialect, relations, values, tables, **names)
         return f"{keyword} (\n{inner}\n) AS {name}"
 
-    text = re.sub(r"\{([a-z_]+)\}", lambda found: names[found[1]], models()[model])
     # In one pass, so that nothing in a value or a source's name is ever taken for our own SQL.
-    return re.sub(r"(FROM|JOIN) (\w+)|:([a-z_]+)", filled, text)
+    return re.sub(
+        r"(FROM|JOIN) (\w+\b(?!\.)|\{\w+\})|(?<!:):([a-z_]+)|\{([a-z_]+)\}", filled, models()[model]
+    )

@@ -1,38 +1,19 @@
-"""What summaries, order kinds and currencies mean. Whole wordings are matched, and nothing is guessed."""
+"""What summaries, order kinds, currencies and units mean. Whole wordings are matched: nothing is guessed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import TypeVar
 
 from etl.files.sheet import header_key
+from etl.ledger import glossary
+from etl.ledger.glossary import YUAN
+from etl.ledger.schema import ORDER_KINDS
 from etl.settings import OrderClass, Settings, SummaryClass
 
 T = TypeVar("T")
-YUAN = "RMB"
-
-_SUMMARIES: dict[SummaryClass, str] = {
-    "deposit": "银行转存 银行转证券 银证转入 银行转入 银证转账存 入金 现金存入 支票存入",
-    "withdrawal": "银行转取 证券转银行 银证转出 银行转出 银证转账取 出金 现金取出 支票取出",
-    "trade": "证券买入 证券卖出 证券买入清算 证券卖出清算 担保品买入 担保品卖出 融资买入 融券卖出 卖券还款 "
-    "买券还券 港股通股票买入 港股通股票卖出",
-    "other": "融券回购 融券购回 质押回购拆出 拆出质押购回 红利入账 股息入账 红利发放 股息红利税补缴 "
-    "股息红利差异扣税 利息归本 批量利息归本 结息入账 利息税代扣 申购配号 新股申购 申购还款 新股申购确认缴款 "
-    "新股入账 融资借款 偿还融资负债本金 直接还款 保证金产品申购 保证金产品赎回 港股通组合费收取 转托管费 "
-    "指定交易 冲正",
-}
-# Besides withdrawals, these take cash out. A journal written without signs needs to know.
-_PAYMENTS = (
-    "证券买入 证券买入清算 担保品买入 融资买入 买券还券 港股通股票买入 融券回购 质押回购拆出 股息红利税补缴 "
-    "股息红利差异扣税 利息税代扣 新股申购 新股申购确认缴款 偿还融资负债本金 直接还款 保证金产品申购 "
-    "港股通组合费收取 转托管费"
-)
-_ORDER_KINDS: dict[OrderClass, str] = {
-    "trade": f"买入 卖出 买 卖 buy sell 普通买入 普通卖出 信用买入 信用卖出 {_SUMMARIES['trade']}",
-    "other": "撤单 撤买 撤卖 买入撤单 卖出撤单 cancel 配号 申购配号 申购 新股申购 融券回购 融券购回 融资回购 "
-    "逆回购 正回购 质押回购拆出 拆出质押购回 指定交易 撤销指定 转托管 投票 直接还款",
-}
-_CURRENCIES = {YUAN: "rmb cny 人民币 人民币元 元", "USD": "usd 美元 美金", "HKD": "hkd 港币 港元"}
+TRANSFERS = ("deposit", "withdrawal", "transfer")
+_NOTHING = ("null", "\\n", "-", "--")
 
 
 @lru_cache(maxsize=4096)
@@ -40,7 +21,7 @@ def code_key(code: str) -> str:
     """A code as Excel may have left it: 0101, 101 and 101.0 are one."""
     key = header_key(code).strip("\0")
     number = re.fullmatch(r"0*([0-9]+)(\.0+)?", key)
-    return number[1] if number else key
+    return number[1] if number else "" if key in _NOTHING else key
 
 
 class Lookup(dict[str, T]):
@@ -61,32 +42,97 @@ def _by_wording(classes: Mapping[T, str]) -> Lookup[T]:
     return Lookup({wording: name for name, wordings in classes.items() for wording in wordings.split()})
 
 
-class Vocabulary:
-    """The firm's settings first, then the usual wordings."""
+_SUMMARIES = _by_wording(glossary.SUMMARIES)
+_PAYMENTS = _by_wording({True: glossary.PAYMENTS})
+_ORDER_KINDS = _by_wording(glossary.ORDER_KINDS)
+_CANCELLED = _by_wording({True: glossary.CANCELLED, False: glossary.NOT_CANCELLED})
+_CURRENCIES = _by_wording(glossary.CURRENCIES)
 
-    def __init__(self, settings: Settings, summary_names: Mapping[str, str]) -> None:
+
+def usual_currency(word: str) -> str:
+    """RMB, USD or HKD, or "" for a word that names none of them."""
+    return _CURRENCIES.find(word) or ""
+
+
+class Vocabulary:
+    """The firm's settings first, then its table of summary codes, its vendor's codes and the usual words.
+
+    `headers` holds pairs of our column and the source's header for it, which tell the vendor.
+    """
+
+    def __init__(
+        self, settings: Settings, summary_names: Mapping[str, str], headers: Iterable[tuple[str, str]] = ()
+    ) -> None:
         self.summary_names = Lookup(summary_names)
-        self._summaries = (Lookup(settings.summaries), _by_wording(_SUMMARIES))
-        self._order_kinds = (Lookup(settings.order_kinds), _by_wording(_ORDER_KINDS))
-        self._currencies = (Lookup(settings.currencies), _by_wording(_CURRENCIES))
+        self._summaries = Lookup(settings.summaries)
+        self._order_kinds = Lookup(settings.order_kinds)
+        self._currencies = Lookup(settings.currencies)
+        self._units = Lookup(settings.units)
         self._channels = Lookup(settings.channels)
         self._customer_types = Lookup(settings.customer_types)
+        self._vendors = {
+            column: Lookup(glossary.VENDOR_CODES[key])
+            for column, header in headers
+            if (key := header_key(header)) in glossary.VENDOR_CODES
+        }
+
+    def _word(self, column: str, code: str) -> str:
+        return (column in self._vendors and self._vendors[column].find(code)) or code
+
+    def wording(self, code: str) -> str:
+        return self.summary_names.find(code) or self._word("zydm", code)
 
     def summary(self, code: str) -> SummaryClass | None:
-        forms = (code, self.summary_names.find(code) or code)
+        forms = (code, self.wording(code), re.sub(glossary.BANK_SUFFIX, "", code_key(self.wording(code))))
         return next(
-            (found for known in self._summaries for form in forms if (found := known.find(form))), None
+            (
+                found
+                for known in (self._summaries, _SUMMARIES)
+                for form in forms
+                if (found := known.find(form))
+            ),
+            None,
         )
 
+    def is_memo(self, code: str) -> bool:
+        """Whether a row's amount may have moved no cash."""
+        usual = _SUMMARIES.find(self.wording(code))
+        return self.summary(code) == "memo" or (self.summary(code) == "other" and usual == "memo")
+
     def is_payment(self, code: str) -> bool:
-        return code_key(self.summary_names.find(code) or code) in _PAYMENTS.split()
+        return bool(_PAYMENTS.find(self.wording(code)))
 
     def order_kind(self, code: str) -> OrderClass | None:
-        return self._order_kinds[0].find(code) or self._order_kinds[1].find(code)
+        """One word that rules a trade out is enough, whatever the others mean."""
+        kinds = list(self.order_meanings(code).values())
+        return "other" if "other" in kinds else None if None in kinds else "trade"
+
+    def order_meanings(self, code: str) -> dict[str, OrderClass | None]:
+        """Each word of an order's kind, as the settings would name it. Empty ones say nothing."""
+        first, *further = re.split(rf"\|(?=(?:{'|'.join(ORDER_KINDS)}):)", code)
+        words = {first: ["wtlb", first]} | {word: word.split(":", 1) for word in further}
+        said = {word: parts for word, parts in words.items() if code_key(parts[1])} or {first: words[first]}
+        return {word: self._order_kinds.find(word) or self._order_word(*said[word]) for word in said}
+
+    def _order_word(self, column: str, value: str) -> OrderClass | None:
+        if column == "cxbz":
+            cancelled = _CANCELLED.find(value)
+            return None if cancelled is None else "other" if cancelled else "trade"
+        value = self._word(column, value)
+        # A number in a further column is in that column's own list of codes.
+        own = None if value.isascii() else self._order_kinds.find(value)
+        if known := own or _ORDER_KINDS.find(value):
+            return known
+        summary = self.summary(value) if column == "ywmc" or not value.isascii() else None
+        return summary and ("trade" if summary == "trade" else "other")
 
     def currency(self, code: str) -> str:
-        name = self._currencies[0].find(code) or code
-        return self._currencies[1].find(name) or code_key(name).upper() or YUAN
+        name = self._currencies.find(code) or self._word("bz", code)
+        return usual_currency(name) or code_key(name).upper() or YUAN
+
+    def unit(self, code: str) -> int | None:
+        """How many shares or bonds one of the quantity is, or `glossary.LOT`."""
+        return self._units.find(code) or glossary.UNITS.get(code_key(self._word("jydw", code)))
 
     def channel(self, code: str) -> str:
         return self._channels.find(code) or code

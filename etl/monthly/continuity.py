@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from etl.khxfzl import Check, Khxfzl
-from etl.monthly.export import FLAGS
+from etl.khxfzl import FLAGS, Check, Khxfzl
 from etl.periods import UNDATED, period_label
 from etl.store import Run, Store
 from segmentation.describe.movement import positions

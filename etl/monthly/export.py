@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from etl.khxfzl import COLUMNS
+from etl.khxfzl import COLUMNS, with_flags
 from etl.ledger import open_source
 from etl.report.report import NO_RUNS
 from etl.settings import load_settings
@@ -14,16 +14,6 @@ from etl.store.edits import edited
 from etl.store.records import Facts, years
 from segmentation.describe.naming import Identity
 from segmentation.text import Language, UserError
-
-FLAGS = ("mdr", "closed")
-
-
-def with_flags(table: pd.DataFrame, customers: pd.DataFrame) -> pd.DataFrame:
-    """Every file of khxfzl has FLAGS, last unless it has them already.
-
-    Run without them, it would put closed accounts and those who asked not to be called on the call lists.
-    """
-    return table.assign(**customers.filter(FLAGS))
 
 
 def segment_names(segments: pd.Series, identities: Mapping[int, Identity], lang: Language) -> pd.Series:

@@ -1,24 +1,32 @@
 """The monthly run: from a source to stored, segmented months, all or nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
-from etl.files import check_output, write_table
-from etl.khxfzl import RECENT_DAYS, Khxfzl
-from etl.ledger import check_apart, open_source
+from etl.files.problems import SourceFailed
+from etl.files.writing import write_table
+from etl.khxfzl import COLUMNS, RECENT_DAYS, Check, Khxfzl, with_flags
+from etl.ledger import open_source
+from etl.ledger.ready import ReadyFile
+from etl.monthly.continuity import continued
 from etl.monthly.export import segmented_table
-from etl.periods import UNDATED, parse_periods, period_label
+from etl.outputs import check_outputs
+from etl.periods import UNDATED, parse_periods, period_label, refuse_the_future
 from etl.settings import Settings, load_settings
 from etl.store import Draft, Run, Store
 from etl.store.records import DAYS_A_YEAR, Facts, years
+from etl.store.store import Change
 from segmentation.methods import check_settings
 from segmentation.model import Model, fit_model
 from segmentation.scoring import segment_month
 from segmentation.settings import SegmentSettings
 from segmentation.text import Language, Text, UserError
+
+if TYPE_CHECKING:
+    from etl.ledger.ledger import Ledger
 
 Progress = Callable[[Text], None]
 
@@ -32,9 +40,15 @@ COMPILING = Text(
 STORING = Text("正在保存…", "Storing...")
 CONTRADICTION = Text(
     "已保存的模型使用 {key} = {stored}，而本次要求 {wanted}。"
-    "要按新设置重新聚类，请加 --refit；否则请从命令或 settings.toml 中去掉这项设置。",
-    "The stored model has {key} = {stored}, but this run asks for {wanted}. Add --refit to cluster again "
-    "with it, or take it out of the command or settings.toml.",
+    "要按新设置重新聚类，请加 --refit（页面上勾选“重新聚类”）；否则请去掉这项设置。",
+    "The stored model has {key} = {stored}, but this run asks for {wanted}. To cluster again with it, "
+    "add --refit (on the page, tick Cluster again). Otherwise take that setting out.",
+)
+OUTDATED = Text(
+    "{period} 的数字已过时：其统计区间内的数据后来被更正，而这个月无法重新生成。",
+    "The figures of {period} are outdated: data in its window was corrected later, "
+    "and the month could not be "
+    "made again. ",
 )
 # These belong to one method, and do not carry over to another.
 _OF_THE_METHOD = ("parameters", "metric", "categories")
@@ -59,41 +73,78 @@ def run_months(
     """
     settings = load_settings(store.home)
     wanted = overlay(settings.segments, options or SegmentSettings())
-    *earlier, last = parse_periods(period) if period else [None]
+    periods = parse_periods(period) if period else []
+    earlier, last = periods[:-1], periods[-1] if periods else None
+    refuse_the_future(last)
     check_settings(inheriting(store.model(), wanted))
-    if out:
-        check_output(out)
-        check_apart(source, out, settings)
+    check_outputs(source, settings, store.home, out=out)
     progress(READING)
-    with open_source(source, settings) as opened:
+    with store.changing() as change, open_source(source, settings, change.book) as opened:
+        ledger = None if isinstance(opened, ReadyFile) else cast("Ledger", opened)
 
         def build(month: str | None) -> tuple[Khxfzl, str]:
-            progress(
-                BUILDING.format(period=period_label(month) if month else Text("最近一期", "the latest month"))
-            )
+            label = period_label(month) if month else Text("最近一期", "the latest month")
+            progress(BUILDING.format(period=label))
             khxfzl = opened.build(month, **selection)
-            return khxfzl, khxfzl.window.period if khxfzl.window else month or UNDATED
+            name = khxfzl.window.period if khxfzl.window else month or UNDATED
+            refuse_the_future(name)
+            return continued(khxfzl, store, earlier[0] if earlier else name), name
 
-        # The last month has the fullest window, so a new model is fitted on it.
-        newest = build(last)
-        if earlier and not newest[0].window:
+        if earlier and not ledger:
             raise UserError(
                 Text("一个客户细分资料文件只对应一个月份。", "A ready khxfzl file is one month, not a range.")
             )
-        with store.adding() as add:
-            model = store.model()
-            if model and not refit:
-                refuse_contradictions(model, wanted, newest[0].commission_basis)
-            else:
-                model = refitted(*newest, wanted, model, progress)
-            for month in [*earlier, last]:
-                draft = draft_month(*(newest if month == last else build(month)), model, store, settings)
-                add(draft)
-            progress(STORING)
-            if out:
-                write_table(segmented_table(draft.customers, draft.facts, store.edits(), lang), out)
+        if earlier and ledger:
+            ledger.expect(periods)
+        # The last month has the fullest window, so a new model is fitted on it.
+        newest = build(last)
+        model = store.model()
+        if model and not refit:
+            refuse_contradictions(model, wanted, newest[0].commission_basis)
+        else:
+            model = refitted(*newest, wanted, model, progress)
+        for month in earlier:
+            change.add(draft_month(*build(month), model, store, settings))
+        if ledger:
+            _renew_outdated(ledger, change, {*earlier, newest[1]}, settings, progress)
+        draft = draft_month(*newest, model, store, settings)
+        change.add(draft)
+        progress(STORING)
+        if out:
+            table = segmented_table(draft.customers, draft.facts, store.edits(), lang)
+            write_table(with_flags(table, draft.customers), out)
     months = store.months()
-    return [months[month] for month in [*earlier, newest[1]] if month]
+    return [months[month] for month in [*earlier, newest[1]]]
+
+
+def _renew_outdated(
+    ledger: "Ledger", change: Change, fresh: Collection[str], settings: Settings, progress: Progress
+) -> None:
+    """Make again, each with its own model, the stored months whose windows hold a corrected day."""
+    store = change.store
+    for period, run in store.months().items():
+        if period in fresh or not (run.history and run.window and ledger.has_revised(run.window)):
+            continue
+        progress(BUILDING.format(period=period_label(period)))
+        model, stored = store.model(run.model_id), store.customers(run)
+        assert model
+        try:
+            khxfzl = ledger.build(opening=run.window.opening, closing=run.window.closing, as_stored=True)
+            refuse_contradictions(model, SegmentSettings(), khxfzl.commission_basis)
+        except SourceFailed:
+            raise
+        except UserError as error:
+            summary = OUTDATED.format(period=period) + error.problems[0]
+            note = Check(
+                name="outdated", title=Text("已过时", "Outdated"), status="attention", summary=summary
+            )
+            checks = [note, *(check for check in store.checks(run) if check.name != note.name)]
+            facts = Facts(**{name: getattr(run, name) for name in Facts.model_fields})
+            change.add(Draft(facts, model, checks, stored), run.model_id)
+            continue
+        khxfzl = continued(khxfzl, store, period)
+        if not all(stored[column].equals(khxfzl.customers[column]) for column in COLUMNS[:8]):
+            change.add(draft_month(khxfzl, period, model, store, settings), run.model_id)
 
 
 def overlay(base: SegmentSettings, top: SegmentSettings) -> SegmentSettings:
@@ -164,6 +215,7 @@ def draft_month(khxfzl: Khxfzl, period: str, model: Model, store: Store, setting
         commission_basis=khxfzl.commission_basis,
         source=khxfzl.source,
         month=month,
+        history=khxfzl.history.months if khxfzl.history else None,
     )
     return Draft(facts, model, khxfzl.checks, customers)
 

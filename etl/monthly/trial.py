@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from etl.khxfzl import COLUMNS, DETAILS, RECENT, Khxfzl
+from etl.khxfzl import COLUMNS, DAYS, DETAILS, RECENT, Khxfzl
 from etl.monthly.run import draft_month, refitted
 from etl.settings import load_settings, update_settings
 from etl.store import Draft, Run, Store
@@ -24,8 +24,10 @@ def try_settings(store: Store, run: Run, settings: SegmentSettings) -> Trial:
     """Refit on a stored month. Nothing is stored."""
     newest_run = store.runs()[-1].id
     stored = store.customers(run)
-    columns = [column for column in (*COLUMNS, *DETAILS, *RECENT) if column in stored]
-    khxfzl = Khxfzl(stored[columns], run.window, run.commission_basis, store.checks(run), run.source)
+    columns = [column for column in (*COLUMNS, *DETAILS, *RECENT, *DAYS) if column in stored]
+    khxfzl = Khxfzl(
+        stored[columns], run.window, run.commission_basis, store.checks(run), run.source, store.history(run)
+    )
     model = refitted(khxfzl, run.period, settings, store.model(), lambda step: None)
     draft = draft_month(khxfzl, run.period, model, store, load_settings(store.home))
     return Trial(draft, flows(stored, draft.customers), newest_run)
@@ -33,14 +35,14 @@ def try_settings(store: Store, run: Run, settings: SegmentSettings) -> Trial:
 
 def adopt(store: Store, trial: Trial) -> None:
     """Store the trial as its month's run, and its model as the one that scores later months."""
-    with store.adding() as add:
+    with store.changing() as change:
         if store.runs()[-1].id != trial.newest_run:
             raise UserError(
                 Text(
                     "试算之后又有了新的运行，请重新试算。", "A run was stored after this trial. Try it again."
                 )
             )
-        add(trial.draft)
+        change.add(trial.draft)
     # Left as they were, the file's old values would contradict the model at the next run.
     written, adopted = (
         load_settings(store.home).segments.model_dump(exclude_unset=True),

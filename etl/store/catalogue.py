@@ -1,5 +1,6 @@
 """The catalogue's tables, and opening it at the current format version."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -7,7 +8,7 @@ import sqlalchemy as sa
 from segmentation.text import Text, UserError
 
 # Oldest first. Each is the revision of one file in migrations/versions.
-FORMATS = ("1",)
+FORMATS = ("1", "2")
 
 metadata = sa.MetaData()
 models = sa.Table(
@@ -25,6 +26,14 @@ runs = sa.Table(
     sa.Column("file", sa.Text, nullable=False),
     sa.Column("facts", sa.Text, nullable=False),
     sa.Column("checks", sa.Text, nullable=False),
+    sa.Column("withdrawn", sa.Text),  # when, if it was
+)
+book = sa.Table(
+    "book",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("facts", sa.Text, nullable=False),
+    sa.Column("files", sa.Text, nullable=False),
 )
 # Only ever appended to, so that a past report can show the names of its day.
 edits = sa.Table(
@@ -70,7 +79,10 @@ def writer(engine: sa.Engine) -> sa.Engine:
 
 def _begin(connection: sa.Connection) -> None:
     if connection.get_execution_options().get("writes"):
-        connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # readers never wait for a run
+        # A write-ahead log is unsafe on a network drive. Without one, readers wait only for the commit.
+        with suppress(sa.exc.OperationalError):  # format 1 had one, which stays while another has it open
+            connection.exec_driver_sql("PRAGMA journal_mode = DELETE")
+        connection.exec_driver_sql("PRAGMA cache_spill = OFF")
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 import pandas as pd
 from pydantic import BaseModel
 
+from etl.history import HistoryMonth
 from etl.khxfzl import Check, Window
 from segmentation.model import Model
 from segmentation.scoring import MonthSummary
@@ -26,6 +27,7 @@ class Facts(BaseModel, frozen=True, ser_json_inf_nan="constants"):
     commission_basis: Literal["gross", "net"] | None
     source: str
     month: MonthSummary
+    history: dict[str, HistoryMonth] | None = None  # None unless it was made from the book
 
     @property
     def years(self) -> float:
@@ -37,6 +39,7 @@ class Run(Facts, frozen=True):
     created: datetime
     model_id: int
     file: str
+    withdrawn: datetime | None = None
 
 
 @dataclass(frozen=True)

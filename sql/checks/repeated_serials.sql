@@ -1,16 +1,12 @@
--- Cash movements that stand twice under one serial number: in two files that disagree, or alike in one.
-WITH numbered AS (
+-- Cash movements of the :customers that stand twice, alike and under one serial number.
+SELECT part, place, khh, rq, fsje AS shown, COUNT(*) OVER (PARTITION BY part) AS row_count
+FROM (
     SELECT
-        piece, place, khh, rq, fsje,
-        MIN(piece) OVER (PARTITION BY khh, rq, lsh, zjzh, bz, zydm) AS first_piece,
-        ROW_NUMBER() OVER (PARTITION BY khh, rq, lsh, zjzh, bz, zydm, fsje ORDER BY piece, place) AS occurrence
+        part, place, khh, rq, fsje,
+        ROW_NUMBER() OVER (PARTITION BY khh, rq, lsh, zjzh, bz, zydm, fsje ORDER BY part, place) AS occurrence
     FROM zjbd
-    WHERE lsh IS NOT NULL AND rq > :opening AND rq <= :closing
-        AND khh IN (SELECT khh FROM accounts WHERE ABS(difference) >= 0.005)
-)
-
-SELECT piece, place, khh, rq, fsje AS shown, COUNT(*) OVER (PARTITION BY piece) AS row_count
-FROM numbered
-WHERE piece <> first_piece OR occurrence > 1
-ORDER BY piece, place, rq, khh
+    WHERE lsh IS NOT NULL AND rq > :opening AND rq <= :closing AND khh IN :customers
+) AS numbered
+WHERE occurrence > 1
+ORDER BY part, place, rq, khh
 LIMIT :most

@@ -2,7 +2,7 @@
 WITH long_numbers AS (
     SELECT
         khh,
-        listed OR (has_balance AND NOT :has_list) AS known,
+        listed OR ((has_opening_balance OR has_closing_balance) AND NOT :has_list) AS known,
         REGEXP_FULL_MATCH(khh, '\d{15}0+')
             OR (LENGTH(khh) > 16 AND CAST(TRY_CAST(TRY_CAST(khh AS DOUBLE) AS HUGEINT) AS VARCHAR) = khh) AS round
     FROM khxfzl

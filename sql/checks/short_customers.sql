@@ -1,7 +1,7 @@
--- Pieces of {table} with customer numbers shorter than :digits, and whether others kept their zeros.
-SELECT piece, MAX(CASE WHEN SUBSTRING(khh, 1, 1) = '0' THEN 1 ELSE 0 END) AS has_zeros
+-- Parts of {table} with customer numbers shorter than :digits, and whether others kept their zeros.
+SELECT part, MAX(CASE WHEN SUBSTRING(khh, 1, 1) = '0' THEN 1 ELSE 0 END) AS has_zeros
 FROM {table}
 WHERE khh >= '0' AND khh < ':'
-GROUP BY piece
+GROUP BY part
 HAVING MIN(LENGTH(khh)) < :digits
-ORDER BY piece
+ORDER BY part

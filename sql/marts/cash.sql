@@ -1,9 +1,13 @@
--- One row per customer with a cash account at opening or closing. Amounts are yuan, not yet rounded.
+-- One row per customer with a cash account or a cash movement. Amounts are yuan, not yet rounded.
 SELECT
-    khh,
-    SUM(CASE WHEN rq = :opening THEN CAST(net_cash AS DECIMAL(22, 4)) * rate END) AS opening_cash,
-    SUM(CASE WHEN rq = :closing THEN CAST(net_cash AS DECIMAL(22, 4)) * rate END) AS closing_cash
-FROM balances
-JOIN rates ON rates.bz = balances.bz
-WHERE rq IN (:opening, :closing)
+    khh, MIN(origin) AS cash_origin,
+    SUM(CAST(opening_cash - opening_debt AS DECIMAL(22, 4)) * rate) AS opening_cash,
+    SUM(CAST(closing_cash - closing_debt AS DECIMAL(22, 4)) * rate) AS closing_cash,
+    SUM(CAST(transferred AS DECIMAL(22, 4)) * rate) AS cqce,
+    SUM(CAST(recently_transferred AS DECIMAL(22, 4)) * rate) AS recent_cqce,
+    SUM(transfer_count) AS cqcs,
+    -- Only the checks use these, and they need not be exact.
+    SUM(CAST(paid_in AS DOUBLE) * CAST(rate AS DOUBLE)) AS paid_in,
+    SUM(CAST(traded AS DOUBLE) * CAST(rate AS DOUBLE)) AS traded
+FROM accounts
 GROUP BY khh

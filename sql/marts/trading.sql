@@ -1,24 +1,15 @@
--- One row per customer with an order in the window. Channels are numbered in code-point order, so no
--- engine's collation has a say in a tie.
+-- One row per customer with an order in the window. Channels are numbered in code-point order.
 WITH by_channel AS (
     SELECT
         khh, channel,
-        SUM(trades) AS trades,
-        SUM(CASE WHEN rq > :recent THEN trades ELSE 0 END) AS recent_trades,
-        SUM(filled_rows) AS filled_rows,
-        MAX(CASE WHEN trades > 0 THEN rq END) AS last_used
-    FROM orders
+        SUM(trade_count) AS trades,
+        SUM(CASE WHEN rq > :recent THEN trade_count ELSE 0 END) AS recent_trades,
+        SUM(fill_count) AS filled_rows,
+        MAX(last_trade) AS last_used
+    FROM trades
+    LEFT JOIN channels ON channels.wtfs = trades.wtfs
+    WHERE rq > :opening AND rq <= :closing
     GROUP BY khh, channel
-),
-
-ranked AS (
-    SELECT
-        by_channel.*,
-        ROW_NUMBER() OVER (
-            PARTITION BY khh
-            ORDER BY CASE WHEN channel IS NULL THEN 0 ELSE trades END DESC, last_used DESC, channel
-        ) AS preference
-    FROM by_channel
 )
 
 SELECT
@@ -26,6 +17,8 @@ SELECT
     CAST(SUM(trades) AS INTEGER) AS jycs,
     CAST(SUM(recent_trades) AS INTEGER) AS recent_jycs,
     CAST(SUM(filled_rows) AS INTEGER) AS filled_rows,
-    MAX(CASE WHEN preference = 1 AND trades > 0 THEN channel END) AS channel
-FROM ranked
+    MAX(last_used) AS last_trade,
+    -- The most trades, then the later day, then the lower number.
+    ARG_MAX(channel, (CAST(trades AS BIGINT) * 100000 + (last_used - DATE '1970-01-01')) * 1000 - channel) AS channel
+FROM by_channel
 GROUP BY khh

@@ -1,5 +1,3 @@
--- One row per listed customer. Counter systems write a date of 1900 or before for "none".
-SELECT DISTINCT
-    khh, khxm, khzl, yyb, khjl, mdr, khrq,
-    CASE WHEN xhrq > DATE '1900-12-31' THEN xhrq END AS xhrq
+-- One row per listed customer and description of them, from the best list that has them.
+SELECT DISTINCT khh, khxm, khzl, yyb, khjl, mdr, khrq, xhrq, khzt
 FROM khjbzl

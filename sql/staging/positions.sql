@@ -1,6 +1,7 @@
 -- One row per row of the holdings snapshots, with its market value in its own currency.
 SELECT
-    piece, khh, rq, bz, unreadable,
+    part, khh, rq, bz, zqdm, unreadable,
+    CASE WHEN zxsz IS NULL THEN jydw ELSE :nothing END AS jydw,
     CASE
         WHEN zxsz IS NOT NULL THEN CAST(zxsz AS DECIMAL(26, 12))
         WHEN zqsl = 0 THEN 0

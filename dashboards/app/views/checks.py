@@ -12,7 +12,7 @@ def show(report: Report) -> None:
     if not report.checks:
         parts.notice(Text("这次运行没有可以对账的流水。", "This run has no journals to reconcile."))
     for check in sorted(report.checks, key=lambda check: check.status == "ok"):
-        with parts.card(check.title):
+        with parts.card(check.title, key=check.name):
             parts.notice(check.summary, tone="good" if check.status == "ok" else "attention")
             if check.rows:
                 _evidence(check)

@@ -10,8 +10,8 @@ from markupsafe import Markup
 from dashboards.app import parts, tables
 from dashboards.app.language import say, tr
 from etl.ledger.checks.codes import Code
+from etl.ledger.glossary import YUAN
 from etl.ledger.setup.inspection import Findings, TableFinding
-from etl.ledger.vocabulary import YUAN
 from etl.settings import LedgerSettings, Settings, load_settings, update_settings
 from segmentation.text import Text, UserError
 
@@ -36,7 +36,7 @@ Changes = dict[str, Any]
 def confirm(findings: Findings, home: Path) -> bool:
     """Show how the source is read, and let the user change it. True once changes have been saved."""
     _found(findings)
-    if count := findings.unsettled:
+    if count := findings.open_questions:
         parts.notice(
             Text(
                 f"有 {count} 项需要您指定，antseg 不会去猜。",

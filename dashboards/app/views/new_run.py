@@ -19,6 +19,7 @@ from dashboards.app.state import show_month
 from dashboards.app.views import checks, mapping
 from etl.ledger.schema import JOURNALS
 from etl.ledger.setup.inspection import Findings, inspect_source
+from etl.monthly.preview import book_in
 from etl.monthly.run import READING, run_months
 from etl.periods import parse_period, period_label
 from etl.report import Report
@@ -63,7 +64,7 @@ def show(store: Store, visitor: Visitor) -> None:
                 if mapping.confirm(findings, home):
                     activity.record(home, visitor.email, "mapping", source.name)
                     _inspect(home, source, findings.window and findings.window.period)
-        if not findings.unsettled:
+        if not findings.open_questions:
             step = (
                 Text("2　运行", "2  Run")
                 if findings.ready
@@ -143,7 +144,7 @@ def _inspect(home: Path, source: Source, period: str | None = None) -> None:
     if earlier := st.session_state.get("source"):
         earlier[1].stop()
     with ExitStack() as files:
-        call = partial(inspect_source, source.opened(home, files), load_settings(home), period)
+        call = partial(inspect_source, source.opened(home, files), load_settings(home), period, book_in(home))
         st.session_state["source"] = source, Job(call, READING, files.pop_all())
     st.session_state.pop("run", None)
     st.rerun()

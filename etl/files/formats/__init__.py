@@ -13,16 +13,14 @@ from typing import Literal
 
 import pyarrow as pa
 
-from etl.files.folder import ENDINGS, MAX_STREAMED_BYTES, InputFile, explained, file_at
+from etl.files.folder import MAX_STREAMED_BYTES, InputFile, explained, file_at
 from etl.files.formats.delimited import open_delimited, separator_of
 from etl.files.formats.header import HEAD_ROWS, check_width
 from etl.files.formats.padded import is_padded, open_padded
 from etl.files.formats.text import HEAD_BYTES, TextFile
-from etl.files.problems import DAMAGED, NOT_FOUND, UNREADABLE, Problems, check_size
+from etl.files.problems import DAMAGED, Problems, check_size
 from etl.files.sheet import Batch, Sheet
 from segmentation.text import Text, UserError
-
-__all__ = ["ENDINGS", "NOT_FOUND", "UNREADABLE", "open_sheets", "tab_names"]
 
 PACKED = Text(
     "{name} 是 antseg 打不开的压缩包，或已损坏。请先解压，或改用 .zip、.gz。",

@@ -1,4 +1,6 @@
-"""Codes, order kinds and currencies in use, and the settings lines for those that nothing explains."""
+"""Summaries, order kinds, currencies and units in use, and the settings lines for those that nothing
+explains.
+"""
 
 import json
 from collections import Counter
@@ -8,17 +10,20 @@ from decimal import Decimal
 from pydantic import BaseModel
 
 from etl.files.problems import shown
-from etl.ledger.staging import SURVEYED, StagedTables
-from etl.ledger.survey import Tally
-from etl.ledger.vocabulary import YUAN
-from etl.settings import UNSETTLED
+from etl.ledger.glossary import LOT
+from etl.ledger.months.records import Tally
+from etl.ledger.months.window_rows import WITH_MONEY, WindowRows
+from etl.settings import UNANSWERED
 from segmentation.text import Text, same
 
 MOST_CODES = 500  # more than this, and the column is not one of codes
 
 SUMMARY_CLASSES = Text(
-    "deposit 存入，withdrawal 取出，transfer 存或取（看正负号），trade 买卖，other 其他",
-    "deposit, withdrawal, transfer (either, by its sign), trade or other",
+    "deposit 存入，withdrawal 取出，transfer 存或取（看正负号），reversal 冲正，trade 买卖，"
+    "repo 逆回购及其购回，"
+    "product 申购赎回产品，memo 不动用资金的备注行，other 其他",
+    "deposit, withdrawal, transfer (either, by its sign), reversal, trade, repo (cash lent, and its return), "
+    "product (bought or redeemed), memo (moves no cash) or other",
 )
 ORDER_CLASSES = Text("trade 买入或卖出，other 其他（撤单、配号、回购等）", "trade (a buy or a sell) or other")
 UNKNOWN_SUMMARIES = Text(
@@ -41,21 +46,10 @@ NO_RATES = Text(
     "settings and replace each ? with the yuan for one unit. If a code means yuan, "
     'put "code" = "RMB" under [currencies].',
 )
-BLANK_CURRENCY = Text(
-    "{name} 的 {column} 列有 {rows:,} 行是空的，而数据中有外币。请补上币种；若空白就是人民币，"
-    '请在设置的 [currencies] 下写 "" = "RMB"。',
-    "{name}, column {column}: {rows:,} rows are empty, and there is foreign currency about. Fill them in or, "
-    'if empty means yuan, put "" = "RMB" under [currencies] in the settings.',
-)
-NOT_CHANNELS = Text(
-    "wtsbk 的委托方式列有 {count:,} 种不同的值，不像是渠道。请在 [columns.wtsbk] 下改正 wtfs，"
-    '或写 wtfs = ""。',
-    "The channel column of wtsbk has {count:,} different values, too many for channels. "
-    'Under [columns.wtsbk], name the right column or put wtfs = "".',
-)
-NEGATIVE_COMMISSION = Text(
-    "{name} 的 {column} 列每天合计都是负数。佣金应写作正数，请去掉负号后重新导出。",
-    "{name}, column {column}: every day's total is below zero. Export commission without its minus sign.",
+UNKNOWN_UNITS = Text(
+    "tgk 中有 {count} 种数量单位无法确定。请把以下各行加入设置文件，把 ? 换成 1 单位是多少股或多少张。",
+    "tgk has {count} units of quantity that antseg does not know. Add these lines to the settings and "
+    "replace each ? with the number of shares or bonds in one.",
 )
 
 
@@ -82,76 +76,63 @@ def quoted(text: str) -> str:
     return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in json.dumps(text, ensure_ascii=False))
 
 
-def summaries_in_use(plan: StagedTables) -> list[Code]:
-    codes = _codes(plan.tallies["zjbd"], lambda tally: tally.code, plan.summaries.get)
+def summaries_in_use(rows: WindowRows) -> list[Code]:
+    codes = _codes(((t.code, t) for t in rows.tallies["zjbd"]), rows.summaries.get)
     for code in codes:
-        code.wording = plan.reading.wordings.summary_names.find(code.code) or ""
+        code.wording = wording if (wording := rows.vocabulary.wording(code.code)) != code.code else ""
     return codes
 
 
-def order_kinds_in_use(plan: StagedTables) -> list[Code]:
-    return _codes(plan.tallies["wtsbk"], lambda tally: tally.code, plan.order_kinds.get)
+def order_kinds_in_use(rows: WindowRows) -> list[Code]:
+    """A word is asked about only where it decides, and a statement's summaries only once."""
+    words = {code: rows.vocabulary.order_meanings(code) for code in rows.order_kinds}
+    used = [
+        (word, tally)
+        for tally in rows.tallies["wtsbk"]
+        for word, meaning in words[tally.code].items()
+        if meaning
+        or not (rows.order_kinds[tally.code] or word.removeprefix("ywmc:") in rows.summaries.keys() - {word})
+    ]
+    return _codes(used, {word: meaning for own in words.values() for word, meaning in own.items()}.get)
 
 
-def currencies_in_use(plan: StagedTables) -> list[Code]:
-    tallies = (tally for table in SURVEYED if table != "wtsbk" for tally in plan.tallies[table])
-    rates = {name: f"{rate.normalize():f}" for name, rate in plan.rates.items()}
-    return _codes(tallies, lambda tally: plan.currencies[tally.bz], rates.get)
+def currencies_in_use(rows: WindowRows) -> list[Code]:
+    used = ((rows.currencies[t.bz], t) for table in WITH_MONEY for t in rows.tallies[table])
+    return _codes(used, {name: f"{rate.normalize():f}" for name, rate in rows.rates.items()}.get)
 
 
-def _codes(
-    tallies: Iterable[Tally], code_of: Callable[[Tally], str], meaning_of: Callable[[str], str | None]
-) -> list[Code]:
+def units_in_use(rows: WindowRows) -> list[Code]:
+    def size(code: str) -> str | None:
+        return {None: None, LOT: "10 / 100"}.get(unit := rows.vocabulary.unit(code), str(unit))
+
+    return _codes(((t.code, t) for t in rows.tallies["tgk"] if t.code), size)
+
+
+def _codes(used: Iterable[tuple[str, Tally]], meaning_of: Callable[[str], str | None]) -> list[Code]:
     rows: Counter[str] = Counter()
     amounts: dict[str, Decimal] = {}
-    for tally in tallies:
-        code = code_of(tally)
+    for code, tally in used:
         rows[code] += tally.row_count
         amounts[code] = amounts.get(code, Decimal(0)) + (tally.amount or 0)
     return [Code(code=c, rows=rows[c], amount=float(amounts[c]), meaning=meaning_of(c)) for c in sorted(rows)]
 
 
-def unsettled_codes(plan: StagedTables) -> list[Text]:
+def unknown_codes(rows: WindowRows) -> list[Text]:
     """What only the settings can mend."""
-    closing = plan.reading.window.closing if plan.reading.window else ""
     lines = []
     for section, codes, heading, classes in (
-        ("summaries", summaries_in_use(plan), UNKNOWN_SUMMARIES, SUMMARY_CLASSES),
-        ("order_kinds", order_kinds_in_use(plan), UNKNOWN_ORDER_KINDS, ORDER_CLASSES),
-        ("rates", currencies_in_use(plan), NO_RATES, None),
+        ("summaries", summaries_in_use(rows), UNKNOWN_SUMMARIES, SUMMARY_CLASSES),
+        ("order_kinds", order_kinds_in_use(rows), UNKNOWN_ORDER_KINDS, ORDER_CLASSES),
+        ("rates", currencies_in_use(rows), NO_RATES, None),
+        ("units", units_in_use(rows), UNKNOWN_UNITS, None),
     ):
         if unknown := [code for code in codes if code.meaning is None]:
             lines += [
-                heading.format(count=len(unknown), classes=classes, closing=closing),
+                heading.format(count=len(unknown), classes=classes, closing=rows.window.closing),
                 same(f"[{section}]"),
             ]
             lines += [
-                same(f"{quoted(code.code)} = {quoted(UNSETTLED)}  # ") + code.note
+                same(f"{quoted(code.code)} = {quoted(UNANSWERED)}  # ") + code.note
                 for code in unknown[:MOST_CODES]
             ]
-    return lines
-
-
-def doubtful_columns(plan: StagedTables) -> list[Text]:
-    """Columns whose every cell can be read, but which cannot be taken at their word."""
-    lines = [NOT_CHANNELS.format(count=len(plan.channels))] if len(plan.channels) > MOST_CODES else []
-    foreign = set(plan.currencies.values()) - {YUAN}
-    for table in SURVEYED:
-        by_piece: dict[int, list[Tally]] = {}
-        for tally in plan.tallies[table]:
-            by_piece.setdefault(tally.piece, []).append(tally)
-        for number, tallies in by_piece.items():
-            piece = plan.reading.piece(number)
-            blank = sum(tally.row_count for tally in tallies if not tally.bz)
-            names_yuan = any(tally.bz and plan.currencies[tally.bz] == YUAN for tally in tallies)
-            if blank and names_yuan and foreign and "" not in plan.reading.settings.currencies:
-                lines.append(
-                    BLANK_CURRENCY.format(name=piece.sheet.name, column=piece.header("bz"), rows=blank)
-                )
-            if (
-                table == "khqsfy"
-                and sum(t.row_count for t in tallies) > 2
-                and all((t.amount or 0) < 0 for t in tallies)
-            ):
-                lines.append(NEGATIVE_COMMISSION.format(name=piece.sheet.name, column=piece.header("yj")))
     return lines

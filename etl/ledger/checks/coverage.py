@@ -1,62 +1,93 @@
 """Catching a journal that covers only part of the window."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 from itertools import pairwise
 
 from etl.khxfzl import Check
-from etl.ledger.staging import StagedTables
+from etl.ledger.months.window_rows import WindowRows
+from etl.ledger.sources.names import Span, month_span
+from etl.periods import month_ranges
 from segmentation.text import Text
 
 CHECKED = ("zjbd", "khqsfy", "wtsbk")
 LONGEST_HOLIDAY = 13  # days on which the exchanges were shut for one Spring Festival
+DAY = timedelta(1)
 
-GAP = Text(
-    "{table} 只覆盖了统计区间的一部分：{first} 至 {last} 没有任何记录。请补上这段时间的文件，或改选区间；"
-    "若确实没有记录，请在设置的 [ledger] 下写 allow_gaps = true。",
-    "{table} covers only part of the window: it has no rows from {first} to {last}. Add the missing files or "
-    "choose another window. If there really were none, put allow_gaps = true under [ledger] in the settings.",
+IF_REALLY_SO = Text(
+    "请补上缺少的文件；若数据确实如此，请在设置的 [ledger] 下写 allow_gaps = true。",
+    " Add what is missing. If the data really is so, put allow_gaps = true under [ledger] in the settings.",
 )
+GAP = Text(
+    "{table} 只覆盖了统计区间的一部分：{first} 至 {last} 没有任何记录{months}。",
+    "{table} covers only part of the window: it has no rows from {first} to {last}{months}.",
+)
+MONTHS = Text("，缺少 {months}", ", so {months} is missing")
 
 
-def gaps(plan: StagedTables, cash_agrees: bool) -> dict[str, list[tuple[date, date]]]:
+def fees_are_daily(rows: WindowRows) -> bool:
+    """Some firms give each customer one row of fees a month."""
+    days = {tally.rq for tally in rows.tallies["khqsfy"]}
+    return len(days) > len({day.replace(day=1) for day in days}) or 2 * len(days) > len(
+        rows.trading_days["wtsbk"]
+    )
+
+
+def gaps(rows: WindowRows, broken_accounts: int) -> dict[str, list[Span]]:
     """Stretches without rows that neither a holiday nor a quiet branch explains."""
-    window = plan.reading.window
-    assert window
-    trading = {
-        "zjbd": {t.rq for t in plan.tallies["zjbd"] if plan.summaries[t.code] == "trade"},
-        "khqsfy": {t.rq for t in plan.tallies["khqsfy"] if t.amount},
-        "wtsbk": {t.rq for t in plan.tallies["wtsbk"] if t.direction and plan.order_kinds[t.code] == "trade"},
-    }
-    found: dict[str, list[tuple[date, date]]] = {table: [] for table in CHECKED}
+    window = rows.window
+    found: dict[str, list[Span]] = {table: [] for table in CHECKED}
     for table in CHECKED:
-        if table == "zjbd" and cash_agrees:  # which proves it whole
+        if table == "zjbd" and not broken_accounts:  # which proves it whole
             continue
-        days = {tally.rq for tally in plan.tallies[table] if tally.rq}
-        witnesses = {day for other in CHECKED if other != table for day in trading[other] if day}
-        for before, after in pairwise([window.opening, *sorted(days), window.closing + timedelta(1)]):
-            length = (after - before).days - 1
-            if not length:
+        days = {tally.rq for tally in rows.tallies[table]}
+        witnesses = {day for other in CHECKED if other != table for day in rows.trading_days[other]}
+        if table == "khqsfy" and days and not fees_are_daily(rows):
+            witnesses = {day for day in witnesses if not any(map(month_span(day).holds, days))}
+        names = {day: set(own) for month in rows.months[table].values() for day, own in month.marks.items()}
+        goes_on = any(day > window.closing for day in rows.loading.supplied[table].marks)
+        for before, after in pairwise([window.opening, *sorted(days), window.closing + DAY]):
+            if not (length := (after - before).days - 1):
                 continue
-            missed = {day for day in witnesses if before < day < after}
+            gap = Span(before + DAY, after - DAY)
+            missed = set(filter(gap.holds, witnesses))
             # Elsewhere the journal has rows when the others show trading, and here it has none.
-            follows_the_others = len(witnesses & days) >= 0.9 * len(witnesses - missed)
+            follows = len(witnesses & days) >= 0.9 * len(witnesses - missed)
             expected_days = length * len(days) / max(window.days - length, 1)
-            too_quiet = length > LONGEST_HOLIDAY and (expected_days >= 12 or not days)
-            if (len(missed) >= 3 and follows_the_others) or (too_quiet and (table == "zjbd" or missed)):
-                found[table].append((before + timedelta(1), after - timedelta(1)))
+            is_long = length > LONGEST_HOLIDAY
+            too_quiet = is_long and (expected_days >= 12 or not days) and (table == "zjbd" or missed)
+            stops_short = table == "zjbd" and gap.last == window.closing and not goes_on
+            stops_short = stops_short and bool((missed and follows) or (is_long and broken_accounts > 1))
+            # No one file has rows on both sides of a whole month, so that month's file may be missing.
+            is_spanned = (
+                names.get(before, set()) & names.get(after, set()) or len(set().union(*names.values())) < 2
+            )
+            lacks_a_file = _whole_months(gap) and not is_spanned and (table == "zjbd" or missed)
+            if (len(missed) >= 3 and follows) or too_quiet or stops_short or lacks_a_file:
+                found[table].append(gap)
     return found
 
 
-def gap_problems(found: dict[str, list[tuple[date, date]]]) -> list[Text]:
-    return [
-        GAP.format(table=table, first=first, last=last) for table in found for first, last in found[table]
-    ]
+def _whole_months(gap: Span) -> list[str]:
+    days = (gap.first + DAY * at for at in range((gap.last - gap.first).days + 1))
+    # A month's first and last days may be holidays, which the files before and after it then do not reach.
+    return [f"{day:%Y-%m}" for day in days if day.day == 1 and gap.holds(day.replace(day=25))]
 
 
-def coverage_check(plan: StagedTables, found: dict[str, list[tuple[date, date]]]) -> Check:
+def gap_problems(found: dict[str, list[Span]]) -> list[Text]:
+    lines = []
+    for table, spans in found.items():
+        for gap in spans:
+            months = MONTHS.format(months=month_ranges(_whole_months(gap))) if _whole_months(gap) else ""
+            lines.append(
+                GAP.format(table=table, first=gap.first, last=gap.last, months=months) + IF_REALLY_SO
+            )
+    return lines
+
+
+def coverage_check(window_rows: WindowRows, found: dict[str, list[Span]]) -> Check:
     rows: list[list[Text | str | int | float | None]] = []
     for table in CHECKED:
-        days = sorted({str(tally.rq) for tally in plan.tallies[table]})
+        days = sorted({str(tally.rq) for tally in window_rows.tallies[table]})
         missing = ", ".join(f"{first} – {last}" for first, last in found[table])
         rows.append([table, min(days, default=None), max(days, default=None), len(days), missing])
     short = ", ".join(table for table in CHECKED if found[table])

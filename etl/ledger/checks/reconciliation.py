@@ -1,37 +1,22 @@
 """The evidence that khxfzl is right, worded for the user."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 from etl.khxfzl import Check
-from etl.ledger.schema import SNAPSHOTS, TABLES
-from etl.ledger.staging import LISTED, SURVEYED, TRANSFERS, StagedTables
-from etl.ledger.survey import Tally
-from etl.ledger.vocabulary import YUAN
-from segmentation.text import Text, UserError
+from etl.ledger.glossary import YUAN
+from etl.ledger.months.customer_list import CustomerList
+from etl.ledger.months.loading import PADDED
+from etl.ledger.months.records import Tally
+from etl.ledger.months.staging import LISTED
+from etl.ledger.months.window_rows import WITH_MONEY, WindowRows
+from etl.ledger.schema import JOURNALS
+from etl.ledger.vocabulary import TRANSFERS
+from etl.periods import month_ranges
+from segmentation.text import Text, UserError, joined, same
 
 Row = list[Text | str | int | float | None]
-
-USED = Text("已使用", "used")
-OUTSIDE = Text("未使用：不在统计区间内", "left out: outside the window")
-OTHER_DAY = Text("未使用：其他日期的快照", "left out: another day's snapshot")
-REPEATED = Text("未使用：与其他文件重复", "left out: repeated in another file")
-NOT_DATA = Text("未使用：空行、合计或重复的表头", "left out: empty, a total or a repeated header")
-REVERSAL = Text("未使用：冲正及被冲正的存取", "left out: a reversal, or a transfer that was reversed")
-NOT_A_TRANSFER = Text("只用于资金核对：不是存取", "only in the cash check: not a deposit or withdrawal")
-NOT_A_TRADE = Text("未使用：不是买卖委托", "left out: not a buy or sell order")
-UNFILLED = Text("未使用：没有成交", "left out: nothing was filled")
-SAME_ORDER = Text("未另计：同一委托的其他成交", "not counted again: a further fill of one order")
-NOT_OPEN = Text("未使用：区间内不是客户", "left out: not a customer during the window")
-LISTED_TWICE = Text("未使用：重复的行", "left out: a repeated row")
-PRICED_AT_ZERO = Text("已使用：价格为 0 的持仓", "used: a holding priced at 0")
-UNKNOWN_TABLE = Text("未读取：不是已知的表名", "not read: not the name of a known table")
-OTHER_PERIODS = Text(
-    "未读取：其他期间或未选中的 {count} 张表", "not read: tables of other periods, or not chosen: {count}"
-)
-COUNTED = (USED, PRICED_AT_ZERO)
 
 CUSTOMER = Text("客户号", "Customer")
 OPENING_ASSETS, CLOSING_ASSETS = Text("期初资产", "Opening assets"), Text("期末资产", "Closing assets")
@@ -44,122 +29,68 @@ DISAGREES = Text(
 )
 
 
-def rows_check(plan: StagedTables, totals: dict[str, Any], listed_rows: int) -> Check:
-    """Every input row, as used or as left out for a reason."""
-    reading = plan.reading
-    fates: dict[str, Counter[Text]] = {table: Counter({USED: 0}) for table in TABLES if reading.usable(table)}
-    for table in fates.keys() & SURVEYED:
-        inside = _count(reading.inside(table, plan.as_read[table]))
-        for tally in plan.tallies[table]:
-            fates[table][_fate(plan, table, tally)] += tally.row_count
-        fates[table][OTHER_DAY if table in SNAPSHOTS else OUTSIDE] = _count(plan.as_read[table]) - inside
-        fates[table][REPEATED] = inside - _count(plan.tallies[table])
-    _confirm(Text("成交的委托行", "Filled order rows"), fates["wtsbk"][USED], totals["filled_rows"])
-    for table, reason, used in (("zjbd", REVERSAL, totals["cqcs"]), ("wtsbk", SAME_ORDER, totals["jycs"])):
-        fates[table][reason] += fates[table][USED] - int(used)
-        fates[table][USED] = int(used)
-    if "khjbzl" in fates:
-        fates["khjbzl"].update(
-            {
-                USED: totals["listed"],
-                NOT_OPEN: totals["on_list"] - totals["listed"],
-                LISTED_TWICE: listed_rows - totals["on_list"],
-            }
-        )
-    for piece in reading.pieces:
-        fates[piece.table].update(
-            {USED: len(reading.small_tables.get(piece, [])), NOT_DATA: piece.sheet.skipped}
-        )
-
-    rows: list[Row] = [
-        [table, fate, count]
-        for table in fates
-        for fate, count in sorted(fates[table].items(), key=lambda item: (item[0] not in COUNTED, item[0].en))
-        if count or fate == USED
-    ]
-    for table, count in Counter(entry.table for entry in reading.unread if entry.table).items():
-        rows.append([table, OTHER_PERIODS.format(count=count), None])
-    unknown = [entry.name for entry in reading.unread if not entry.table and not entry.shares_connection]
-    rows.extend([name, UNKNOWN_TABLE, None] for name in unknown[:20])
-    read = sum(counts.total() for counts in fates.values())
-    used = sum(counts[fate] for counts in fates.values() for fate in COUNTED)
-    return Check(
-        name="rows",
-        title=Text("输入行", "Input rows"),
-        status="ok",
-        summary=Text(
-            f"读入 {read:,} 行：{used:,} 行计入，其余 {read - used:,} 行各有不计入的原因。",
-            f"{read:,} rows read: {used:,} used, and {read - used:,} left out, each for a stated reason.",
-        ),
-        columns=[Text("表", "Table"), Text("去向", "What became of them"), Text("行数", "Rows")],
-        rows=rows,
-        row_count=len(rows),
+def repeated_rows(rows: WindowRows, table: str) -> int:
+    days = ((day, marks) for month in rows.months[table].values() for day, marks in month.marks.items())
+    written = sum(
+        m.rows
+        for day, marks in days
+        if table not in JOURNALS or rows.window.holds(day)
+        for m in marks.values()
     )
+    return written - sum(tally.row_count for tally in rows.tallies[table])
 
 
-def _fate(plan: StagedTables, table: str, tally: Tally) -> Text:
-    if table == "zjbd":
-        is_transfer = plan.summaries[tally.code] in TRANSFERS and tally.direction
-        return REVERSAL if tally.reversal else USED if is_transfer else NOT_A_TRANSFER
-    if table == "wtsbk":
-        return (
-            NOT_A_TRADE if plan.order_kinds[tally.code] != "trade" else USED if tally.direction else UNFILLED
-        )
-    return USED if tally.direction else PRICED_AT_ZERO
-
-
-def _count(tallies: Iterable[Tally]) -> int:
-    return sum(tally.row_count for tally in tallies)
-
-
-def _confirm(figure: Text, source: Decimal | int, result: Decimal | int | None) -> None:
+def confirm(figure: Text, source: Decimal | int, result: Decimal | int | None) -> None:
     if source != (result or 0):
         raise UserError(DISAGREES.format(figure=figure, source=source, result=result or 0))
 
 
-def totals_check(plan: StagedTables, totals: dict[str, Any]) -> Check:
+def totals_check(window_rows: WindowRows, totals: dict[str, Any]) -> Check:
     """The surveys' totals, which know nothing of customers, against the sums by customer."""
-    window = plan.reading.window
-    assert window
+    window, tallies_of = window_rows.window, window_rows.tallies
 
     def yuan(tallies: Iterable[Tally]) -> Decimal:
-        return sum(((t.amount or 0) * plan.rates[plan.currencies[t.bz]] for t in tallies), Decimal(0))
+        rates = {bz: window_rows.rates[name] for bz, name in window_rows.currencies.items()}
+        return sum(((tally.amount or 0) * rates[tally.bz] for tally in tallies), Decimal(0))
 
     def total(*names: str) -> Decimal:
         return Decimal(sum(totals[name] or 0 for name in names))
 
-    held = [*plan.tallies["khzj"], *plan.tallies["tgk"]]
-    transfers = [t for t in plan.tallies["zjbd"] if plan.summaries[t.code] in TRANSFERS and not t.reversal]
+    fees = [tally._replace(amount=window_rows.commission(tally)) for tally in tallies_of["khqsfy"]]
+    held = [*tallies_of["khzj"], *tallies_of["tgk"]]
+    transfers = [
+        t for t in tallies_of["zjbd"] if window_rows.summaries[t.code] in TRANSFERS and not t.reversal
+    ]
     rows: list[Row] = []
     with localcontext(prec=60, rounding=ROUND_HALF_UP):
         for figure, source, summed, column in (
             (
                 OPENING_ASSETS,
-                yuan(t for t in held if t.rq == window.opening),
-                total("opening_cash", "opening_value"),
+                yuan(t for t in held if t.rq == window.opening) + total("opening_lent"),
+                total("opening_cash", "opening_value", "opening_lent"),
                 "zczz1",
             ),
             (
                 CLOSING_ASSETS,
-                yuan(t for t in held if t.rq == window.closing),
-                total("closing_cash", "closing_value"),
+                yuan(t for t in held if t.rq == window.closing) + total("closing_lent"),
+                total("closing_cash", "closing_value", "closing_lent"),
                 "zczz2",
             ),
-            (COMMISSION, yuan(plan.tallies["khqsfy"]), total("commission"), "jjgx"),
+            (COMMISSION, yuan(fees), total("commission"), "jjgx"),
             (NET_DEPOSITS, yuan(transfers) + total("reversing_amount"), total("transferred"), "cqce"),
             (
                 Text("证券净转入", "Securities moved in, net"),
-                yuan(plan.tallies["zqbd"]),
+                yuan(tallies_of["zqbd"]),
                 total("securities"),
                 "zqce",
             ),
         ):
-            _confirm(figure, source, summed)
+            confirm(figure, source, summed)
             source = source.quantize(Decimal("0.01"))
             rows.append([figure, float(source), float(total(column)), float(total(column) - source)])
     rounding = max(abs(float(row[-1])) for row in rows)  # type: ignore[arg-type]
     basis = (
-        Text("净佣金", "net") if plan.reading.settings.ledger.commission == "net" else Text("毛佣金", "gross")
+        Text("净佣金", "net") if window_rows.settings.ledger.commission == "net" else Text("毛佣金", "gross")
     )
     summary = Text(
         "资产、佣金（{basis}）和存取差额的合计与源表一致，分毫不差",
@@ -169,11 +100,17 @@ def totals_check(plan: StagedTables, totals: dict[str, Any]) -> Check:
         f"；每位客户的金额四舍五入到分后，合计至多相差 {rounding:.2f} 元。",
         f", before each customer's amounts are rounded, which moves a total by {rounding:.2f} at most.",
     )
+    lent = [total("opening_lent"), total("closing_lent")]
+    repo = Text(
+        "资产包括快照之外、以逆回购借出的资金：期初 {lent[0]:,.2f} 元，期末 {lent[1]:,.2f} 元。",
+        " Assets include cash lent by repo, which the snapshots lack: {lent[0]:,.2f} at opening and "
+        "{lent[1]:,.2f} at closing.",
+    ).format(lent=lent)
     return Check(
         name="totals",
         title=Text("合计", "Totals"),
         status="ok",
-        summary=summary + (note if rounding else Text("。", ".")),
+        summary=summary + (note if rounding else Text("。", ".")) + (repo if any(lent) else same("")),
         columns=[
             Text("项目", "Figure"),
             Text("源表", "Source"),
@@ -186,19 +123,19 @@ def totals_check(plan: StagedTables, totals: dict[str, Any]) -> Check:
 
 
 def cash_check(totals: dict[str, Any], breaks: list[dict]) -> Check:
-    accounts, broken = int(totals["accounts"]), int(totals["broken_accounts"])
+    accounts, broken = int(totals["with_accounts"]), int(totals["broken_accounts"])
     return _listing(
         "cash",
         Text("资金核对", "Cash"),
         Text(
-            f"全部 {accounts:,} 个账户（分币种）的期初资金加流水都等于期末资金。",
-            f"Opening cash plus the journal equals closing cash in all {accounts:,} accounts, by currency.",
+            f"全部 {accounts:,} 位客户的每个账户（分币种），期初资金加流水都等于期末资金。",
+            f"Opening cash plus the journal equals closing cash in every account of {accounts:,} customers.",
         ),
         Text(
-            f"{accounts:,} 个账户中有 {broken:,} 个的期初资金加流水不等于期末资金。若缺的是存取记录，"
+            f"{accounts:,} 位客户中，有 {broken:,} 个账户的期初资金加流水不等于期末资金。若缺的是存取记录，"
             "这些客户的盈亏不准。",
-            f"In {broken:,} of {accounts:,} accounts, opening cash plus the journal is not closing cash. "
-            "If transfers are missing, these customers' profit is wrong.",
+            f"In {broken:,} accounts of {accounts:,} customers, opening cash plus the journal is not closing "
+            "cash. If transfers are missing, these customers' profit is wrong.",
         ),
         [
             CUSTOMER,
@@ -261,27 +198,100 @@ def profit_check(suspects: list[dict]) -> Check:
     )
 
 
-def repairs_check(plan: StagedTables, padded: Sequence[str]) -> list[Check]:
-    """What was read otherwise than it was written, if anything."""
-    zeros = Text(
-        f"客户号已补回前导零（{plan.digits} 位）",
-        f"customer numbers got their zeros back ({plan.digits} digits)",
+def trades_check(unmatched: list[dict], patterns: Sequence[Text]) -> list[Check]:
+    """`patterns` would have stopped the run, but for allow_gaps."""
+    count = unmatched[0]["row_count"] if unmatched else 0
+    check = _listing(
+        "trades",
+        Text("成交与费用", "Trades and fees"),
+        Text("委托、费用和资金流水相互印证。", "Orders, fees and the cash journal bear each other out."),
+        Text(
+            f"{count:,} 位客户最后的成交没有费用记录，或有交易的资金却没有委托。免佣交易会是这样。",
+            f"Customers whose last trade has no fee, or who paid for trades and have no order: {count:,}. "
+            "Commission-free trades look so.",
+        ),
+        [
+            CUSTOMER,
+            Text("交易次数", "Trades"),
+            COMMISSION,
+            Text("最后成交", "Last trade"),
+            Text("最后费用", "Last fee"),
+        ],
+        unmatched,
+        count,
     )
-    repairs = [(name, zeros) for name in padded]
-    for piece, codes in plan.unsigned.items():
-        listed = ", ".join(sorted(codes))
-        signs = Text(
-            f"写作正数的 {listed} 已按付出处理", f"{listed} lacked a minus sign and was taken as money out"
+    title = Text("不完整的表", "Incomplete tables")
+    summary = joined(patterns, Text("", " "))
+    return [
+        check,
+        *[Check(name="patterns", title=title, status="attention", summary=summary)] * bool(patterns),
+    ]
+
+
+def products_check(rows: WindowRows) -> list[Check]:
+    tallies = [tally for tally in rows.tallies["zjbd"] if rows.summaries[tally.code] == "product"]
+    net = -sum((tally.amount or 0) * rows.rates[rows.currencies[tally.bz]] for tally in tallies)
+    summary = Text(
+        f"客户净申购产品 {net:,.2f} 元。若持仓表 tgk 不含这些产品，资产和盈亏会相应偏差。",
+        f"Customers put {net:,.2f} into products, net. Unless the holdings (tgk) include those products, "
+        "assets and profit are off by as much.",
+    )
+    return [
+        Check(name="products", title=Text("产品", "Products"), status="attention", summary=summary)
+    ] * bool(net)
+
+
+def months_check(rows: WindowRows, read: Collection[str], listed: CustomerList) -> list[Check]:
+    """Which months came from the source, and what came from the book."""
+    months = {key for table in JOURNALS for key in rows.months[table]}
+    reused = months - set(read)
+    if not (rows.shelf.book.writable or reused):
+        return []
+    lines = [
+        Text("本次读取：{months}。", "Read: {months}. ").format(
+            months=month_ranges(read) or Text("无", "no month")
+        ),
+        Text("沿用已保存的：{months}。", "Reused from the book: {months}.").format(
+            months=month_ranges(reused) or Text("无", "no month")
+        ),
+    ]
+    notes = [
+        Text(f"{name} 的汇率沿用 {day} 的。", f" The rate for {name} is that of {day}.")
+        for name, day in sorted(rows.lookups.borrowed.items())
+    ]
+    if (earlier := listed.borrowed_from) and earlier < rows.window.period:
+        notes.append(
+            Text(
+                f"客户资料沿用 {earlier} 的，此后的销户和免打扰不在其中。",
+                f" The customer list is that of {earlier}, without later closures and do-not-contact marks.",
+            )
         )
-        repairs.append((plan.reading.piece(piece).sheet.name, signs))
-    if set(plan.currencies.values()) - {YUAN} and "" not in plan.reading.settings.currencies:
+    if rows.months["zqbd"] and rows.window.period in read and not rows.supply.items_of("zqbd"):
+        notes.append(
+            Text("本次没有 zqbd，按没有证券转入转出处理。", " No zqbd came, so no securities count as moved.")
+        )
+    summary = joined([*lines, *notes], same(""))
+    return [
+        Check(
+            name="months",
+            title=Text("月份", "Months"),
+            status="attention" if notes else "ok",
+            summary=summary,
+        )
+    ]
+
+
+def repairs_check(rows: WindowRows, padded_lists: Sequence[str]) -> list[Check]:
+    """What was read otherwise than it was written, if anything."""
+    zeros = PADDED.format(digits=rows.loading.request.digits)
+    months = [month for table in rows.months.values() for month in table.values()]
+    repairs = [(name, zeros) for name in padded_lists]
+    repairs += dict.fromkeys(repair for month in months for repair in month.repairs)
+    if set(rows.currencies.values()) - {YUAN} and "" not in rows.settings.currencies:
         in_yuan = Text("没有注明币种，已按人民币处理", "it names no currency, and was taken to be in yuan")
-        silent = [
-            table for table in SURVEYED if table != "wtsbk" and any(not t.bz for t in plan.tallies[table])
-        ]
-        repairs += [(table, in_yuan) for table in silent]
-    for table in SURVEYED:
-        if repeated := _count(plan.reading.inside(table, plan.as_read[table])) - _count(plan.tallies[table]):
+        repairs += [(table, in_yuan) for table in WITH_MONEY if any(not t.bz for t in rows.tallies[table])]
+    for table in rows.months:
+        if repeated := repeated_rows(rows, table):
             once = Text(
                 f"{repeated:,} 行在几个文件中重复，只计一次",
                 f"{repeated:,} rows that files repeat were counted once",

@@ -8,13 +8,15 @@ from pathlib import Path
 from etl.files.atomic import NOT_WRITTEN
 from etl.files.problems import shown
 from etl.ledger.checks.codes import ORDER_CLASSES, SUMMARY_CLASSES, Code, quoted
+from etl.ledger.glossary import YUAN
 from etl.ledger.setup.inspection import Findings, TableFinding
-from etl.ledger.vocabulary import YUAN
-from etl.settings import UNSETTLED, Settings, load_settings, save_settings, settings_text
+from etl.ledger.sources.questions import ColumnQuestion
+from etl.locations import fit_to_save
+from etl.settings import IGNORE, UNANSWERED, Settings, load_settings, save_settings, settings_text
 from segmentation.text import Language, Text, UserError, same
 
 OURS = "#: "  # marks the comments that the next `antseg init` writes afresh
-BLANK = quoted(UNSETTLED)
+BLANK = quoted(UNANSWERED)
 
 INTRODUCTION = Text(
     """# antseg 的设置。写着 "?" 的地方需要您填写，填好后可再运行一次 antseg init 检查。
@@ -57,6 +59,14 @@ TABLES = Text(
 )
 OPTIONAL = Text("（没有也可以）", " (can be done without)")
 NOT_FOUND = Text("未找到", "not found")
+IF_NONE = Text('；确实没有请写 ""', '; put "" if there is none')
+IGNORED = Text("不需要读取的文件或表", "files or tables that are not to be read")
+HEADERS = Text(
+    '左边是不认识的列，右边写它是 antseg 的哪一列；与数字无关的写 "ignore"。',
+    'A header that antseg does not know = which of our columns it is, or "ignore".',
+)
+UNITS = Text("1 单位的数量是多少股或多少张。", "Shares or bonds in one unit of quantity.")
+MOST_FILES = 20
 CURRENCIES = Text('贵公司的币种代码，如 "0" = "RMB"。', """The firm's currency codes, such as "0" = "RMB".""")
 RATES = Text(
     "1 单位外币折合的人民币元数。这里写的优先于 hl 表。",
@@ -103,7 +113,7 @@ def _entry(key: str, value: str | None, comment: Text, needed: bool = True) -> T
 
 
 def _sections(source: str, findings: Findings, settings: Settings) -> Iterator[tuple[str, list[Text]]]:
-    yield "sources", [_note(SOURCES), *_source_line(source, findings.source, settings)]
+    yield "sources", [_note(SOURCES), *_source_line(source, settings)]
     if findings.ready:
         return
     bases = ", ".join(findings.commission_bases) or "-"
@@ -117,12 +127,18 @@ def _sections(source: str, findings: Findings, settings: Settings) -> Iterator[t
         ],
     )
 
-    tables = [_note(TABLES), *(_table_line(t) for t in findings.tables if t.table not in settings.tables)]
+    asked = {table for question in findings.file_questions for table in question.candidates}
+    tables = [_note(TABLES)]
+    tables += [_table_line(t, t.table in asked) for t in findings.tables if t.table not in settings.tables]
+    tables += [_note(question.text) for question in findings.file_questions[:MOST_FILES]]
+    if findings.file_questions and IGNORE not in settings.tables:
+        names = ", ".join(quoted(question.series) for question in findings.file_questions)
+        tables.append(_entry(IGNORE, f"[{names}]", IGNORED))
     if findings.unrecognised:
         tables.append(_note(Text("未能识别：", "Not recognised: ") + same(_few(findings.unrecognised, 60))))
     yield "tables", tables
     for table in findings.tables:
-        own = settings.columns.get(table.table, {})  # type: ignore[call-overload]
+        own = settings.columns.get(table.table, {})
         if table.headers:
             headers = _note(Text("表头：", "Headers: ") + same(_few(table.headers, 100)))
             columns = [
@@ -131,11 +147,18 @@ def _sections(source: str, findings: Findings, settings: Settings) -> Iterator[t
                 if c.column not in own
             ]
             yield f"columns.{table.table}", [headers, *columns]
+        if unknown := [question for question in findings.column_questions if question.table == table.table]:
+            yield f"headers.{table.table}", [_note(HEADERS), *map(_header_line, unknown)]
 
     yield "summaries", [_note(SUMMARY_CLASSES), *_code_lines(findings.summaries, set(settings.summaries))]
     yield "order_kinds", [_note(ORDER_CLASSES), *_code_lines(findings.order_kinds, set(settings.order_kinds))]
     yield "currencies", [_note(CURRENCIES)]
     yield "rates", [_note(RATES), *_code_lines(findings.currencies, {YUAN, *settings.rates})]
+    if findings.units:
+        yield (
+            "units",
+            [_note(UNITS), *_code_lines([c for c in findings.units if not c.meaning], set(settings.units))],
+        )
     channels = [code for code in findings.channels if code not in settings.channels]
     yield (
         "channels",
@@ -144,25 +167,25 @@ def _sections(source: str, findings: Findings, settings: Settings) -> Iterator[t
     yield "customer_types", [_note(CUSTOMER_TYPES)]
 
 
-def _source_line(source: str, fit_to_show: str, settings: Settings) -> list[Text]:
-    if source in settings.sources:
-        return []
-    location = fit_to_show.replace(":***@", ":${ANTSEG_PASSWORD}@")
-    if "://" not in source or location.startswith("sqlite:///"):
-        scheme = "sqlite:///" * location.startswith("sqlite:///")
-        location = scheme + str(Path(location.removeprefix(scheme)).expanduser().resolve())
-    elif variable := re.search(r":(\$\{\w+\})@", source):
-        location = location.replace("${ANTSEG_PASSWORD}", variable[1])
-    if location in settings.sources.values():
+def _source_line(source: str, settings: Settings) -> list[Text]:
+    if source in settings.sources or (location := fit_to_save(source)) in settings.sources.values():
         return []
     name = next(name for n in count(1) if (name := f"source{n}") not in settings.sources)
     return [same(f"{name} = {quoted(location)}")]
 
 
-def _table_line(table: TableFinding) -> Text:
-    found = same(_few(table.names, 4)) if table.names else NOT_FOUND
+def _header_line(question: ColumnQuestion) -> Text:
+    about = Text("如 {samples}；可能是 {columns}", "such as {samples}; may be {columns}")
+    columns = " / ".join(question.candidates)
+    return _entry(
+        quoted(question.header), None, about.format(samples=_few(question.samples, 4), columns=columns)
+    )
+
+
+def _table_line(table: TableFinding, is_asked: bool) -> Text:
+    found = same(_few(table.names, 4)) if table.names else NOT_FOUND + (IF_NONE if is_asked else same(""))
     value = quoted(table.table) if table.names else None
-    return _entry(table.table, value, table.meaning + Text("：", ": ") + found, table.required)
+    return _entry(table.table, value, table.meaning + Text("：", ": ") + found, table.required or is_asked)
 
 
 def _code_lines(codes: list[Code], chosen: set[str]) -> list[Text]:
@@ -201,12 +224,24 @@ def summary(findings: Findings, path: Path) -> list[Text]:
                 f"{window.closing}.",
             )
         )
-    lines += [*findings.problems, Text(f"已写入 {path}。", f"Wrote {path}.")]
-    if findings.unsettled:
+    questions = [q.text for q in findings.file_questions[:MOST_FILES]] + [
+        q.text for q in findings.column_questions
+    ]
+    if findings.unrecognised and not findings.file_questions:
+        unread = Text("不会读取：{names}", "Not read: {names}")
+        lines.append(unread.format(names=_few(findings.unrecognised, 6)))
+    lines += [
+        *findings.problems,
+        *questions,
+        Text(f"已写入 {path}。", f"Wrote {path}."),
+    ]
+    if findings.open_questions:
         lines.append(
             Text(
-                f'其中 {findings.unsettled} 处写着 "?"，请填好后再运行一次 antseg init。',
-                f'Fill in the {findings.unsettled} marked "?" there, then run antseg init again.',
+                f'还有 {findings.open_questions} 处需要您决定（见其中的 "?"），'
+                "填好后请再运行一次 antseg init。",
+                f'Left to settle: {findings.open_questions}. Fill in those marked "?", '
+                "then run antseg init again.",
             )
         )
     elif not findings.problems:

@@ -1,20 +1,19 @@
 """Databases, through SQLAlchemy: one read-only transaction, so every query sees the same rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import chain, islice
 
-import numpy as np
 import sqlalchemy as sa
 
-from etl.connections import connect, explained, parse_url, shown_url
-from etl.files.problems import Problems
-from etl.files.sheet import Batch, Sheet, column_of
-from etl.ledger.sources.inventory import SourceItem, database_entry
+from etl.connections import connect, default_schema, explained, parse_url, shown_url
+from etl.files.sheet import Sheet
+from etl.ledger.sources.inventory import SourceItem, database_items
+from etl.ledger.sources.streaming import StreamedTable
 from etl.settings import Settings
 
-STREAMED_ROWS = 100_000
+PARTITIONS = """SELECT nspname, relname FROM pg_class
+JOIN pg_inherits ON inhrelid = pg_class.oid JOIN pg_namespace ON pg_namespace.oid = relnamespace"""
 
 # What starts a transaction that cannot write and sees one state of the data.
 BEGINNINGS = {
@@ -60,9 +59,9 @@ class Database:
         self.backend = connection.dialect.name.replace("mariadb", "mysql")
         self.explained = partial(explained, connection, self.name)
         self.inspector = sa.inspect(connection)
-        self.schema = settings.ledger.database_schema or self.inspector.default_schema_name
+        self.schema = settings.ledger.database_schema or default_schema(connection)
 
-    def entries(self) -> list[SourceItem]:
+    def items(self) -> list[SourceItem]:
         with self.explained():
             names = [
                 *self.inspector.get_table_names(self.schema),
@@ -72,35 +71,19 @@ class Database:
                 names += self.inspector.get_materialized_view_names(self.schema)
             # A partition's rows are in its parent table already.
             if self.backend == "postgresql":
-                parts = "SELECT relname FROM pg_class JOIN pg_inherits ON inhrelid = pg_class.oid"
-                names = list(set(names) - set(self.connection.exec_driver_sql(parts).scalars()))
-        return [database_entry(name, self._sheets, self.settings) for name in sorted(names)]
+                inherited = self.connection.exec_driver_sql(PARTITIONS)
+                names = list(set(names) - {name for schema, name in inherited if schema == self.schema})
+        tables = [StreamedTable(self, name) for name in sorted(names)]
+        return [
+            item
+            for table in tables
+            for item in database_items(table.name, partial(_sheets, table), self.settings, table)
+        ]
 
     def columns(self, table: str) -> list[sa.engine.interfaces.ReflectedColumn]:
         with self.explained():
             return self.inspector.get_columns(table, self.schema)
 
-    def _sheets(self, table: str) -> list[Sheet]:
-        headers = [column["name"] for column in self.columns(table)]
 
-        def read(positions: Sequence[int], _: Problems) -> Iterator[Batch]:
-            # Columns without types give the driver's own values, which nothing has rounded or refused.
-            source = sa.table(table, *(sa.column(headers[at]) for at in positions), schema=self.schema)
-            row, width = 1, len(positions)
-            with self.explained():
-                rows = self._rows(sa.select(source))
-                while values := list(chain.from_iterable(islice(rows, STREAMED_ROWS))):
-                    count = len(values) // width
-                    yield Batch(
-                        np.arange(row, row + count), [column_of(values[at::width]) for at in range(width)]
-                    )
-                    row += count
-
-        return [Sheet(table, headers, read)]
-
-    def _rows(self, query: sa.Select) -> Iterator[Sequence[object]]:
-        if self.backend == "sqlite":  # its own cursor streams, at twice the speed
-            return self.connection.connection.execute(str(query.compile(self.connection)))
-        return iter(
-            self.connection.execute(query, execution_options={"stream_results": True, "no_parameters": False})
-        )
+def _sheets(table: StreamedTable) -> list[Sheet]:
+    return [table.sheet()]

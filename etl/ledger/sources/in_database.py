@@ -25,7 +25,7 @@ def open_database(location: str, settings: Settings) -> Iterator[tuple[str, list
     """Its name, its tables, and its engine unless its rows are to be streamed."""
     with reading(location, settings) as database:
         engine = {"postgresql": PostgreSQL, "mysql": MySQL}.get(database.backend)
-        yield database.name, database.entries(), engine(database) if engine else None
+        yield database.name, database.items(), engine(database) if engine else None
 
 
 class InDatabase(Server):
@@ -68,12 +68,15 @@ def _fetched(connection: sa.Connection, sql: str) -> pa.Table:
 
 class MySQL(InDatabase):
     dialect = Dialect(
-        text=lambda text: f"_utf8mb4 X'{text.encode().hex()}' COLLATE utf8mb4_bin", no_serial="NULL"
+        text=lambda text: f"_utf8mb4 X'{text.encode().hex()}' COLLATE utf8mb4_bin",
+        no_serial="NULL",
+        integer="SIGNED",
     )
     quote_mark = "`"
     as_text = "(CONVERT({} USING utf8mb4) COLLATE utf8mb4_bin)"
     without_padding = f"RTRIM({as_text})"
     matches = "{} REGEXP {pattern}"
+    checksum = "CRC32(CONCAT_WS('|', {}))"
     text_as_date = "CAST({} AS DATE)"
 
 
@@ -90,6 +93,9 @@ class PostgreSQL(InDatabase):
 
     def __init__(self, database: Database) -> None:
         super().__init__(database)
+        # Hashing a row as it is, which came with version 14, is several times as fast as hashing its text.
+        is_recent = (database.connection.dialect.server_version_info or ()) >= (14,)
+        self.checksum = "hash_record(ROW({}))" if is_recent else "hashtext(CAST(ROW({}) AS TEXT))"
         self._snapshot = database.connection.exec_driver_sql("SELECT pg_export_snapshot()").scalar_one()
 
     def fetch(self, sql: str) -> pa.Table:
@@ -107,8 +113,10 @@ class PostgreSQL(InDatabase):
                 connection.exec_driver_sql("ROLLBACK TO SAVEPOINT before_query")
                 raise NeedsParsing from None
 
-    def query_each(self, sqls: Sequence[str]) -> list[pa.Table]:
+    def query_each(self, sqls: Sequence[str]) -> Iterator[pa.Table]:
         """Side by side, because PostgreSQL gives a sum over many groups little more than one core."""
+        if not sqls:
+            return
         with ExitStack() as stack:
             engines = [self]
             with suppress(UserError):  # the user may be allowed no more connections
@@ -138,9 +146,9 @@ class PostgreSQL(InDatabase):
             ]
             with ThreadPoolExecutor(len(engines)) as pool:
                 try:
-                    return list(pool.map(query, sqls))
-                except KeyboardInterrupt:
-                    for driver in drivers:
+                    yield from pool.map(query, sqls)
+                except (KeyboardInterrupt, GeneratorExit):
+                    for driver in drivers if idle.qsize() < len(engines) else ():
                         driver.cancel()
                     raise
 

@@ -2,27 +2,29 @@
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from itertools import count
 
 import duckdb
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from etl.files.problems import SourceFailed
+from etl.files.sheet import Sheet
 from etl.ledger.queries import Dialect
 from etl.ledger.schema import COLUMNS, SCALES
-from etl.ledger.sources.inventory import TablePart
+from etl.ledger.sources.names import Span
 from etl.ledger.sources.parsing import parsed_batches
-from etl.ledger.sources.spool import Spool, SpooledRows, spill_folder
-from etl.ledger.vocabulary import Vocabulary
+from etl.ledger.sources.parts import TablePart
+from etl.ledger.sources.spool import Extent, Spool, SpooledRows, spill_folder
 from etl.settings import Settings, bytes_of
 from segmentation.text import Text
 
 DUCKDB = Dialect(
     text=lambda text: "'" + text.replace("'", "''").replace("\0", "' || CHR(0) || '") + "'",
-    no_serial="CAST(NULL AS UBIGINT)",
+    no_serial="CAST(NULL AS VARCHAR)",
 )
 BYTES_A_THREAD = 400 * 10**6
 SERIALS = [name for name, column in COLUMNS.items() if column.kind == "serial"]
@@ -31,7 +33,7 @@ OUT_OF_MEMORY = Text(
     '内存设置 {memory} 不够用，或临时文件夹 {folder} 所在的磁盘已满。请在设置中调高（如 memory = "4GB"），'
     "或腾出磁盘空间。",
     "The memory setting of {memory} is too small, or the disk with the temporary folder {folder} is full. "
-    'Raise the setting (memory = "4GB", for example) or free some space.',
+    'Raise the setting (memory = "4GB", for example) or make free space.',
 )
 
 
@@ -41,14 +43,13 @@ class Local:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         memory = bytes_of(settings.memory)
-        threads = max(1, min(os.cpu_count() or 1, memory // BYTES_A_THREAD))
-        self._threads = threads
+        self.threads = max(1, min(os.cpu_count() or 1, memory // BYTES_A_THREAD))
         self._cleanup = ExitStack()
         self._spill = self._cleanup.enter_context(spill_folder())
         self._database = duckdb.connect(
             config={
-                "memory_limit": f"{memory // 2}B",  # the rest is for Python, the readers and the result
-                "threads": threads,
+                "memory_limit": f"{memory * 2 // 5}B",  # the rest is for the rows, Python and the result
+                "threads": self.threads,
                 "temp_directory": str(self._spill),
                 "preserve_insertion_order": False,
                 "autoinstall_known_extensions": False,
@@ -59,70 +60,99 @@ class Local:
             }
         )
         self._database.execute("SET enable_progress_bar = false")
-        self._spool = Spool()
-        self._loaded: dict[TablePart, SpooledRows | None] = {}
-        self._names: dict[tuple[TablePart, ...], str] = {}
+        self._spool = Spool(memory // 5)
+        self._loaded: dict[TablePart, list[Extent]] = {}
+        self._names = (f"rows_{number}" for number in count())
 
     def close(self) -> None:
         self._database.close()
+        self._loaded.clear()
         self._spool.close()
         self._cleanup.close()
 
-    def load(self, pieces: Sequence[TablePart], wordings: Vocabulary) -> None:
-        """Read the pieces that have not been read. What is wrong with one goes into its `problems`."""
-        new = [piece for piece in pieces if piece not in self._loaded]
+    def load(self, sheets: Mapping[TablePart, Sheet]) -> None:
+        """Read these rows of each part, in place of any read before.
+        What is wrong goes into its `problems`.
+        """
         stop = threading.Event()
         with self._explained(), _plain_allocator():
-            if any(piece.entry.shares_connection for piece in new):
-                for piece in new:
-                    self._load(piece, wordings, stop)
+            if not all(part.item.file for part in sheets):  # a database's tables share one connection
+                for part, sheet in sheets.items():
+                    self._load(part, sheet, stop)
                 return
-            with ThreadPoolExecutor(self._threads) as pool:
+            largest_first = sorted(sheets, key=lambda part: -(part.item.file.size if part.item.file else 0))
+            with ThreadPoolExecutor(self.threads) as pool:
                 try:
-                    list(pool.map(lambda piece: self._load(piece, wordings, stop), new))
+                    list(pool.map(lambda part: self._load(part, sheets[part], stop), largest_first))
                 finally:
                     stop.set()  # Ctrl-C does not wait for the rest of a file
 
-    def _load(self, piece: TablePart, wordings: Vocabulary, stop: threading.Event) -> None:
-        constants = {"piece": pa.scalar(piece.number, pa.int32())}
-        if piece.day:
-            constants["rq"] = pa.scalar(piece.day)
+    def _load(self, part: TablePart, sheet: Sheet, stop: threading.Event) -> None:
+        constants = {"part": pa.scalar(part.number, pa.int32())}
+        if part.day:
+            constants["rq"] = pa.scalar(part.day)
         extents = []
-        with piece.problems.gathering():
-            for batch in parsed_batches(piece, self.settings, wordings):
+        with part.problems.gathering():
+            for batch in parsed_batches(part, self.settings, sheet):
                 if stop.is_set():
                     return
                 extents.append(self._spool.write(_in_decimals(batch), constants))
-        self._loaded[piece] = SpooledRows(next(extents[0].batches()).schema, extents) if extents else None
+        self._loaded[part] = extents
 
-    def sources(self, pieces: Sequence[TablePart]) -> Iterator[tuple[dict[str, str], str]]:
-        """For each group of like pieces: the SQL of each column that they have, and their FROM clause."""
-        groups: dict[pa.Schema, dict[TablePart, SpooledRows]] = {}
-        for piece in pieces:
-            if rows := self._loaded[piece]:
-                groups.setdefault(rows.schema, {})[piece] = rows
-        for schema, group in groups.items():
-            if tuple(group) not in self._names:
-                name = self._names[tuple(group)] = f"rows_{len(self._names)}"
-                extents = [extent for rows in group.values() for extent in rows.extents]
-                self._database.register(name, SpooledRows(schema, extents))
-            # A serial is compared only within one customer's rows, where 64 bits are plenty.
-            columns = {
-                c: f"CASE WHEN {c} <> '' THEN HASH({c}) END" if c in SERIALS else c for c in schema.names
-            }
-            yield columns, self._names[tuple(group)]
+    def sources(
+        self, parts: Sequence[TablePart], days: Sequence[Span] | None
+    ) -> Iterator[tuple[dict[str, str], str]]:
+        """For each group of like rows: the SQL of each column that they have, and their FROM clause."""
+        groups: dict[pa.Schema, list[Extent]] = {}
+        for extent in (extent for part in parts for extent in self._loaded[part]):
+            groups.setdefault(extent.schema, []).append(extent)
+        for schema, extents in groups.items():
+            name = next(self._names)
+            self._database.register(name, SpooledRows(schema, extents))
+            columns = {c: f"NULLIF({c}, '')" if c in SERIALS else c for c in schema.names}
+            read = [column for column in sorted(schema.names) if column in COLUMNS]
+            columns["checksum"] = f"CAST(HASH({', '.join(read)}) >> 32 AS BIGINT)"
+            yield columns, name if days is None else f"{name} WHERE {DUCKDB.within('rq', days)}"
 
     def query(self, sql: str) -> pa.Table:
         with self._explained():
             return self._database.sql(sql).to_arrow_table()
 
-    def keep(self, name: str, rows: str | pa.Table) -> None:
-        """Keep a query's result, or rows from a server, as a table."""
+    def query_each(self, sqls: Sequence[str]) -> Iterator[pa.Table]:
+        return map(self.query, sqls)
+
+    def run(self, sql: str) -> None:
         with self._explained():
-            if not isinstance(rows, str):
-                self._database.register("fetched", rows)
-                rows = "FROM fetched"
-            self._database.execute(f"CREATE OR REPLACE TABLE {name} AS {rows}")
+            self._database.execute(sql)
+
+    def run_each(self, sqls: Sequence[str]) -> None:
+        """Side by side, because a small statement keeps only one core busy. They see only kept tables."""
+
+        def run(sql: str) -> None:
+            with self._database.cursor() as cursor:
+                cursor.execute(sql)
+
+        with self._explained(), ThreadPoolExecutor(self.threads) as pool:
+            list(pool.map(run, sqls))
+
+    def keep(self, name: str, sql: str) -> None:
+        self.run(f"CREATE OR REPLACE TABLE {name} AS {sql}")
+
+    def fetched(self, rows: pa.Table) -> str:
+        """A query for rows that came from a server. It holds until the next call."""
+        self._database.register("fetched", rows)
+        return "SELECT * FROM fetched"
+
+    def lookup(self, name: str, columns: Mapping[str, Sequence[str]]) -> str:
+        """A query for a table of words that may be too long to spell out in SQL."""
+        self.keep(
+            f"{name}_lookup",
+            self.fetched(pa.table({c: pa.array(v, pa.string()) for c, v in columns.items()})),
+        )
+        return f"SELECT * FROM {name}_lookup"
+
+    def columns(self, sql: str) -> list[str]:
+        return list(self._database.sql(sql).columns)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -154,6 +184,8 @@ def _in_decimals(batch: pa.Table) -> pa.Table:
     for name, column in columns.items():
         if pa.types.is_floating(column.type):
             scale = SCALES[COLUMNS[name].kind]
-            whole = pc.round(pc.multiply(column, 10.0**scale), round_mode="half_towards_infinity")
-            columns[name] = whole.cast(pa.int64(), safe=False).view(pa.decimal64(18, scale))
+            scaled = (column.fill_null(0) if column.null_count else column).to_numpy() * 10.0**scale
+            whole = (scaled + np.copysign(0.5, scaled)).astype(np.int64)  # half away from zero
+            nulls = column.is_null().to_numpy(zero_copy_only=False) if column.null_count else None
+            columns[name] = pa.array(whole, mask=nulls).view(pa.decimal64(18, scale))
     return pa.table(columns)

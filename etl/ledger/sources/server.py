@@ -7,6 +7,7 @@ parser then has the last word: it reports the cell, or reads it, and then the ro
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from typing import Literal
 
 import numpy as np
@@ -17,10 +18,10 @@ from etl.files import cells
 from etl.files.problems import Problems
 from etl.files.sheet import Batch
 from etl.ledger.queries import Dialect
-from etl.ledger.schema import COLUMNS, DECIMALS, LARGEST, NEVER_EMPTY, SNAPSHOTS
-from etl.ledger.sources.inventory import TablePart
+from etl.ledger.schema import COLUMNS, DECIMALS, LARGEST, SNAPSHOTS
+from etl.ledger.sources.names import BEFORE_ANY_COUNTER, LAST_DAY, Span
 from etl.ledger.sources.parsing import parsed_batches
-from etl.ledger.vocabulary import Vocabulary
+from etl.ledger.sources.parts import TablePart
 from etl.settings import Settings
 
 Stored = Literal["integer", "number", "date", "text"]
@@ -40,6 +41,7 @@ class Server(ABC):
     without_padding: str  # as text, without the blanks at its end
     matches: str  # against {pattern}
     text_as_date: str
+    checksum: str  # of a list of columns, as a whole number
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -60,24 +62,42 @@ class Server(ABC):
                 raise NeedsParsing
         return rows
 
-    def query_each(self, sqls: Sequence[str]) -> list[pa.Table]:
-        return list(map(self.query, sqls))
+    def query_each(self, sqls: Sequence[str]) -> Iterator[pa.Table]:
+        return map(self.query, sqls)
 
-    def sources(self, pieces: Sequence[TablePart]) -> Iterator[tuple[dict[str, str], str]]:
-        """For each piece: the SQL of each column that it has, and its FROM clause."""
-        for piece in pieces:
-            source, stored = self.describe(piece.entry.name)
-            columns, doubts = {"piece": str(piece.number)}, []
-            for column, position in piece.positions.items():
+    def sources(
+        self, parts: Sequence[TablePart], days: Sequence[Span] | None
+    ) -> Iterator[tuple[dict[str, str], str]]:
+        """For each part: the SQL of each column that it has, and its FROM clause.
+
+        Rows whose day cannot be read come with any `days`, so that they are reported.
+        """
+        for part in parts:
+            source, stored = self.describe(part.item.name)
+            columns, doubts = {"part": str(part.number)}, []
+            for column, position in part.positions.items():
                 columns[column] = self._typed(column, *stored[position])
-                doubts += self._doubts(column, columns[column], *stored[position])
-            if piece.day:
-                columns["rq"] = self.dialect.literal(piece.day)
-            elif piece.table in SNAPSHOTS and piece.entry.day:
-                doubts.append(f"{columns['rq']} <> {self.dialect.literal(piece.entry.day)}")
+                if column not in part.spare:
+                    doubts += self._doubts(
+                        column, columns[column], *stored[position], part.must_be_filled(column)
+                    )
+                if COLUMNS[column].filled and not part.must_be_filled(column):
+                    columns[column] = f"COALESCE({columns[column]}, 0)"
+            for name, positions in part.compared.items():
+                texts = [f"COALESCE({self.as_text.format(stored[at][0])}, '')" for at in positions]
+                columns[name] = f"CONCAT_WS('|', {', '.join([*texts, self.dialect.literal('')])})"
+            columns["checksum"] = self.checksum.format(
+                ", ".join(stored[at][0] for at in part.positions.values())
+            )
+            if part.day:
+                columns["rq"] = self.dialect.literal(part.day)
+            elif part.table in SNAPSHOTS and part.item.day:
+                doubts.append(f"{columns['rq']} <> {self.dialect.literal(part.item.day)}")
+            elif days is not None:
+                source += f" WHERE {self._on(columns['rq'], *stored[part.positions['rq']], days)}"
             if "srje" in columns:
                 doubts.append(f"COALESCE({columns['srje']}, {columns['fcje']}) IS NULL")
-            if piece.table == "tgk":
+            if part.table == "tgk":
                 value, quantity, price = (columns.get(name, "NULL") for name in ("zxsz", "zqsl", "zxj"))
                 doubts.append(
                     f"{value} IS NULL AND ({quantity} IS NULL OR {quantity} <> 0 AND {price} IS NULL)"
@@ -85,23 +105,39 @@ class Server(ABC):
             columns["unreadable"] = f"CASE WHEN {' OR '.join(doubts)} THEN 1 ELSE 0 END"
             yield columns, source
 
-    def explain(self, piece: TablePart, wordings: Vocabulary) -> None:
-        """Have our parser say what is wrong with the piece's unreadable rows."""
-        [(columns, source)] = self.sources([piece])
-        _, stored = self.describe(piece.entry.name)
+    def _on(self, typed: str, name: str, stored: Stored, days: Sequence[Span]) -> str:
+        """On the column as it is stored, where that can be, so that an index or a partition can help."""
+        if stored == "text":
+            return f"({self.dialect.within(typed, [BEFORE_ANY_COUNTER, *days])} OR {typed} IS NULL)"
+        spelt = self.dialect.literal if stored == "date" else "{:%Y%m%d}".format
+        tests = [
+            f"{name} >= {spelt(first)} AND {name} < {spelt(last + timedelta(1))}" for first, last in days
+        ]
+        tests += [
+            f"{name} < {spelt(BEFORE_ANY_COUNTER.last)}",
+            f"{name} >= {spelt(LAST_DAY)}",
+            f"{name} IS NULL",
+        ]
+        return f"({' OR '.join(tests)})"
+
+    def first_rows(self, part: TablePart, count: int, where: str = "1 = 1") -> list[pa.Array]:
+        """Every column, as text."""
+        source, stored = self.describe(part.item.name)
+        texts = ", ".join(f"{self.as_text.format(name)} AS c{at}" for at, (name, _) in enumerate(stored))
+        rows = self.fetch(f"SELECT {texts} FROM {source} WHERE {where} LIMIT {count}")
+        return [column.combine_chunks() for column in rows]
+
+    def explain(self, part: TablePart) -> None:
+        """Have our parser say what is wrong with the part's unreadable rows."""
+        [(columns, _)] = self.sources([part], None)
 
         def read(positions: Sequence[int], _: Problems) -> Iterator[Batch]:
-            texts = ", ".join(f"{self.as_text.format(stored[at][0])} AS c{at}" for at in positions)
-            rows = self.fetch(
-                f"SELECT {texts} FROM {source} WHERE {columns['unreadable']} = 1 LIMIT {PROBED_ROWS}"
-            )
-            yield Batch(np.zeros(len(rows), np.int64), [column.combine_chunks() for column in rows])
+            rows = self.first_rows(part, PROBED_ROWS, f"{columns['unreadable']} = 1")
+            yield Batch(np.zeros(len(rows[0]), np.int64), [rows[at] for at in positions])
 
-        if not piece.problems:
-            list(
-                parsed_batches(replace(piece, sheet=replace(piece.sheet, read=read)), self.settings, wordings)
-            )
-        if not piece.problems:
+        if not part.problems:
+            list(parsed_batches(part, self.settings, replace(part.sheet, read=read)))
+        if not part.problems:
             raise NeedsParsing
 
     def _typed(self, column: str, name: str, stored: Stored) -> str:
@@ -128,20 +164,26 @@ class Server(ABC):
             )
         return f"COALESCE({text}, '')"
 
-    def _doubts(self, column: str, typed: str, name: str, stored: Stored) -> list[str]:
+    def _doubts(self, column: str, typed: str, name: str, stored: Stored, filled: bool) -> list[str]:
         kind, text = COLUMNS[column].kind, self.as_text.format(name)
         if column == "khh":
             return [f"{name} IS NULL"]
         if kind == "serial" and stored == "text":
-            return [f"POSITION('.' IN {text}) > 0"]
+            # The comparisons spare most rows the pattern, which finds words for "none".
+            is_word = (
+                f"({text} < '0' OR {text} > ':') AND TRIM({text}) <> '' AND NOT {self._is(text, '[0-9]')}"
+            )
+            return [f"POSITION('.' IN {text}) > 0", is_word]
+        if kind == "date":
+            first, last = map(self.dialect.literal, (BEFORE_ANY_COUNTER.last, LAST_DAY))
+            return [f"{typed} IS NULL", f"{typed} NOT BETWEEN {first} AND {last}"]
         as_stored = kind in DECIMALS and stored != "text"
-        doubts = [f"{name if as_stored else typed} IS NULL"] if column in NEVER_EMPTY else []
-        if kind in DECIMALS:
-            if as_stored:
-                doubts.append(f"{name} NOT BETWEEN -{LARGEST[kind] - 1} AND {LARGEST[kind] - 1}")
-            elif not doubts:
-                doubts.append(f"{typed} IS NULL AND TRIM({text}) <> ''")
-        return doubts + [f"{typed} < 0"] * (column in ("fz", "zxj"))
+        doubts = [f"{name if as_stored else typed} IS NULL"] if filled else []
+        if as_stored:
+            doubts.append(f"{name} NOT BETWEEN -{LARGEST[kind] - 1} AND {LARGEST[kind] - 1}")
+        elif kind in DECIMALS and not doubts:
+            doubts.append(f"{typed} IS NULL AND TRIM({text}) <> ''")
+        return doubts + [f"{typed} < 0"] * COLUMNS[column].unsigned
 
     def _is(self, text: str, pattern: str) -> str:
         return self.matches.format(text, pattern=f"'{pattern}'")

@@ -7,6 +7,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -16,8 +17,9 @@ import pyarrow as pa
 from etl.files.problems import Problems, SourceFailed
 from etl.files.sheet import BATCH_ROWS, Batch, Sheet
 from etl.ledger.queries import Dialect
-from etl.ledger.sources.inventory import SourceItem, database_entry
+from etl.ledger.sources.inventory import SourceItem, database_items
 from etl.ledger.sources.server import Server, Stored
+from etl.locations import fit_to_show, without_secrets_of
 from etl.settings import Settings
 from segmentation.text import Text, UserError
 
@@ -51,17 +53,14 @@ def connect_to_spark(location: str, settings: Settings) -> Iterator[tuple[str, l
     tables = {key: options.pop(key) for key in ("database", "parquet") if key in options}
     if not all(key.startswith("spark.") for key in options):
         raise UserError(BAD_OPTION)
-    # Spark Connect takes its token after a semicolon, and a folder's URL may hold a key.
-    where = "&".join(f"{key}={re.sub('//[^/]*@', '//', value)}" for key, value in tables.items())
-    name = address.partition(";")[0] + (f"?{where}" if where else "")
-    secrets = re.findall(r"(?:token|key|secret|password)=([^;&]+)", location, re.I)
+    name = fit_to_show(location)
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # only Arrow is used here
     try:
         from pyspark.sql import SparkSession
     except ImportError:
         raise UserError(NOT_INSTALLED) from None
 
-    with _explained(name, secrets):
+    with _explained(location):
         if address.startswith("sc://"):
             session = SparkSession.builder.remote(address).create()
             session.client.set_retry_policies([])  # by default it knocks on a closed port for ten minutes
@@ -75,25 +74,27 @@ def connect_to_spark(location: str, settings: Settings) -> Iterator[tuple[str, l
             builder = SparkSession.builder.master(master.rstrip("/")).appName("antseg")
             session = builder.config(map={**quiet, **options}).getOrCreate()
     try:
-        with _explained(name, secrets):
+        with _explained(location):
             for key, value in (CONFIGURATION | (options if address.startswith("sc://") else {})).items():
                 session.conf.set(key, value)
-            spark = Spark(session, name, secrets, settings, **tables)
-        yield name, [database_entry(table, spark.sheets, settings) for table in sorted(spark.tables)], spark
+            spark = Spark(session, location, settings, **tables)
+        found = [
+            database_items(table, partial(spark.sheets, table), settings) for table in sorted(spark.tables)
+        ]
+        yield name, [item for items in found for item in items], spark
     finally:
         with suppress(Exception):
             session.stop()
 
 
 @contextmanager
-def _explained(name: str, secrets: Sequence[str]) -> Iterator[None]:
+def _explained(location: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # PySpark, Py4J and gRPC share no base class
         reason = " ".join(str(error).strip().splitlines()[:2]).rstrip(".")
-        for secret in secrets:
-            reason = reason.replace(secret, "***")
-        raise SourceFailed(FAILED.format(name=name, reason=reason[:300])) from None
+        reason = without_secrets_of(location, reason)[:300]
+        raise SourceFailed(FAILED.format(name=fit_to_show(location), reason=reason)) from None
 
 
 def _quoted(name: str) -> str:
@@ -109,6 +110,7 @@ class Spark(Server):
     as_text = "CAST({} AS STRING)"
     without_padding = f"RTRIM({as_text})"
     matches = "{} RLIKE {pattern}"
+    checksum = "CAST(HASH({}) AS BIGINT)"
     text_as_date = (
         "CAST(REGEXP_REPLACE(REPLACE({}, '/', '-'), '^([0-9]{{4}})([0-9][0-9])', '$1-$2-') AS DATE)"
     )
@@ -116,14 +118,13 @@ class Spark(Server):
     def __init__(
         self,
         session: Any,
-        name: str,
-        secrets: Sequence[str],
+        location: str,
         settings: Settings,
         database: str = "",
         parquet: str = "",
     ) -> None:
         super().__init__(settings)
-        self.session, self.name, self.secrets = session, name, secrets
+        self.session, self.location = session, location
         self._described: dict[str, tuple[str, list[Any]]] = {}
         if parquet:
             self.tables = self._parquet_tables(parquet)
@@ -146,7 +147,7 @@ class Spark(Server):
 
     def _fields(self, name: str) -> tuple[str, list[Any]]:
         if name not in self._described:
-            with _explained(self.name, self.secrets):
+            with _explained(self.location):
                 source = self.tables[name]
                 frame = self.session.read.parquet(source) if self._is_parquet else self.session.table(source)
                 # A view fixes the list of files, so every query sees the same ones.
@@ -162,7 +163,7 @@ class Spark(Server):
         ]
 
     def fetch(self, sql: str) -> pa.Table:
-        with _explained(self.name, self.secrets):
+        with _explained(self.location):
             return self.session.sql(sql).toArrow()
 
     def sheets(self, name: str) -> list[Sheet]:

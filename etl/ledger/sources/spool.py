@@ -1,4 +1,4 @@
-"""Parsed rows wait in a temporary file, so memory does not grow with the ledgers.
+"""Parsed rows wait in memory up to a limit, and beyond it in a temporary file.
 
 The file has no name, or on Windows is deleted when closed, so even a killed process leaves no rows behind.
 """
@@ -8,9 +8,10 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -21,24 +22,27 @@ SPILL_PREFIX = "antseg-spill-"
 
 
 class Extent(NamedTuple):
-    file: IO[bytes]
-    start: int
-    length: int
-    constants: Mapping[str, pa.Scalar]  # columns with one value, which need not be written
+    """One batch of rows, in memory or in a spool's file."""
+
+    schema: pa.Schema
+    content: Callable[[], Iterable[pa.RecordBatch]]
+    constants: Mapping[str, pa.Scalar]  # columns with one value, which need not be kept
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        """Without a copy: only the columns that a query touches are brought in, and only for a moment."""
-        mapped = mmap.mmap(self.file.fileno(), self.length, offset=self.start, access=mmap.ACCESS_READ)
-        for batch in pa.ipc.open_stream(pa.py_buffer(mapped)):
+        for batch in self.content():
             for name, value in self.constants.items():
                 batch = batch.append_column(name, pa.repeat(value, len(batch)))
             yield batch
 
 
 class Spool:
-    """Each writer takes a file for itself, so that none waits for another."""
+    """Each writer takes a file for itself, so that none waits for another.
 
-    def __init__(self) -> None:
+    Nothing may be read while something is written: on Windows, mapping a file moves its position.
+    """
+
+    def __init__(self, memory: int) -> None:
+        self._room = memory
         self._idle: list[IO[bytes]] = []
 
     def close(self) -> None:
@@ -47,6 +51,10 @@ class Spool:
                 file.close()
 
     def write(self, rows: pa.Table, constants: Mapping[str, pa.Scalar]) -> Extent:
+        schema = pa.schema([*rows.schema, *((name, value.type) for name, value in constants.items())])
+        self._room -= rows.get_total_buffer_size()
+        if self._room > 0:
+            return Extent(schema, rows.to_batches, constants)
         try:
             file = self._idle.pop()
         except IndexError:
@@ -57,9 +65,16 @@ class Spool:
             with pa.ipc.new_stream(file, rows.schema) as writer:
                 writer.write_table(rows)
             file.flush()
-            return Extent(file, start, file.tell() - start, constants)
+            return Extent(schema, partial(_mapped, file, start, file.tell() - start), constants)
         finally:
             self._idle.append(file)
+
+
+def _mapped(file: IO[bytes], start: int, length: int) -> Iterable[pa.RecordBatch]:
+    """Without a copy: only the columns that a query touches are brought in, and only for a moment."""
+    return pa.ipc.open_stream(
+        pa.py_buffer(mmap.mmap(file.fileno(), length, offset=start, access=mmap.ACCESS_READ))
+    )
 
 
 @dataclass

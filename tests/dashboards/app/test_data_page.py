@@ -81,11 +81,7 @@ def test_snapshots_and_journals_of_a_configured_source_can_be_chosen(own_home, l
     days = [pd.Timestamp(day).date() for day in screen.widget("closing").options]
     screen.set(opening=days[5]).set(closing=days[3]).set(lang="zh").set(lang="en")
 
-    run(screen.set(journals_zjbd=["zjbd202509.csv"]))
-    assert "zjbd" in screen.notices("error")[0]
-    assert list(Store(own_home).months()) == ["2025-10", "2025-11", "2025-12"]
-
-    run(screen.set(journals_zjbd=["zjbd202508.csv", "zjbd202509.csv"]))
+    run(screen.set(journals_zjbd=["zjbd202509.csv"]))  # the book has August
     window = Store(own_home).months()["2025-09"].window
     assert (window.opening, window.closing) == (days[5], days[3])
     assert screen.widget("month").value == "2025-09"
@@ -179,7 +175,7 @@ def test_a_method_for_categories_is_given_the_categories(own_home):
 
 
 def test_readers_see_the_stored_months_while_a_run_holds_the_store(own_home, book):
-    with Store(own_home).adding():
+    with Store(own_home).changing():
         assert Screen(own_home).metrics["Customers"] == f"{len(book):,}"
 
 

@@ -15,6 +15,7 @@ from tests.places import DATA
 GOLDEN = DATA / "golden"
 OPENING, CLOSING = "2004-01-02", "2004-12-31"
 MONEY = ["zczz1", "zczz2", "jjgx", "cqce", "ndyk"]
+UNRELATED = {"ledger": {"allow_gaps": True}}
 NUMBERS = ["zjye", "fz", "zqsl", "zxj", "fsje", "yj", "cjsl", "sz", "hl"]
 
 
@@ -26,7 +27,11 @@ def golden_tables():
 
 
 def golden_answer():
-    return pd.read_csv(GOLDEN / "khxfzl.csv", dtype=str, keep_default_na=False).values.tolist()
+    return written_answer(GOLDEN / "khxfzl.csv")
+
+
+def written_answer(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)[list(COLUMNS)].values.tolist()
 
 
 def save(tables, folder):
@@ -82,7 +87,10 @@ def load(tables, url, dates="date"):
 
 
 def random_tables(seed, customers=25, rows=300):
-    """Cash adds up. Identifiers differ only in case, channels tie, and foreign amounts need rounding."""
+    """Cash adds up, but orders and holdings are drawn apart from it, so a build needs UNRELATED.
+
+    Identifiers differ only in case, channels tie, and foreign amounts need rounding.
+    """
     draw = random.Random(seed)
     people = [f"{n:06}" for n in range(1, customers)] + ["ab1", "AB1"]
     currencies = ["RMB", "RMB", "RMB", "USD", "HKD"]
@@ -97,7 +105,7 @@ def random_tables(seed, customers=25, rows=300):
     opening = {account: money(10**6) for account in accounts if draw.random() < 0.8}
     moves, closing = [], dict(opening)
     for serial in range(1, rows):
-        account, code = draw.choice(accounts), draw.choice(["101", "102", "103", "104", "203", "301"])
+        account, code = draw.choice(accounts), draw.choice(["101", "102", "103", "104", "303", "301"])
         moves.append(
             [serial, day(), *account, code, money(10**5) * (1 if code in ("101", "103", "301") else -1), ""]
         )

@@ -14,6 +14,7 @@ from etl.ledger.sources.server import Server
 from segmentation.text import UserError
 from support.servers import PASSWORD, SPARK_ON_FEW_ROWS, free_port
 from tests.etl.ledger.branches import (
+    UNRELATED,
     answer,
     build,
     by_pandas,
@@ -25,8 +26,10 @@ from tests.etl.ledger.branches import (
     typed,
 )
 
+SERVERS = [pytest.param(name, marks=pytest.mark.server) for name in ("postgresql", "mariadb")]
 
-@pytest.fixture(params=["sqlite", "postgresql", "mariadb"])
+
+@pytest.fixture(params=["sqlite", *SERVERS])
 def database(request, tmp_path):
     """Loads tables, and returns the URL of a user who may only read them."""
     if request.param == "sqlite":
@@ -35,7 +38,7 @@ def database(request, tmp_path):
     return lambda tables, dates="date": server.reader(load(tables, server.new_database(), dates))
 
 
-@pytest.fixture(params=["postgresql", "mariadb"])
+@pytest.fixture(params=SERVERS)
 def server(request):
     return request.getfixturevalue(request.param)
 
@@ -45,9 +48,9 @@ def travelled(monkeypatch):
     """The tables whose rows were brought to this machine."""
     tables, load = set(), Local.load
 
-    def watched(self, pieces, wordings):
-        tables.update(piece.table for piece in pieces)
-        load(self, pieces, wordings)
+    def watched(self, sheets):
+        tables.update(part.table for part in sheets)
+        load(self, sheets)
 
     monkeypatch.setattr(Local, "load", watched)
     return tables
@@ -71,9 +74,9 @@ def awkward(seed):
 
 def same(first, second):
     pd.testing.assert_frame_equal(first.customers, second.customers, check_exact=True)
-    assert [c for c in first.checks if c.name != "repairs"] == [
-        c for c in second.checks if c.name != "repairs"
-    ]
+    # The others name files, or count rows of days that a database is not asked for.
+    for name in ("totals", "cash", "trades", "unlisted", "profit"):
+        assert check(first, name) == check(second, name)
 
 
 def as_parquet(tables, folder):
@@ -87,7 +90,7 @@ def as_parquet(tables, folder):
 def test_files_agree_with_pandas(seed, tmp_path):
     tables = random_tables(seed)
     source = as_parquet(tables, tmp_path / "parquet") if seed % 2 else save(tables, tmp_path)
-    khxfzl = build(source)
+    khxfzl = build(source, **UNRELATED)
     assert answer(khxfzl) == by_pandas(tables)
     assert check(khxfzl, "cash").status == "ok"
 
@@ -105,16 +108,16 @@ def test_golden_branch(database, tables, dates, golden, travelled):
 @pytest.mark.parametrize("seed", [10, 11])
 def test_databases_agree_with_pandas(database, seed):
     tables = random_tables(seed)
-    assert answer(build(database(tables))) == by_pandas(tables)
+    assert answer(build(database(tables), **UNRELATED)) == by_pandas(tables)
 
 
 def test_awkward_ledgers(database, tmp_path, travelled):
     tables = awkward(3)
     url = database(tables)
-    khxfzl = build(url)
+    khxfzl = build(url, **UNRELATED)
     assert travelled == {"khjbzl"} or url.startswith("sqlite")
     assert check(khxfzl, "cash").row_count == 1
-    same(khxfzl, build(save(tables, tmp_path / "files")))
+    same(khxfzl, build(save(tables, tmp_path / "files"), **UNRELATED))
 
 
 def test_only_the_five_tables(database, tables, tmp_path):
@@ -153,9 +156,10 @@ def test_one_consistent_snapshot(server, tables):
 def test_the_source_cannot_be_written(server, tables):
     url = load(tables, server.new_database())
     with pytest.raises(UserError, match=r"(?i)read.only"), open_source(url) as source:
-        source.surveyor.engine.database.connection.exec_driver_sql("DELETE FROM hl")
+        source.engines.engine.database.connection.exec_driver_sql("DELETE FROM hl")
 
 
+@pytest.mark.server
 def test_a_user_with_one_connection(postgresql, tables):
     url = postgresql.reader(load(tables, postgresql.new_database()))
     postgresql.run(f"ALTER USER {sa.make_url(url).username} CONNECTION LIMIT 1")
@@ -225,6 +229,7 @@ def test_a_missing_sqlite_file_is_not_created(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.server
 def test_partitions_are_not_counted_twice(postgresql, tables):
     fees = tables.pop("khqsfy2004").drop(columns="wth")
     url = load(tables | {"loaded": fees}, postgresql.new_database())
@@ -239,6 +244,7 @@ def test_partitions_are_not_counted_twice(postgresql, tables):
     assert not check(khxfzl, "repairs")
 
 
+@pytest.mark.server
 def test_spark_master_with_two_workers(spark_master, tables, tmp_path, golden, travelled):
     options = urlencode(
         SPARK_ON_FEW_ROWS | {"spark.executor.memory": "600m", "spark.driver.host": "127.0.0.1"}
@@ -249,6 +255,7 @@ def test_spark_master_with_two_workers(spark_master, tables, tmp_path, golden, t
     same(khxfzl, build(golden / "tables"))
 
 
+@pytest.mark.server
 def test_spark_connect_over_catalog_tables(spark_connect, tmp_path, travelled):
     from pyspark.sql import SparkSession
 
@@ -260,10 +267,11 @@ def test_spark_connect_over_catalog_tables(spark_connect, tmp_path, travelled):
         table.to_parquet(tmp_path / f"{name}.parquet")
         session.sql(f"CREATE TABLE counter.{name} USING parquet LOCATION '{tmp_path / name}.parquet'")
     session.stop()
-    assert answer(build(f"{spark_connect}?database=counter")) == by_pandas(random_tables(12))
+    assert answer(build(f"{spark_connect}?database=counter", **UNRELATED)) == by_pandas(random_tables(12))
     assert travelled == {"khjbzl"}
 
 
+@pytest.mark.server
 def test_spark_that_is_not_there(spark_connect):
     with pytest.raises(UserError, match="Spark at") as error:
         build(f"sc://127.0.0.1:{free_port()}/;token=hunter2")

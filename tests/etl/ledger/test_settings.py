@@ -7,10 +7,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from etl.ledger import inspect_source
+from etl.ledger.setup.inspection import inspect_source
 from etl.settings import Settings, load_settings, update_settings
 from segmentation.text import UserError
-from tests.etl.ledger.branches import save
+from tests.etl.ledger.branches import golden_answer, save, written_answer
 
 NAMES = {"khzj": "fund", "tgk": "stock", "zjbd": "fund_jour", "khqsfy": "fare", "wtsbk": "entrust"}
 CLASSES = {"101": "deposit", "102": "withdrawal", "103": "deposit", "104": "withdrawal"}
@@ -27,16 +27,16 @@ def other_firm(tables, tmp_path):
     renamed = {}
     for name, table in tables.items():
         ours = name.rstrip("0123456789")
-        table = table.replace(codes).rename(columns={"khh": "client_id", "fsje": "occur_balance"})
+        table = table.replace(codes).rename(columns={"khh": "kehu", "fsje": "jine"})
         renamed[name.replace(ours, NAMES.get(ours, ours))] = table
     return save(renamed, tmp_path / "exports")
 
 
-def test_a_firm_with_its_own_names_is_mapped_by_filling_in_the_blanks(other_firm, antseg, golden, tmp_path):
+def test_a_firm_with_its_own_names_is_mapped_by_filling_in_the_blanks(other_firm, antseg, tmp_path):
     home = tmp_path / "home"
     answers = {
         "tables": NAMES,
-        "columns": {"khh": "client_id", "fsje": "occur_balance"},
+        "columns": {"khh": "kehu", "fsje": "jine"},
         "summaries": CLASSES,
         "order_kinds": {"1": "trade", "2": "trade"},
         "rates": {"0": "1", "1": "8.28", "2": "1.06"},
@@ -52,15 +52,15 @@ def test_a_firm_with_its_own_names_is_mapped_by_filling_in_the_blanks(other_firm
         (home / "settings.toml").write_text("\n".join(lines), "utf-8-sig")
     assert "Nothing is left" in antseg("init", other_firm, "--home", home).out
     assert antseg("etl", "source1", "--home", home, "--out", tmp_path / "out.csv").code == 0
-    assert (tmp_path / "out.csv").read_text("utf-8-sig") == (golden / "khxfzl.csv").read_text("utf-8")
+    assert written_answer(tmp_path / "out.csv") == golden_answer()
 
 
 def test_findings_say_what_is_missing(other_firm):
     findings = inspect_source(other_firm, Settings(tables=NAMES))
     cash = next(table for table in findings.tables if table.table == "zjbd")
     assert [column.column for column in cash.columns if column.needed] == ["khh", "fsje"]
-    assert "occur_balance" in cash.headers
-    assert findings.unsettled == 8
+    assert "jine" in cash.headers
+    assert findings.open_questions == 8
 
 
 @pytest.mark.parametrize("lang", ["zh", "en"])

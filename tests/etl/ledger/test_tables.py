@@ -11,10 +11,10 @@ import pytest
 from etl.khxfzl import COLUMNS, DETAILS, RECENT
 from etl.ledger import open_source
 from etl.ledger.sources import local
-from etl.ledger.sources.inventory import span_in, table_named
+from etl.ledger.sources.names import span_in, tables_named
 from etl.settings import Settings
 from segmentation.text import UserError
-from tests.etl.ledger.branches import answer, build, check, golden_answer, save
+from tests.etl.ledger.branches import answer, build, check, golden_answer, save, written_answer
 
 
 @pytest.mark.parametrize(
@@ -37,13 +37,13 @@ def test_the_command_writes_the_golden_file(antseg, golden, tmp_path):
     result = antseg("etl", golden / "tables", "--out", tmp_path / "out.csv", "--home", tmp_path)
     assert result.code == 0
     assert "000014" in result.out
-    assert (tmp_path / "out.csv").read_text("utf-8-sig") == (golden / "khxfzl.csv").read_text("utf-8")
+    assert written_answer(tmp_path / "out.csv") == golden_answer()
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
 def test_details_read_back_as_a_ready_file(antseg, golden, tmp_path, ending):
     antseg("etl", golden / "tables", "--out", tmp_path / f"out.{ending}", "--details", "--home", tmp_path)
-    customers = build(golden / "tables").customers
+    customers = build(golden / "tables").customers.drop(columns=["khrq", "xhrq"])
     assert list(customers) == [*COLUMNS, *DETAILS, *RECENT]
     pd.testing.assert_frame_equal(build(tmp_path / f"out.{ending}").customers, customers)
 
@@ -82,8 +82,8 @@ def test_the_output_never_replaces_the_source(antseg, tables, tmp_path):
     ],
 )
 def test_table_names(name, in_a_folder, in_a_database):
-    assert table_named(name, Settings(), loosely=True) == in_a_folder
-    assert table_named(name, Settings(), loosely=False) == in_a_database
+    assert tables_named(name, Settings(), loosely=True) == [in_a_folder] * bool(in_a_folder)
+    assert tables_named(name, Settings(), loosely=False) == [in_a_database] * bool(in_a_database)
 
 
 @pytest.mark.parametrize(

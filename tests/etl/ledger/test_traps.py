@@ -44,7 +44,7 @@ def test_one_report_holds_every_problem(antseg, tables, tmp_path):
     ("table", "column", "value", "message"),
     [
         ("zjbd2004", "fsje", "", "is empty"),
-        ("zjbd2004", "fsje", "NaN", "cannot be read as a number"),
+        ("zjbd2004", "fsje", "NaN", "is empty"),
         ("zjbd2004", "fsje", "1e15", "too large"),
         ("zjbd2004", "khh", "1.23457E+17", "lost digits"),
         ("zjbd2004", "khh", "000000", "padded with zeros"),
@@ -174,7 +174,7 @@ def test_like_rows_in_one_file_both_count(tables, built):
 
 def test_overlapping_files_that_disagree(tables, refusal):
     tables["zjbd200402"] = tables["zjbd2004"][3:5].replace("5000.00", "5001.00")
-    assert "repeats an earlier row's serial" in refusal()
+    assert "same serial number and other contents" in refusal()
 
 
 def test_a_file_pasted_into_itself(tables, refusal):
@@ -230,7 +230,7 @@ def test_unrecorded_transfers_of_securities_are_listed(tables, built):
 
 
 def test_every_row_is_accounted_for(tables, built):
-    add(tables, "zjbd2004", "合计,,,,,,1.00,", ",,,,,,,")
+    add(tables, "zjbd2004", "合计,,,,,,298175.32,", ",,,,,,,")
     tables["wtsbk200405"] = tables["wtsbk2004"][10:14]
     counted = pd.DataFrame(check(built(), "rows").rows).groupby(0)[2].sum()
     for table, count in counted.items():

@@ -72,7 +72,7 @@ def test_ctrl_c_or_a_full_disk_leaves_everything_as_it_was(branch, store, fault,
     assert words in err
     assert "Traceback" not in err
     if (fault, point) == ("fill_disk", INSERTED):  # only the next run can tell if the commit held
-        with store.adding():
+        with store.changing():
             pass
     assert (whole(store), files(store)) == before
 

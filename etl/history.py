@@ -1,0 +1,59 @@
+"""A row for each customer and month, in yuan: what the month's own figures and the forecast are made from."""
+
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from segmentation.text import Text, UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_MONTHS = 25  # this year, last year, and the snapshot before them
+DAMAGED = Text(
+    "{month} 的文件 {path} 丢失或已损坏。请从备份恢复该文件，或重新运行这个月。",
+    "The file for {month}, {path}, is missing or damaged. Restore it from a backup, or run the month again.",
+)
+
+
+class HistoryMonth(BaseModel, frozen=True):
+    """The days after `opening` up to `closing`. A month ends on its last snapshot,
+    or else with the calendar.
+    """
+
+    opening: date
+    closing: date
+    has_assets: bool
+    has_flows: bool  # False for the first month, which gives only its snapshot
+    has_turnover: bool
+    trading_days: int
+    file: str
+    checksum: int | None
+
+
+@dataclass(frozen=True)
+class History:
+    """Oldest first, without gaps, up to a run's own month. The files never change."""
+
+    folder: Path
+    months: dict[str, HistoryMonth]
+
+    def read(self, month: str, columns: Iterable[str] | None = None) -> "pd.DataFrame":
+        """Sorted by khh. sql/marts/customer_month.sql says what the columns are."""
+        import pyarrow as pa
+        import pyarrow.parquet
+
+        path = self.folder / self.months[month].file
+        try:
+            content = path.read_bytes()
+        except OSError:
+            content = b""
+        if not content or zlib.crc32(content) != self.months[month].checksum:
+            raise UserError(DAMAGED.format(month=month, path=path))
+        with pyarrow.parquet.ParquetFile(pa.BufferReader(content)) as file:
+            return file.read(None if columns is None else list(columns)).to_pandas(date_as_object=False)

@@ -1,0 +1,100 @@
+"""Summing staged rows by customer and day, with the queries in sql/entries.
+
+A column's name says what it holds and how it adds up over days, so a new query needs nothing more.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+
+from etl.ledger.queries import Dialect, statement
+from etl.ledger.schema import COLUMNS, SUMMED, TABLES
+from etl.ledger.sources.engines import no_rows
+from etl.ledger.sources.local import DUCKDB, Local
+from etl.ledger.sources.parts import TablePart
+from etl.ledger.vocabulary import TRANSFERS, Vocabulary
+
+TABLE_OF = {entry: table for table in SUMMED for entry in TABLES[table].entries.split()}
+ROW_BY_ROW = ("cash_events",)  # these are not summed over a month
+
+
+def _kind(column: str) -> tuple[str, str | None]:
+    """Its type, and the function that adds it up, unless it is part of the key."""
+    if column == "rq" or column.startswith("last_"):
+        return "DATE", "MAX"
+    if column == "origin":  # the files that it came from, for a message
+        return "VARCHAR", "MIN"
+    if column in COLUMNS:
+        return "VARCHAR", None
+    if column.endswith("_days"):
+        return "INTEGER", "BIT_OR"
+    if column.endswith("_count"):
+        return "INTEGER", "SUM"
+    return "DECIMAL(26, 12)" if column.endswith("_value") else "DECIMAL(18, 4)", "SUM"
+
+
+def entry_query(
+    entry: str,
+    relation: str,
+    dialect: Dialect,
+    codes: Iterable[str],
+    vocabulary: Vocabulary,
+    ends: Sequence[date] | None,
+    **values: bool,
+) -> str:
+    """A row stands for a day, or with `ends` for the stretch of days up to one of them."""
+    table, codes = TABLE_OF[entry], sorted(set(codes))
+    summaries = {code: vocabulary.summary(code) for code in codes if table == "zjbd"}
+    classes = [
+        (
+            code,
+            *map(int, (name == "trade", name in TRANSFERS, name == "reversal", name == "repo")),
+            int(vocabulary.is_memo(code)),
+            {"deposit": 1, "withdrawal": -1}.get(name or "", 0),
+        )
+        for code, name in summaries.items()
+    ]
+    flags = ["is_trade", "is_transfer", "is_reversal", "is_repo", "is_memo", "usual_sign"]
+    stretches = " ".join(f"WHEN rq <= {dialect.literal(end)} THEN {at}" for at, end in enumerate(ends or []))
+    return statement(
+        entry,
+        dialect,
+        {table: relation, "classes": dialect.rows(["zydm", *flags], classes, ("", *[0] * len(flags)))},
+        {
+            "nothing": "",
+            "reversals": [code for code, name in summaries.items() if name == "reversal"],
+            "trade_kinds": [
+                code for code in codes if table == "wtsbk" and vocabulary.order_kind(code) == "trade"
+            ],
+            "has_reversals": False,
+            "keeps_transfers": False,
+            **values,
+        },
+        stretch=f"CASE {stretches} END" if ends else "rq",
+        day_bit=f"(CAST(EXTRACT(DAY FROM rq) AS {dialect.integer}) - 1)",
+    )
+
+
+def typed(local: Local, sql: str, parts: Sequence[TablePart] = ()) -> str:
+    """The query's rows with the same types from every engine."""
+    series: dict[str, list[int]] = {}
+    for part in parts:
+        series.setdefault(part.item.series, []).append(part.number)
+    cases = " ".join(
+        f"WHEN origin IN {DUCKDB.literal(own)} THEN {DUCKDB.literal(s)}" for s, own in series.items()
+    )
+    values: Mapping[str, str] = {"origin": f"CASE {cases} END"} if cases else {}
+    columns = [f"CAST({values.get(name, name)} AS {_kind(name)[0]}) AS {name}" for name in local.columns(sql)]
+    return f"SELECT {', '.join(columns)} FROM ({sql}) AS summed"
+
+
+def by_month(local: Local, sql: str) -> str:
+    """A month's entries, added up over its days."""
+    columns = []
+    for name in local.columns(sql):
+        kind, function = _kind(name)
+        columns.append(f"CAST({function}({name}) AS {kind}) AS {name}" if function else name)
+    return f"SELECT {', '.join(columns)} FROM ({sql}) AS days GROUP BY ALL"
+
+
+def no_entries(local: Local, entry: str, vocabulary: Vocabulary) -> str:
+    return typed(local, entry_query(entry, no_rows(TABLE_OF[entry], DUCKDB), DUCKDB, [], vocabulary, None))

@@ -1,0 +1,115 @@
+"""A window's sums by customer, and khxfzl, as tables on this machine. They come from the book's entries."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from functools import cached_property
+
+import pyarrow as pa
+
+from etl.khxfzl import COLUMNS, COUNTS, DAYS, DETAILS, MONEY, RECENT
+from etl.ledger.months.entries import TABLE_OF, no_entries
+from etl.ledger.months.staging import LISTED, with_zeros
+from etl.ledger.months.window_rows import WindowRows
+from etl.ledger.queries import statement
+from etl.ledger.schema import SNAPSHOTS
+from etl.ledger.sources.local import DUCKDB
+from etl.ledger.vocabulary import TRANSFERS
+
+# Each step's tables need only those of the steps before.
+STEPS = (
+    ("reversals", "securities", "commissions", "trading", "securities_moved"),
+    ("accounts", "lent"),
+    ("cash", "cash_breaks"),
+    ("khxfzl",),
+)
+KEPT = ("customer_list", "activity", "cases", *(mart for step in STEPS for mart in step))
+
+
+class WindowSums:
+    def __init__(self, rows: WindowRows) -> None:
+        self.rows, self.window, self.local = rows, rows.window, rows.shelf.local
+
+    def entries(self, entry: str, keys: list[str] | None = None) -> str:
+        """Those of the window, or of these months."""
+        rows, window, table = self.rows, self.window, TABLE_OF[entry]
+        back_to = rows.loading.request.earliest if entry == "cash_events" else None
+        cuts = [] if table in SNAPSHOTS else [window.opening, window.closing]
+        if table not in (*SNAPSHOTS, "khqsfy"):  # commission has no recent figure
+            cuts.append(window.recent)
+        sql = rows.shelf.entries(
+            entry, rows.shelf.keys(table, window, back_to) if keys is None else keys, cuts
+        )
+        if sql and (digits := rows.loading.request.digits):
+            return f"SELECT * REPLACE ({with_zeros(digits)} AS khh) FROM ({sql})"
+        return sql or no_entries(self.local, entry, rows.vocabulary)
+
+    @cached_property
+    def _relations(self) -> dict[str, str]:
+        rows = self.rows
+        # Orders need no rate, but their turnover does, and they may spell a currency otherwise or name none.
+        written = {t.bz: rows.vocabulary.currency(t.bz) for t in rows.tallies["wtsbk"]} | rows.currencies
+        rates = [(bz, name, rows.rates.get(name, Decimal(1))) for bz, name in written.items()]
+        numbers = {name: number for number, name in enumerate(sorted(set(rows.channels.values())))}
+        types = self.local.query("SELECT DISTINCT khzl FROM customer_list")["khzl"].to_pylist()
+        return {entry: self.entries(entry) for entry in TABLE_OF} | {
+            "rates": DUCKDB.rows(["bz", "currency", "rate"], rates, ("", "", Decimal(1))),
+            "channels": DUCKDB.rows(
+                ["wtfs", "channel"], [(c, numbers[n]) for c, n in rows.channels.items()], ("", 0)
+            ),
+            "channel_names": DUCKDB.rows(["jyfs", "channel"], list(numbers.items()), ("", 0)),
+            "customer_types": self.local.lookup(
+                "customer_types", {"khzl": types, "shown": list(map(rows.vocabulary.customer_type, types))}
+            ),
+        }
+
+    @cached_property
+    def _values(self) -> dict[str, object]:
+        rows, window = self.rows, self.window
+        cash = [*rows.layouts("khzj"), *rows.layouts("zjbd")]
+        return {
+            "opening": window.opening,
+            "closing": window.closing,
+            "recent": window.recent,
+            "transfers": rows.codes(*TRANSFERS),
+            "reversals": rows.codes("reversal"),
+            "repos": rows.codes("repo"),
+            # Cash is reconciled by account only if balances and movements both name one.
+            "by_account": all("zjzh" in layout.columns for layout in cash),
+            "journal_has_trades": bool(rows.trading_days["zjbd"]),
+            "most": LISTED,
+        }
+
+    def sql(
+        self,
+        model: str,
+        values: Mapping[str, object] | None = None,
+        relations: Mapping[str, str] | None = None,
+        **names: str,
+    ) -> str:
+        own = {**self._relations, **(relations or {})}
+        kept = [name for name in KEPT if name not in own]
+        basis = self.rows.settings.ledger.commission
+        return statement(model, DUCKDB, own, {**self._values, **(values or {})}, kept, basis=basis, **names)
+
+    def make(self, steps: Sequence[Sequence[str]] = STEPS) -> None:
+        rows = self.rows
+        cash = rows.tallies["zjbd"]
+        needs_events = {
+            "reversals": any(t.reversal or rows.summaries[t.code] == "reversal" for t in cash),
+            "lent": bool(rows.codes("repo")),
+        }
+        no_events = {"cash_events": no_entries(self.local, "cash_events", rows.vocabulary)}
+        for step in steps:
+            queries = {
+                mart: self.sql(mart, relations=None if needs_events.get(mart, True) else no_events)
+                for mart in step
+            }
+            self.local.run_each([f"CREATE OR REPLACE TABLE {mart} AS {sql}" for mart, sql in queries.items()])
+
+    def ask(self, model: str, values: Mapping[str, object] | None = None, **names: str) -> list[dict]:
+        return self.local.query(self.sql(model, values, None, **names)).to_pylist()
+
+    def customers(self) -> pa.Table:
+        casts = dict.fromkeys(MONEY, "::DECIMAL(18, 2)::DOUBLE") | dict.fromkeys(COUNTS, "::BIGINT")
+        columns = [f"{name}{casts.get(name, '')} AS {name}" for name in (*COLUMNS, *DETAILS, *RECENT, *DAYS)]
+        return self.local.query(f"SELECT {', '.join(columns)} FROM khxfzl ORDER BY khh")

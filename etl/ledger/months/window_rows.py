@@ -1,0 +1,84 @@
+"""What is known of a window before any customer is summed: its months' tallies, and what their codes mean."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+
+import pyarrow as pa
+
+from etl.files import cells
+from etl.khxfzl import Window
+from etl.ledger.months.loading import Loading
+from etl.ledger.months.lookups import Lookups
+from etl.ledger.months.records import Layout, Month, Tally
+from etl.ledger.schema import SUMMED, TABLES
+
+WITH_MONEY = tuple(table for table in SUMMED if "bz" in TABLES[table].watched)
+
+
+@dataclass
+class WindowRows:
+    window: Window
+    loading: Loading
+    lookups: Lookups
+    as_of: date | None  # the source's last snapshot; None to take the list and rates that the book has
+
+    def __post_init__(self) -> None:
+        self.shelf, self.supply = self.loading.shelf, self.loading.supply
+        self.settings, self.vocabulary = self.supply.settings, self.loading.vocabulary
+        self.months: dict[str, dict[str, Month]] = {t: self.shelf.months(t, self.window) for t in SUMMED}
+        self.tallies: dict[str, list[Tally]] = {t: self.shelf.tallies(t, self.window) for t in SUMMED}
+
+    def layouts(self, table: str) -> list[Layout]:
+        return [layout for month in self.months[table].values() for layout in month.layouts]
+
+    def commission(self, tally: Tally) -> Decimal | None:
+        return tally.net if self.settings.ledger.commission == "net" else tally.amount
+
+    @cached_property
+    def summaries(self) -> dict[str, str | None]:
+        """The class of each summary code. A reversal's row may lie before the window."""
+        months = self.shelf.months("zjbd", self.window, self.loading.request.earliest).values()
+        return {code: self.vocabulary.summary(code) for month in months for code in month.treatments}
+
+    def codes(self, *classes: str) -> list[str]:
+        return [code for code, name in self.summaries.items() if name in classes]
+
+    @cached_property
+    def order_kinds(self) -> dict[str, str | None]:
+        return {code: self.vocabulary.order_kind(code) for code in {t.code for t in self.tallies["wtsbk"]}}
+
+    @cached_property
+    def currencies(self) -> dict[str, str]:
+        """Each currency as written, and its usual name."""
+        written = {tally.bz for table in WITH_MONEY for tally in self.tallies[table]}
+        return {bz: self.vocabulary.currency(bz) for bz in sorted(written)}
+
+    @cached_property
+    def rates(self) -> dict[str, Decimal]:
+        return self.lookups.rates(
+            self.vocabulary, set(self.currencies.values()), self.window.closing, self.as_of
+        )
+
+    @cached_property
+    def channels(self) -> dict[str, str]:
+        written = sorted({tally.channel for tally in self.tallies["wtsbk"]})
+        words = cells.as_words(pa.array(written, pa.string()))
+        tidy = zip(written, cells.without_point_zero(words).to_pylist(), cells.is_nothing(words), strict=True)
+        return {
+            raw: name
+            for raw, code, nothing in tidy
+            if (name := self.vocabulary.channel("" if nothing else code))
+        }
+
+    @cached_property
+    def trading_days(self) -> dict[str, set[date]]:
+        """As each of the three journals shows them."""
+        return {
+            "zjbd": {t.rq for t in self.tallies["zjbd"] if self.summaries[t.code] == "trade"},
+            "khqsfy": {t.rq for t in self.tallies["khqsfy"] if self.commission(t)},
+            "wtsbk": {
+                t.rq for t in self.tallies["wtsbk"] if t.direction and self.order_kinds[t.code] == "trade"
+            },
+        }
