@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 from urllib.parse import parse_qsl, quote
 
 import sqlalchemy as sa
@@ -13,12 +14,14 @@ from segmentation.text import Text, UserError
 
 CONNECT_SECONDS = 20
 LONGEST_REASON = 600
+FETCHED_ROWS = 10_000  # in one round trip
 
 NO_DRIVER = Text(
     "没有安装 {name} 的驱动程序。PostgreSQL 请安装 antseg[postgresql]，"
-    "MySQL 和 MariaDB 请安装 antseg[mysql]。",
+    "MySQL 和 MariaDB 请安装 antseg[mysql]，Oracle 请安装 antseg[oracle]，"
+    "SQL Server 请安装 antseg[sqlserver]。",
     "The driver for {name} is not installed. Install antseg[postgresql] for PostgreSQL, "
-    "antseg[mysql] for MySQL and MariaDB, or your database's own driver.",
+    "antseg[mysql] for MySQL and MariaDB, antseg[oracle], antseg[sqlserver], or your database's own driver.",
 )
 BROKEN_DRIVER = Text(
     "{name} 的驱动程序已安装，但无法加载：{reason}。请安装它所需的客户端库，位数须与 Python 相同。",
@@ -39,6 +42,12 @@ BAD_OPTION = Text(
 NO_DATABASE = Text(
     "地址 {name} 没有给出库名。请在主机之后加上 /库名。",
     "The URL {name} names no database. Add /DATABASE after the host.",
+)
+NEEDS_THICK_MODE = Text(
+    "无法连接 {name}：{reason}。这台 Oracle 服务器需要 Oracle 自己的客户端：请解压 64 位的 Instant Client，"
+    "并在地址的选项中加上 thick_mode=它的文件夹。",
+    "Cannot connect to {name}: {reason}. This Oracle server needs Oracle's own client: unzip the 64-bit "
+    "Instant Client, and add thick_mode=ITS_FOLDER to the URL's options.",
 )
 CANNOT_CONNECT = Text(
     "无法连接 {name}：{reason}。请检查地址、用户名、密码和网络。",
@@ -100,17 +109,15 @@ def default_schema(connection: sa.Connection) -> str:
 def connect(location: str, read_only: bool = False) -> Iterator[sa.Connection]:
     """A connection whose failures, then or later, are UserErrors without a password."""
     url = parse_url(location)
-    name, options = fit_to_show(location), {}
+    name = fit_to_show(location)
     if read_only and (file := sqlite_file(location)):
         if not file.is_file():
             raise UserError(NOT_FOUND.format(name=file))
         # With its slashes quoted, a share's //server is not taken for the URI's authority.
         uri = f"file:{quote(str(file.absolute()), safe='')}"
         url = url.set(database=uri, query={"mode": "ro", "uri": "true"})
-    elif url.drivername.endswith(("psycopg", "psycopg2", "pymysql")) and "connect_timeout" not in url.query:
-        options["connect_timeout"] = CONNECT_SECONDS
     try:
-        connection = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options).connect()
+        connection = _engine(url).connect()
     except Exception as error:  # drivers raise whatever they like
         raise UserError(_why_not(error, url, name)) from None
     try:
@@ -121,13 +128,30 @@ def connect(location: str, read_only: bool = False) -> Iterator[sa.Connection]:
             connection.close()
 
 
+def _engine(url: sa.URL) -> sa.Engine:
+    options: dict[str, Any] = {}
+    driver = url.get_driver_name()
+    if driver in ("psycopg", "psycopg2", "pymysql") and "connect_timeout" not in url.query:
+        options["connect_args"] = {"connect_timeout": CONNECT_SECONDS}
+    if url.get_backend_name() == "oracle":
+        # Left to itself, SQLAlchemy lists no table that lies in the SYSTEM tablespace.
+        options |= {"arraysize": FETCHED_ROWS, "exclude_tablespaces": ()}
+    if driver == "oracledb" and "thick_mode" in url.query:
+        client = url.normalized_query["thick_mode"][-1]
+        options["thick_mode"] = {"true": True, "false": False}.get(client.lower(), {"lib_dir": client})
+        url = url.difference_update_query(["thick_mode"])
+    return sa.create_engine(url, poolclass=sa.NullPool, **options)
+
+
 def _why_not(error: Exception, url: sa.URL, name: str) -> Text:
     reason = reason_of(error, url)
     if isinstance(error, sa.exc.NoSuchModuleError | ModuleNotFoundError):
         missing = getattr(error, "name", None) or ""
         if "." not in missing:  # a part of an installed package is a broken driver
             return NO_DRIVER.format(name=url.drivername + (f" ({missing})" if missing else ""))
-    if isinstance(error, ImportError):
+    if re.search("DPY-30(01|10|15)", reason):  # native encryption, 11g, or a 10g password
+        return NEEDS_THICK_MODE.format(name=name, reason=reason)
+    if isinstance(error, ImportError) or "DPI-1047" in reason:  # Oracle's client library
         return BROKEN_DRIVER.format(name=url.drivername, reason=reason)
     if isinstance(error, AssertionError):  # SQLAlchemy's, over a version that it cannot read
         return UNKNOWN_SERVER.format(name=name, reason=reason)

@@ -1,19 +1,23 @@
 """Databases, through SQLAlchemy: one read-only transaction, so every query sees the same rows."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, partial
 
 import sqlalchemy as sa
 
 from etl.connections import connect, default_schema, explained, parse_url, shown_url
 from etl.files.sheet import Sheet
+from etl.ledger.schema import SNAPSHOTS
 from etl.ledger.sources.inventory import SourceItem, database_items
+from etl.ledger.sources.names import span_in
+from etl.ledger.sources.schemas import Place, find_tables, named_schemas
 from etl.ledger.sources.streaming import StreamedTable
 from etl.settings import Settings
 
-PARTITIONS = """SELECT nspname, relname FROM pg_class
-JOIN pg_inherits ON inhrelid = pg_class.oid JOIN pg_namespace ON pg_namespace.oid = relnamespace"""
+ROW_VERSIONS = """SELECT name, DB_NAME(), snapshot_isolation_state, is_read_committed_snapshot_on
+FROM sys.databases"""
 
 # What starts a transaction that cannot write and sees one state of the data.
 BEGINNINGS = {
@@ -35,7 +39,10 @@ BEGINNINGS = {
         "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
     ],
     "sqlite": ["BEGIN"],
-    "oracle": ["SET TRANSACTION READ ONLY"],
+    "oracle": [
+        "ALTER SESSION SET NLS_SORT = BINARY NLS_COMP = BINARY",  # so that ORDER BY and BETWEEN agree
+        "SET TRANSACTION READ ONLY",
+    ],
 }
 
 
@@ -44,12 +51,32 @@ def reading(location: str, settings: Settings, snapshot: str | None = None) -> I
     """`snapshot` names another PostgreSQL transaction's view of the data, to share it."""
     with connect(location, read_only=True) as connection:
         database = Database(connection, location, settings)
+        if database.backend == "mssql":
+            _without_shared_locks(connection, {database.schema, *named_schemas(settings)})
         connection.execution_options(no_parameters=True)  # a % or : in our SQL is not a placeholder
         for command in BEGINNINGS.get(database.backend, []):
             connection.exec_driver_sql(command)
         if snapshot:
             connection.exec_driver_sql(f"SET TRANSACTION SNAPSHOT '{snapshot}'")
         yield database
+
+
+def _without_shared_locks(connection: sa.Connection, schemas: set[str]) -> None:
+    """SQL Server's default would make the counter's own writes wait for our reading."""
+    others = {schema.rpartition(".")[0].casefold() for schema in schemas}
+    databases = [
+        (snapshots, reads_versions)
+        for name, current, snapshots, reads_versions in connection.exec_driver_sql(ROW_VERSIONS)
+        if name == current or name.casefold() in others
+    ]
+    if all(snapshots == 1 for snapshots, _ in databases):
+        level = "SNAPSHOT"
+    elif all(reads_versions for _, reads_versions in databases):
+        level = "READ COMMITTED"
+    else:
+        level = "READ UNCOMMITTED"
+    connection.rollback()  # a transaction that has begun cannot become a snapshot
+    connection.execution_options(isolation_level=level)
 
 
 class Database:
@@ -61,28 +88,30 @@ class Database:
         self.inspector = sa.inspect(connection)
         self.schema = settings.ledger.database_schema or default_schema(connection)
 
-    def items(self) -> list[SourceItem]:
+    @cached_property
+    def places(self) -> dict[str, Place]:
         with self.explained():
-            names = [
-                *self.inspector.get_table_names(self.schema),
-                *self.inspector.get_view_names(self.schema),
-            ]
-            with suppress(NotImplementedError):
-                names += self.inspector.get_materialized_view_names(self.schema)
-            # A partition's rows are in its parent table already.
-            if self.backend == "postgresql":
-                inherited = self.connection.exec_driver_sql(PARTITIONS)
-                names = list(set(names) - {name for schema, name in inherited if schema == self.schema})
-        tables = [StreamedTable(self, name) for name in sorted(names)]
-        return [
-            item
-            for table in tables
-            for item in database_items(table.name, partial(_sheets, table), self.settings, table)
-        ]
+            return find_tables(self.connection, self.schema, self.settings)
 
-    def columns(self, table: str) -> list[sa.engine.interfaces.ReflectedColumn]:
+    def items(self) -> list[SourceItem]:
+        items = []
+        for name, place in self.places.items():
+            table = StreamedTable(self, name)
+            for item in database_items(name, partial(_sheets, table), self.settings, table):
+                # A number in the schema's name is no date.
+                items.append(replace(item, span=item.span and span_in(place.table, item.table in SNAPSHOTS)))
+        return items
+
+    def columns(self, name: str) -> dict[str, sa.types.TypeEngine]:
+        schema, table = self.places[name]
         with self.explained():
-            return self.inspector.get_columns(table, self.schema)
+            if self.backend in ("oracle", "mssql"):  # their catalogues do not describe a synonym
+                nothing = (
+                    sa.select(sa.text("*")).select_from(sa.table(table, schema=schema)).where(sa.false())
+                )
+                with self.connection.execute(nothing) as result:
+                    return dict.fromkeys(result.keys(), sa.types.NullType())
+            return {column["name"]: column["type"] for column in self.inspector.get_columns(table, schema)}
 
 
 def _sheets(table: StreamedTable) -> list[Sheet]:

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.csv
 import sqlalchemy as sa
+from sqlalchemy.dialects import mysql
 
 from etl.ledger.queries import Dialect
 from etl.ledger.sources.databases import Database, reading
@@ -42,9 +43,11 @@ class InDatabase(Server):
             )
 
         columns = [
-            (quoted(column["name"]), _stored(column["type"])) for column in self.database.columns(name)
+            (f"({quoted(column)} + 0)" if isinstance(kind, mysql.BIT) else quoted(column), _stored(kind))
+            for column, kind in self.database.columns(name).items()
         ]
-        return f"{quoted(self.database.schema or '')}.{quoted(name)}", columns
+        schema, table = self.database.places[name]
+        return f"{quoted(schema or '')}.{quoted(table)}", columns
 
     def fetch(self, sql: str) -> pa.Table:
         with self.database.explained():
@@ -52,7 +55,7 @@ class InDatabase(Server):
 
 
 def _stored(kind: sa.types.TypeEngine) -> Stored:
-    if isinstance(kind, sa.Integer):
+    if isinstance(kind, sa.Integer | mysql.BIT):
         return "integer"
     if isinstance(kind, sa.Numeric | sa.Float):
         return "number"

@@ -2,14 +2,16 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from itertools import chain, groupby, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
+from sqlalchemy.dialects import mysql
 
+from etl.connections import FETCHED_ROWS
 from etl.files import cells
 from etl.files.problems import Problems
 from etl.files.sheet import Batch, Sheet, column_of
@@ -36,8 +38,13 @@ class StreamedTable:
     @cached_property
     def _table(self) -> sa.TableClause:
         # Columns without types give the driver's own values, which nothing has rounded or refused.
-        columns: list[Any] = [sa.column(column["name"]) for column in self.database.columns(self.name)]
-        return sa.table(self.name, *columns, schema=self.database.schema)
+        # Only MySQL's bits need theirs, or they would come as bytes.
+        columns: list[Any] = [
+            sa.column(name, kind if isinstance(kind, mysql.BIT) else None)
+            for name, kind in self.database.columns(self.name).items()
+        ]
+        schema, table = self.database.places[self.name]
+        return sa.table(table, *columns, schema=schema)
 
     def sheet(self, part: TablePart | None = None, days: Sequence[Span] | None = None) -> Sheet:
         """The whole table, or a part's rows on these days and those whose day cannot be read."""
@@ -107,7 +114,7 @@ class StreamedTable:
 
         dates = [stored for stored in self.dates(part) if stored.value is not None]
         runs = [list(run) for wanted, run in groupby(dates, is_wanted) if wanted]
-        return sa.or_(column.is_(None), *(column.between(run[0].value, run[-1].value) for run in runs))
+        return sa.or_(column.is_(None), *(between(column, run[0].value, run[-1].value) for run in runs))
 
     def _rows(self, query: sa.Select) -> Iterator[Any]:
         connection = self.database.connection
@@ -115,5 +122,16 @@ class StreamedTable:
             compiled = query.compile(connection)
             values = [compiled.params[name] for name in compiled.positiontup or ()]
             return connection.connection.execute(str(compiled), values)
-        options = {"stream_results": True, "no_parameters": False, "yield_per": 10_000}
+        options = {"stream_results": True, "no_parameters": False, "yield_per": FETCHED_ROWS}
         return iter(connection.execute(query, execution_options=options))
+
+
+def between(column: sa.ColumnElement, first: Any, last: Any) -> sa.ColumnElement[bool]:
+    if not isinstance(first, datetime) or not isinstance(last, datetime):
+        return column.between(first, last)
+    # Oracle's driver drops a parameter's fraction of a second and SQL Server's rounds it,
+    # so the last row would be later than its own time.
+    start, last_second = first.replace(microsecond=0), last.replace(microsecond=0)
+    if last_second.year == datetime.max.year:  # a placeholder, after which there may be no second
+        return column >= start
+    return sa.and_(column >= start, column < last_second + timedelta(seconds=1))

@@ -1,7 +1,7 @@
 import pytest
 
 from segmentation.text import UserError
-from support.servers import mariadb, postgresql, spark_connect, spark_master  # noqa: F401
+from support.servers import mariadb, mysql, postgresql, spark_connect, spark_master  # noqa: F401
 from tests.etl.ledger.branches import build, golden_tables, save
 
 

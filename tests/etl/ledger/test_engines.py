@@ -26,7 +26,7 @@ from tests.etl.ledger.branches import (
     typed,
 )
 
-SERVERS = [pytest.param(name, marks=pytest.mark.server) for name in ("postgresql", "mariadb")]
+SERVERS = [pytest.param(name, marks=pytest.mark.server) for name in ("postgresql", "mariadb", "mysql")]
 
 
 @pytest.fixture(params=["sqlite", *SERVERS])
@@ -178,7 +178,8 @@ def test_the_database_going_away(server, tables, query, antseg, tmp_path, monkey
                 f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = '{user}'"
             )
         elif len(calls) == query:
-            server.run(f"KILL USER {user}")
+            sessions = server.run(f"SELECT id FROM information_schema.processlist WHERE user = '{user}'")
+            server.run(*(f"KILL {session}" for (session,) in sessions))
         return rows(self, sql)
 
     monkeypatch.setattr(Server, "query", cut_off)
