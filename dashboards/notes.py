@@ -13,6 +13,11 @@ DISCLAIMER = Text(
     "客群仅用于安排服务，不构成投资者适当性评级或投资建议。",
     "Segments guide service. They are neither a suitability rating nor investment advice.",
 )
+FOLLOWS_THE_MARKET = Text(
+    "该模型由旧版本拟合，行情大涨大跌时客户会因此改变客群。用 --refit 重新聚类一次即可避免。",
+    " An earlier version fitted it, so a rise or fall of the market moves customers between segments. "
+    "One --refit would end that.",
+)
 _BASIS = {
     "gross": Text("佣金为毛佣金。", " Commission is gross."),
     "net": Text("佣金为净佣金。", " Commission is net."),
@@ -47,10 +52,11 @@ def origin(report: Report) -> Text:
     """Which model drew the segments."""
     model = report.model
     data = Text("未注明月份", "an undated file") if model.period == UNDATED else period_label(model.period)
-    return Text(
+    fitted = Text(
         "划分客群的模型是用{data}的数据拟合的（{method}，随机种子 {seed}）。",
         "Segments come from the model fitted on {data} ({method}, seed {seed}).",
     ).format(data=data, method=model.settings.method, seed=model.settings.seed)
+    return fitted + FOLLOWS_THE_MARKET if model.predates_market else fitted
 
 
 def quality(model: Model) -> Text:

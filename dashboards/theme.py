@@ -2,6 +2,8 @@
 
 from colorsys import hls_to_rgb
 
+from segmentation.status import CLOSED, NEW
+
 INK = "#1F2D3D"
 MUTED = "#6B7785"
 ACCENT = "#27557F"
@@ -14,10 +16,13 @@ _SEGMENTS = (
     *("#27557F", "#E08A2E", "#2A9D9A", "#7FA8D6", "#9A7BB5", "#C9627D"),
     *("#8A9A3B", "#8C6A4F", "#D9B93B", "#5B5FC7", "#5C7470", "#B5533C"),
 )
+_APART = {NEW: "#C7A252", CLOSED: "#8C96A3"}
 
 
 def colour(segment: int) -> str:
     """A segment keeps its number across months and refits, and so its colour. 0 is grey."""
+    if segment in _APART:
+        return _APART[segment]
     if segment <= len(_SEGMENTS):
         return (OUTSIDE, *_SEGMENTS)[segment]
     # Steps of the golden ratio round the colour wheel never come back to a hue.

@@ -49,7 +49,10 @@ class Attribute:
     # For a balance, what business scaling reads and the column that the others read. The rest are flows.
     balance: tuple[Callable[["DataFrame"], np.ndarray], str] | None = None
 
-    def read(self, customers: "DataFrame", years: float, business: bool) -> np.ndarray:
+    # An account's first money is no habit, so a young account's net deposits are not scaled up to a year.
+    by_time_open: bool = True
+
+    def read(self, customers: "DataFrame", years: float | np.ndarray, business: bool) -> np.ndarray:
         """The values to standardise. A flow counts by the year."""
         if self.balance:
             level, column = self.balance
@@ -76,9 +79,18 @@ ATTRIBUTES = {
         "jjgx", Text("佣金", "Commission"), "yuan", (1, 10, 100, 500, 1e3, 5e3, 1e4, 5e4)
     ),
     "transfers": Attribute("cqcs", Text("存取次数", "Transfers"), "count", (1, 2, 5, 10, 20, 50, 100)),
-    "net_deposits": Attribute("cqce", Text("净存入", "Net deposits"), "yuan", _SIGNED, "asinh", rate=True),
+    "net_deposits": Attribute(
+        "cqce", Text("净存入", "Net deposits"), "yuan", _SIGNED, "asinh", rate=True, by_time_open=False
+    ),
     "profit": Attribute("ndyk", Text("盈亏", "Profit"), "yuan", _SIGNED, "asinh", rate=True),
 }
+# What a model makes of profit once the market is allowed for. It describes customers, and is not in khxfzl.
+EXCESS = Attribute("excess", Text("超额盈亏", "Profit beyond the market"), "yuan", _SIGNED)
+
+
+def figures() -> dict[str, Attribute]:
+    """Everything that a rule or a reason may quote."""
+    return ATTRIBUTES | {"excess": EXCESS}
 
 
 def named(stored: object) -> object:

@@ -12,14 +12,18 @@ from segmentation.describe.explanation import deciding_attributes
 from segmentation.describe.movement import Descent, lineage, match
 from segmentation.describe.naming import Identity, name_segments
 from segmentation.describe.profiles import profile
+from segmentation.market import Market, assumed_market
 from segmentation.methods import Classifier, Clustering, cluster_rows, judge, takes_categories
 from segmentation.methods.quality import Quality
 from segmentation.metrics import cluster_means, sum_of_squares
+from segmentation.results import with_assumed_results
 from segmentation.scaling import TAIL, Scaling, fit_scaling, value_weights
 from segmentation.settings import SegmentSettings
+from segmentation.status import fixed_numbers, set_apart
 from segmentation.text import Text
 
 CLEARLY_BETTER = 1.03  # as a ratio of sums of squares
+ENOUGH_TO_FIT = 100  # established accounts
 
 
 class Model(BaseModel, frozen=True):
@@ -57,6 +61,11 @@ class Model(BaseModel, frozen=True):
         """The names of those that it was fitted on."""
         return list(self.scaling.columns)
 
+    @property
+    def predates_market(self) -> bool:
+        """Whether it reads profit as it stands, where a refit would allow for the market."""
+        return self.scaling.kind == "business" and self.scaling.market is None
+
     def place(self, customers: pd.DataFrame, X: np.ndarray) -> pd.DataFrame:
         """segment, runner_up, clarity and unusual for `customers`, whose standardised rows are X."""
         assignment = self.classifier.assign(X, customers)
@@ -72,12 +81,16 @@ class Model(BaseModel, frozen=True):
         )
 
     def score(self, customers: pd.DataFrame, years: float) -> pd.DataFrame:
-        return self.place(customers, self.scaling.transform(customers, years))
+        """`place`, for a khxfzl frame. One without its results must be a whole book, to show the market."""
+        customers = with_assumed_results(customers, years)
+        placed = self.place(customers, self.scaling.transform(customers, years))
+        return set_apart(placed, fixed_numbers(customers)) if self.scaling.market else placed
 
     def deciding_attributes(self, customer: pd.DataFrame, years: float) -> list[str]:
         """What puts the one placed row of `customer` in its segment and not in its runner-up."""
         own, other = (np.array(self.centres[customer[column].item()]) for column in ("segment", "runner_up"))
-        return deciding_attributes(self.scaling.transform(customer, years)[0], own, other, self.attributes)
+        names = deciding_attributes(self.scaling.transform(customer, years)[0], own, other, self.attributes)
+        return ["excess" if name == "profit" and self.scaling.market else name for name in names]
 
 
 def categories(customers: pd.DataFrame, settings: SegmentSettings) -> pd.DataFrame | None:
@@ -90,11 +103,13 @@ def filled_categories(customers: pd.DataFrame) -> list[str]:
 
 
 def prepare(
-    customers: pd.DataFrame, settings: SegmentSettings, years: float
+    customers: pd.DataFrame, settings: SegmentSettings, years: float, market: Market | None = None
 ) -> tuple[Scaling, np.ndarray, np.ndarray]:
     """The scaling that `settings` ask for, the standardised rows and their weights."""
     kind = settings.scaling or ("zscore" if settings.preset == "thesis" else "business")
-    scaling = fit_scaling(customers, kind, settings.attribute_weights, years)
+    scaling = fit_scaling(
+        customers, kind, settings.attribute_weights, years, market if kind == "business" else None
+    )
     return scaling, scaling.transform(customers, years), weigh(customers, settings)
 
 
@@ -112,11 +127,15 @@ def fit_model(
     commission_basis: str | None,
     replacing: Model | None = None,
 ) -> Model:
-    """Cluster the customers. Segments that resemble those of `replacing` take their numbers and names."""
+    """Cluster the established accounts. Segments like those of `replacing` take their numbers and names."""
+    # Without holdings, a book's typical result cannot be split into the market and the customers' own doing.
+    # Only its change since the fit is then taken for the market's.
+    market = Market() if "excess" in customers else assumed_market(customers)
+    customers = _established(with_assumed_results(customers, years))
     chosen = sorted(settings.model_fields_set)
     if takes_categories(settings) and "categories" not in chosen:
         settings = settings.model_copy(update={"categories": filled_categories(customers)})
-    scaling, X, weights = prepare(customers, settings, years)
+    scaling, X, weights = prepare(customers, settings, years, market)
     clustering = cluster_rows(X, settings, weights, categories(customers, settings))
     old = replacing.score(customers, years)["segment"].to_numpy() if replacing else None
     if replacing and old is not None and _continues(replacing, settings, clustering):
@@ -127,7 +146,7 @@ def fit_model(
     highest = replacing.highest_number if replacing else 0
     numbers = _number(clusters, customers["jjgx"].to_numpy(), inherited, highest)
     segment = np.array(numbers)[clusters]
-    table = profile(customers.assign(segment=segment, unusual=False), sorted(numbers), medians=False)
+    table = profile(customers.assign(segment=segment, unusual=False), sorted(numbers))
     return Model(
         settings=settings,
         chosen=chosen,
@@ -137,7 +156,7 @@ def fit_model(
         classifier=clustering.classifier,
         numbers=numbers,
         highest_number=max(highest, *numbers),
-        identities=name_segments(table, years, replacing.identities if replacing else {}),
+        identities=name_segments(table, replacing.identities if replacing else {}),
         centres=dict(zip(numbers, cluster_means(X, clusters, weights).tolist(), strict=True)),
         baseline=baseline(X, segment),
         quality=judge(clustering, X, settings, weights, categories(customers, settings)),
@@ -146,6 +165,14 @@ def fit_model(
         notes=clustering.notes,
         lineage=[] if old is None else lineage(old, segment),
     )
+
+
+def _established(customers: pd.DataFrame) -> pd.DataFrame:
+    """Neither new nor closed; or everybody, as if they were so, in a book that has hardly any others."""
+    established = fixed_numbers(customers) == 0
+    if established.sum() < min(ENOUGH_TO_FIT, len(customers) / 2):
+        return customers.assign(new=False, closed=False)
+    return customers if established.all() else customers[established]
 
 
 def _continues(old: Model, settings: SegmentSettings, clustering: Clustering) -> bool:

@@ -4,7 +4,7 @@ Every statistic is taken from sorted values, so that not even its last digit dep
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated
 
 import numpy as np
@@ -12,6 +12,7 @@ import pandas as pd
 from pydantic import BaseModel, BeforeValidator
 
 from segmentation.attributes import ATTRIBUTES, Curve, amounts, mean_assets, named
+from segmentation.market import Market, in_market
 from segmentation.settings import ScalingKind
 
 TAIL = 0.003  # a group smaller than this share is too small to be a segment
@@ -47,16 +48,14 @@ class Scaling(BaseModel, frozen=True):
 
     kind: ScalingKind
     columns: Annotated[dict[str, ColumnScale], BeforeValidator(named)]  # by attribute, in the order of X
+    # Every month is read as if this had been its market, and each account over the time that it was open.
+    # With None, as in format 1 and the thesis, figures are read as they stand.
+    market: Market | None = None
 
     def transform(self, customers: pd.DataFrame, years: float) -> np.ndarray:
         """X, the standardised attributes of a khxfzl frame whose window is `years` long."""
-        business = self.kind == "business"
-        return np.column_stack(
-            [
-                scale.apply(ATTRIBUTES[name].read(customers, years, business))
-                for name, scale in self.columns.items()
-            ]
-        )
+        read = _read(customers, self.columns, self.kind, self.market, years)
+        return np.column_stack([self.columns[name].apply(values) for name, values in read])
 
     def unusual_attributes(self, X: np.ndarray) -> np.ndarray:
         """Which cells of X lie past a fence."""
@@ -69,16 +68,23 @@ class Scaling(BaseModel, frozen=True):
 
 
 def fit_scaling(
-    customers: pd.DataFrame, kind: ScalingKind, attribute_weights: Mapping[str, float], years: float
+    customers: pd.DataFrame,
+    kind: ScalingKind,
+    attribute_weights: Mapping[str, float],
+    years: float,
+    market: Market | None = None,
 ) -> Scaling:
-    """Measure a khxfzl frame. An attribute's weight multiplies its share of a squared distance."""
+    """Measure a khxfzl frame. An attribute's weight multiplies its share of a squared distance.
+
+    With a `market`, this and every later frame needs the columns of `segmentation.results`.
+    """
     columns = {}
-    for name, attribute in ATTRIBUTES.items():
-        ordered = np.sort(attribute.read(customers, years, kind == "business"))
-        curve = attribute.curve if kind == "business" else "linear"
+    for name, values in _read(customers, ATTRIBUTES, kind, market, years):
+        ordered = np.sort(values)
+        curve = ATTRIBUTES[name].curve if kind == "business" else "linear"
         knee = _magnitude(ordered, 0.75) if curve == "asinh" else 1.0
         columns[name] = _fit_column(ordered, kind, curve, knee, attribute_weights.get(name, 1.0))
-    return Scaling(kind=kind, columns=columns)
+    return Scaling(kind=kind, columns=columns, market=market)
 
 
 def value_weights(customers: pd.DataFrame) -> np.ndarray:
@@ -99,6 +105,17 @@ def standardise_table(frame: pd.DataFrame, kind: ScalingKind = "business") -> np
 def table_weights(values: pd.DataFrame) -> np.ndarray:
     """Value weights from the columns of any table that say what a row is worth."""
     return _weigh(list(values.to_numpy(np.float64).T), len(values))
+
+
+def _read(
+    customers: pd.DataFrame, names: Iterable[str], kind: ScalingKind, market: Market | None, years: float
+) -> Iterator[tuple[str, np.ndarray]]:
+    if market:
+        customers = in_market(customers, market)
+    for name in names:
+        attribute = ATTRIBUTES[name]
+        span = amounts(customers, "years_open") if market and attribute.by_time_open else years
+        yield name, attribute.read(customers, span, kind == "business")
 
 
 def _bend(values: np.ndarray, curve: Curve, knee: float) -> np.ndarray:

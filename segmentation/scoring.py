@@ -2,18 +2,22 @@
 
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel, BeforeValidator
 
-from segmentation.attributes import ATTRIBUTES, Attribute, named
+from segmentation.attributes import ATTRIBUTES, Attribute, figures, named
 from segmentation.describe.drift import drift
 from segmentation.describe.explanation import standing
 from segmentation.describe.naming import Identity, name_segments
 from segmentation.describe.profiles import WHOLE_BOOK, profile
 from segmentation.describe.rules import Rule, find_rules
+from segmentation.market import Market, assumed_market
 from segmentation.model import Model
+from segmentation.results import with_assumed_results
 from segmentation.service.calls import find_calls
 from segmentation.settings import CallSettings
+from segmentation.status import CLOSED, fixed_numbers, set_apart
 
 
 class MonthSummary(BaseModel, frozen=True, ser_json_inf_nan="constants"):
@@ -23,6 +27,13 @@ class MonthSummary(BaseModel, frozen=True, ser_json_inf_nan="constants"):
     rules: dict[int, Rule]
     drift: dict[str, float]
     call_settings: Annotated[CallSettings, BeforeValidator(CallSettings.from_stored)]
+    closed: int = 0  # accounts that are in the run and are not counted as customers
+    market: Market | None = None  # as khxfzl alone shows it, for classifying a few more; None in format 1
+
+    @property
+    def accounts(self) -> int:
+        """The rows of the run."""
+        return int(self.figures[WHOLE_BOOK]["customers"]) + self.closed
 
     @property
     def table(self) -> pd.DataFrame:
@@ -36,7 +47,15 @@ class MonthSummary(BaseModel, frozen=True, ser_json_inf_nan="constants"):
     @property
     def profile_columns(self) -> tuple[str, ...]:
         """What `profile` reads to give the same figures for a part of the month's customers."""
-        return ("zczz1", *(a.column for a in self.attributes.values()), "zqce", "unusual", "segment")
+        results = ("excess", "capital", "years_open") if self.market else ()
+        return (
+            "zczz1",
+            *(a.column for a in self.attributes.values()),
+            "zqce",
+            *results,
+            "unusual",
+            "segment",
+        )
 
 
 def segment_month(
@@ -49,16 +68,24 @@ def segment_month(
     last_month: pd.DataFrame | None = None,
 ) -> tuple[pd.DataFrame, MonthSummary]:
     """The customers with their segment and call columns added, and the month's summary."""
-    X = model.scaling.transform(customers, years)
-    placed = customers.assign(**model.place(customers, X))
-    segment = placed["segment"].to_numpy()
-    table = profile(placed, sorted(model.numbers))
+    market = assumed_market(customers)
+    customers = with_assumed_results(customers, years, market)
+    X, fixed = model.scaling.transform(customers, years), fixed_numbers(customers)
+    placed = customers.assign(**set_apart(model.place(customers, X), fixed))
+    table = profile(placed, [*sorted(model.numbers), *np.unique(fixed[fixed > 0]).tolist()])
+
+    established = np.flatnonzero(fixed == 0)
+    X, segment = X.take(established, axis=0), placed["segment"].to_numpy()[established]
+    quoted = [*model.attributes, *(["excess"] if model.scaling.market else [])]
+    values = {name: placed[figures()[name].column].to_numpy()[established] for name in quoted}
     month = MonthSummary(
         figures=table.to_dict("index"),
-        identities=name_segments(table, years, model.identities),
-        standing=standing(X, model.attributes, segment),
-        rules=find_rules(placed, model.attributes),
-        drift=drift(model.baseline, X, model.attributes, segment),
+        identities=name_segments(table, model.identities),
+        standing=standing(X, model.attributes, segment) if len(X) else {},
+        rules=find_rules(values, segment) if len(X) else {},
+        drift=drift(model.baseline, X, model.attributes, segment) if len(X) else {"segments": 0},
+        closed=int((fixed == CLOSED).sum()),
+        market=market,
         call_settings=call_settings,
     )
     return placed.assign(**find_calls(placed, table, call_settings, years, recent_years, last_month)), month

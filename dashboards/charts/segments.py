@@ -16,7 +16,7 @@ from segmentation.text import Language, Text, joined, same
 
 
 def standing(deviations: Mapping[str, float], number: int, lang: Language) -> Figure:
-    """How far the segment's mean lies from the book's, on each standardised attribute."""
+    """How far the segment's mean lies from the book's, on each attribute."""
     reach = 1.3 * max(1, *map(abs, deviations.values()))
     bars = {
         "type": "bar",
@@ -24,7 +24,7 @@ def standing(deviations: Mapping[str, float], number: int, lang: Language) -> Fi
         "x": list(deviations.values()),
         "y": [ATTRIBUTES[name].title(lang) for name in deviations],
         "marker": {"color": colour(number)},
-        "text": [f"{round(deviation, 1) + 0.0:+.1f}" for deviation in deviations.values()],
+        "text": [f"{deviation:+.2f}" for deviation in deviations.values()],
         "textposition": "outside",
         "hoverinfo": "skip",
     }

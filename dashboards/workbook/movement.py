@@ -13,13 +13,16 @@ from etl.periods import period_label
 from etl.report.report import MEASURES, Report
 from segmentation.describe.movement import OUTSIDE
 from segmentation.describe.profiles import WHOLE_BOOK
+from segmentation.status import CLOSED
 from segmentation.text import Text
 
 NAME = Text("客群迁移", "Movement")
 HOW_TO_READ = Text(
-    "行是{before}的客群，列是{after}的客群，带底色的是留在原客群的客户。金额按两个月的数值各列一次，分别与当月合计一致。",
+    "行是{before}的客群，列是{after}的客群，带底色的是留在原客群的客户。金额按两个月的数值各列一次，分别与当月合计一致。"
+    "此前已销户账户的金额列在“新增”行与“退出”列相交处。",
     "Rows are the segments of {before} and columns those of {after}; shaded cells stayed where they were. "
-    "Amounts appear at each month's values, and add up to that month's totals.",
+    "Amounts appear at each month's values, and add up to that month's totals. "
+    "Those of accounts that had already closed are where Joined meets Left.",
 )
 NO_EARLIER_MONTH = Text(
     "还没有更早的月份可供比较。运行下一个月后，这里会列出客户在客群之间的迁移。",
@@ -35,17 +38,17 @@ def fill(sheet: SheetWriter, report: Report, flows: pd.DataFrame | None) -> None
     months = {"before": period_label(report.previous.period), "after": period_label(report.run.period)}
     sheet.paragraph(HOW_TO_READ.format(**months))
     corner = Text("{before} → {after}", "{before} → {after}").format(**months)
-    sources, targets = [*report.segments_of(report.previous)], [*report.segments]
-    sheet.heading(SEGMENT_COLUMNS["customers"].title)
-    _matrix(
-        sheet, report, corner, _grid(flows, "customers", [*sources, OUTSIDE], [*targets, OUTSIDE]), "count"
+    sources, targets = (
+        [number for number in segments if number != CLOSED]
+        for segments in (report.segments_of(report.previous), report.segments)
     )
+    sides = [*sources, OUTSIDE], [*targets, OUTSIDE]
+    sheet.heading(SEGMENT_COLUMNS["customers"].title)
+    _matrix(sheet, report, corner, _grid(flows, "customers", *sides), "count")
     for measure in MEASURES[1:]:
         for when, month in months.items():
             title = Text("{title}（{month}的数值）", "{title}, as in {month}")
             sheet.heading(title.format(title=SEGMENT_COLUMNS[measure].title, month=month))
-            # Those who joined had nothing before, and those who left have nothing after.
-            sides = (sources, [*targets, OUTSIDE]) if when == "before" else ([*sources, OUTSIDE], targets)
             _matrix(sheet, report, corner, _grid(flows, f"{measure}_{when}", *sides), "money")
     sheet.frozen = 0, 1
 
@@ -70,8 +73,8 @@ def _matrix(sheet: SheetWriter, report: Report, corner: Text, grid: pd.DataFrame
         for source, row in grid.iterrows()
     ]
     sums = grid.sum().round(2)
-    # With both the joined and the left, the sum of all cells is neither month's total.
-    whole = None if OUTSIDE in grid.index and OUTSIDE in grid.columns else round(sums.sum(), 2)
+    # A count of both the joined and the left is neither month's total.
+    whole = None if kind == "count" else round(sums.sum(), 2)
     rows.append([TOTAL, *(TableCell(value, kind) for value in (*sums, whole))])
     targets = [segment_entry(report, target) if target != OUTSIDE else LEFT for target in grid.columns]
     sheet.table([corner, *targets, TOTAL], rows, total=True)

@@ -24,9 +24,9 @@ FIRST_ROWS = Text("共 {count:,} 行，此处列出前 {shown:,} 行。", "The f
 
 TERMS = {
     SEGMENT_COLUMNS["customers"].title: Text(
-        "统计区间内曾处于开户状态或有任何记录的客户，含区间内销户的客户。",
-        "Everyone whose account was open at some time in the window, or who has any row in it. "
-        "That includes accounts closed during the window.",
+        "期末处于开户状态的客户。已销户的账户不计入客户数、平均数和中位数，但其佣金和资产仍计入合计。",
+        "Accounts that are open at the window's end. Closed accounts are in no count, mean or median, "
+        "but their commission and assets stay in the totals.",
     ),
     ATTRIBUTES["assets"].title: Text(
         "资金余额减负债，加持仓市值。未注明时指期末数。外币在整个区间内按期末的同一汇率折算。",
@@ -54,9 +54,9 @@ TERMS = {
         "It is after fees, and includes dividends and interest.",
     ),
     SEGMENT_COLUMNS["return_rate"].title: Text(
-        "客群的盈亏除以其本金。每位客户的本金是期初资产，加上净转入的资金和证券（净转出的不扣减）。",
-        "A segment's profit over its capital. A customer's capital is opening assets, "
-        "plus money and securities brought in, if more came in than went out.",
+        "客群的盈亏除以其本金。本金是期初资产，加上按在户时间加权的净转入资金和证券（修正迪茨法）。",
+        "A segment's profit over its capital: opening assets, plus money and securities brought in, net, "
+        "weighted by the time that they were there (the modified Dietz method).",
     ),
     SEGMENT_COLUMNS["unusual"].title: Text(
         "某项指标远超其他客户范围的客户。他们照常计入各项合计。",
@@ -67,10 +67,9 @@ TERMS = {
         "How clearly a customer belongs: 0% is on the border of two segments, and higher is more typical.",
     ),
     JOINED + Text("、", ", ") + LEFT: Text(
-        "只出现在两个月之一的客户。"
-        "销户的客户要等销户日移出统计区间才算退出；经过筛选的报表还包括转入、转出本范围的客户。",
-        "Customers who are in only one of the two months. A closed account leaves once the window has passed "
-        "its closing day. In a filtered report, moving into or out of the filter counts too.",
+        "只在两个月之一是客户的账户。销户的账户在销户当月算作退出；经过筛选的报表还包括转入、转出本范围的客户。",
+        "Those who are customers in only one of the two months. An account leaves in the month that it "
+        "closes. In a filtered report, moving into or out of the filter counts too.",
     ),
     CUSTOMER_COLUMNS["call_stake"].title: Text(
         "对可能流失的客户，是其目前一年的佣金；对其他名单，是对一年可能增加的佣金的估计。",

@@ -7,12 +7,14 @@ import pandas as pd
 
 from etl.khxfzl import COLUMNS, with_flags
 from etl.ledger import open_source
+from etl.monthly.results import as_in_run, measured
 from etl.report.report import NO_RUNS
 from etl.settings import load_settings
 from etl.store import Edit, Store
 from etl.store.edits import edited
 from etl.store.records import Facts, years
-from segmentation.describe.naming import Identity
+from segmentation.describe.naming import APART, Identity
+from segmentation.status import status
 from segmentation.text import Language, UserError
 
 
@@ -23,10 +25,10 @@ def segment_names(segments: pd.Series, identities: Mapping[int, Identity], lang:
 def segmented_table(
     customers: pd.DataFrame, facts: Facts, edits: Mapping[int, Edit], lang: Language
 ) -> pd.DataFrame:
-    """khxfzl, segment and segment_name. A ready file's branch and manager go out as they came in."""
+    """khxfzl, segment, segment_name and status. A ready file's branch and manager go out as they came in."""
     carried = [] if facts.window else [column for column in ("yyb", "khjl") if customers[column].ne("").any()]
     names = segment_names(customers["segment"], edited(facts.month.identities, edits), lang)
-    return customers[[*COLUMNS, *carried, "segment"]].assign(segment_name=names)
+    return customers[[*COLUMNS, *carried, "segment"]].assign(segment_name=names, status=status(customers))
 
 
 def score_customers(
@@ -39,8 +41,9 @@ def score_customers(
     model = store.model()
     if model is None:
         raise UserError(NO_RUNS.format(home=store.home))
-    identities = edited(store.runs()[-1].month.identities, store.edits())
-    placed = model.score(customers, window_years)
+    latest = store.runs()[-1]
+    identities = edited(APART | latest.month.identities, store.edits())
+    placed = model.score(as_in_run(customers, store, latest, window_years), window_years)
     given = customers.filter(("khxm", "yyb", "khjl", "zqce") if details else ())
     carried = [column for column, values in given.items() if values.astype(bool).any()]
     scored = customers.filter([*COLUMNS, *carried]).assign(
@@ -55,5 +58,5 @@ def score_customers(
 
 def score_file(path: Path | str, store: Store, lang: Language, details: bool = False) -> pd.DataFrame:
     with open_source(str(path), load_settings(store.home)) as source:
-        khxfzl = source.build()
+        khxfzl = measured(source.build())
     return score_customers(khxfzl.customers, store, lang, years(khxfzl.window), details)

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 import sqlalchemy as sa
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from etl.connections import connect, default_schema
 from etl.khxfzl import COLUMNS
@@ -17,6 +19,8 @@ from etl.store import Run, Store
 from segmentation.text import Language, Text, UserError
 
 BATCH = 20_000
+# Every version has published these. A table that lacks a later column is still ours.
+FIRST_COLUMNS = {"period", *COLUMNS, "segment", "segment_name"}
 BAD_NAME = Text(
     "表名“{table}”不可用。请只用字母、数字和下划线，前面可以加“模式名.”。",
     "'{table}' cannot be the table's name. Use letters, digits and underscores, after any 'schema.'.",
@@ -47,11 +51,12 @@ def publisher(store: Store, url: str, table_name: str) -> Callable[[list[Run], L
             with connect(location) as connection:
                 table.create(connection, checkfirst=True)
                 connection.commit()  # MySQL would end the transaction here anyway
+                columns = _widen(connection, table)
                 for run in runs:
-                    customers = store.customers(run, [*COLUMNS, "yyb", "khjl", "segment"])
+                    customers = store.customers(run, [*COLUMNS, "yyb", "khjl", "segment", "closed"])
                     rows = segmented_table(customers, run, store.edits(), lang).assign(period=run.period)
                     connection.execute(table.delete().where(table.c.period == run.period))
-                    _insert(connection, table, rows[table.c.keys()])
+                    _insert(connection, table, rows[columns])
                 connection.commit()
         except UserError as error:
             raise UserError(*error.problems, STILL_STORED) from None
@@ -75,20 +80,38 @@ def _table(name: str) -> sa.Table:
         *(sa.Column(column, kinds.get(column, money)) for column in COLUMNS[1:]),
         sa.Column("segment", sa.Integer),
         sa.Column("segment_name", words),
+        sa.Column("status", sa.String(6)),
         **{f"{dialect}_{key}": value for dialect in ("mysql", "mariadb") for key, value in mysql.items()},
     )
 
 
+def _present(connection: sa.Connection, table: sa.Table) -> set[str]:
+    return {column["name"].lower() for column in sa.inspect(connection).get_columns(table.name, table.schema)}
+
+
 def _check_ours(connection: sa.Connection, table: sa.Table) -> None:
-    inspector = sa.inspect(connection)
-    if inspector.has_table(table.name, table.schema or default_schema(connection)):
-        present = {column["name"].lower() for column in inspector.get_columns(table.name, table.schema)}
-        if present != set(table.c.keys()):
-            raise UserError(NOT_OURS.format(table=table.fullname))
+    exists = sa.inspect(connection).has_table(table.name, table.schema or default_schema(connection))
+    if exists and not FIRST_COLUMNS <= _present(connection, table) <= set(table.c.keys()):
+        raise UserError(NOT_OURS.format(table=table.fullname))
+
+
+def _widen(connection: sa.Connection, table: sa.Table) -> list[str]:
+    """Add the columns that an earlier version did not publish, and return those that the table then has."""
+    present = _present(connection, table)
+    for column in (column for column in table.c if column.name not in present):
+        try:
+            Operations(MigrationContext.configure(connection)).add_column(
+                table.name, sa.Column(column.name, column.type), schema=table.schema
+            )
+            connection.commit()
+            present.add(column.name)
+        except sa.exc.DBAPIError:  # an account that may only write rows goes on with the columns that it has
+            connection.rollback()
+    return [column.name for column in table.c if column.name in present]
 
 
 def _insert(connection: sa.Connection, table: sa.Table, rows: pd.DataFrame) -> None:
     for start in range(0, len(rows), BATCH):
         batch = rows.iloc[start : start + BATCH]
         values = zip(*(batch[column].tolist() for column in batch), strict=True)
-        connection.execute(table.insert(), [dict(zip(table.c.keys(), row, strict=True)) for row in values])
+        connection.execute(table.insert(), [dict(zip(rows.columns, row, strict=True)) for row in values])

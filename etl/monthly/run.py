@@ -13,6 +13,7 @@ from etl.ledger import open_source
 from etl.ledger.ready import ReadyFile
 from etl.monthly.continuity import continued
 from etl.monthly.export import segmented_table
+from etl.monthly.results import measured
 from etl.outputs import check_outputs
 from etl.periods import UNDATED, parse_periods, period_label, refuse_the_future
 from etl.settings import Settings, load_settings
@@ -88,7 +89,7 @@ def run_months(
             khxfzl = opened.build(month, **selection)
             name = khxfzl.window.period if khxfzl.window else month or UNDATED
             refuse_the_future(name)
-            return continued(khxfzl, store, earlier[0] if earlier else name), name
+            return measured(continued(khxfzl, store, earlier[0] if earlier else name)), name
 
         if earlier and not ledger:
             raise UserError(
@@ -144,7 +145,7 @@ def _renew_outdated(
             continue
         khxfzl = continued(khxfzl, store, period)
         if not all(stored[column].equals(khxfzl.customers[column]) for column in COLUMNS[:8]):
-            change.add(draft_month(khxfzl, period, model, store, settings), run.model_id)
+            change.add(draft_month(measured(khxfzl), period, model, store, settings), run.model_id)
 
 
 def overlay(base: SegmentSettings, top: SegmentSettings) -> SegmentSettings:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from etl.khxfzl import COLUMNS, DAYS, DETAILS, RECENT, Khxfzl
+from etl.monthly.results import measured
 from etl.monthly.run import draft_month, refitted
 from etl.settings import load_settings, update_settings
 from etl.store import Draft, Run, Store
@@ -28,9 +29,11 @@ def try_settings(store: Store, run: Run, settings: SegmentSettings) -> Trial:
     khxfzl = Khxfzl(
         stored[columns], run.window, run.commission_basis, store.checks(run), run.source, store.history(run)
     )
+    khxfzl = measured(khxfzl)
     model = refitted(khxfzl, run.period, settings, store.model(), lambda step: None)
     draft = draft_month(khxfzl, run.period, model, store, load_settings(store.home))
-    return Trial(draft, flows(stored, draft.customers), newest_run)
+    moves = flows(stored, draft.customers)
+    return Trial(draft, moves[moves["customers"] > 0], newest_run)
 
 
 def adopt(store: Store, trial: Trial) -> None:

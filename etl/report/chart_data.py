@@ -13,6 +13,7 @@ from segmentation.attributes import ATTRIBUTES
 from segmentation.describe.profiles import WHOLE_BOOK, ratio
 from segmentation.methods import AttributeGroups, Comparison, compare_methods, group_attributes
 from segmentation.model import categories, weigh
+from segmentation.status import CLOSED, NEW, counted
 from segmentation.text import Text
 
 if TYPE_CHECKING:
@@ -23,6 +24,20 @@ SAMPLE = 20_000
 SEGMENTS_WEIGHED = (2, 12)
 
 
+def standing(report: Report, number: int) -> dict[str, float]:
+    """How far a segment's means lie from the book's, in standard deviations of the figures themselves.
+
+    The model's own scale would not do: a segment can be above the mean in yuan and below it in logarithms.
+    """
+    attributes = report.run.month.attributes
+    customers = report.customers([*(attribute.column for attribute in attributes.values()), "segment"])
+    is_customer, lead = counted(customers["segment"]), report.table.loc[number] - report.table.loc[WHOLE_BOOK]
+    return {
+        name: lead[f"{name}_mean"] / (customers[attribute.column].to_numpy()[is_customer].std() or 1)
+        for name, attribute in attributes.items()
+    }
+
+
 def distribution(report: Report, attribute: str) -> pd.DataFrame:
     """The share of each segment, and of WHOLE_BOOK (columns), in each of the attribute's bands (rows).
 
@@ -30,10 +45,11 @@ def distribution(report: Report, attribute: str) -> pd.DataFrame:
     """
     column, edges = ATTRIBUTES[attribute].column, ATTRIBUTES[attribute].bands
     customers = report.customers([column, "segment"])
-    values, width = customers[column].to_numpy(), max(report.segments) + 1
+    values, width = customers[column].to_numpy(), CLOSED + 1
     band = sum((values >= edge).view(np.int8) for edge in edges)
     cells = np.asarray(band, np.intp) * width + customers["segment"].to_numpy()
     counts = np.bincount(cells, minlength=(len(edges) + 1) * width).reshape(-1, width)
+    counts[:, CLOSED] = 0
     counts[:, WHOLE_BOOK] = counts.sum(axis=1)
     return pd.DataFrame(ratio(counts, counts.sum(axis=0)))[[*report.segments, WHOLE_BOOK]]
 
@@ -47,7 +63,9 @@ class CustomerMap:
 def customer_map(report: Report) -> CustomerMap:
     """A sample on the first two principal components. Small segments get more than their share of it."""
     segments = report.customers(["segment"])["segment"]
-    members = [segments.index[segments.to_numpy() == number] for number in report.segments]
+    members = [
+        segments.index[segments.to_numpy() == number] for number in report.segments if number != CLOSED
+    ]
     shares = np.sqrt([len(rows) for rows in members])
     quotas = np.ceil(MAP_CUSTOMERS * shares / shares.sum()).astype(int)
     rows = np.concatenate([own[_spread(len(own), n)] for own, n in zip(members, quotas, strict=True)])
@@ -66,7 +84,7 @@ def customer_map(report: Report) -> CustomerMap:
 
 @dataclass(frozen=True)
 class Sample:
-    """At most SAMPLE customers of the whole book, standardised as the model does it."""
+    """At most SAMPLE established customers of the whole book, standardised as the model does it."""
 
     customers: pd.DataFrame
     X: np.ndarray
@@ -84,7 +102,9 @@ def _sample(store: Store, run: Run) -> Sample:
         store.customers(run, [*run.month.profile_columns, "khzl", "jyfs"]),
     )
     assert model is not None
-    customers = everyone.take(_spread(len(everyone), SAMPLE))
+    established = np.flatnonzero(~everyone["segment"].isin([NEW, CLOSED]))
+    rows = established if len(established) else np.arange(len(everyone))
+    customers = everyone.take(rows[_spread(len(rows), SAMPLE)])
     return Sample(customers, model.scaling.transform(customers, run.years), weigh(customers, model.settings))
 
 

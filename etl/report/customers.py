@@ -11,7 +11,6 @@ from etl.khxfzl import COLUMNS
 from etl.report.report import Report
 from etl.store import Run
 from segmentation.describe import explanation, movement
-from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text
 
 LISTING = ("khh", "khxm", "status", "yyb", "khjl", *COLUMNS[1:], "zqce", "segment", "clarity", "unusual")
@@ -56,9 +55,9 @@ def flow_customers(
     before, after = report.matched(start, ["segment", "jjgx"])
     went_to, came_from = movement.counterparts(before, after)
     if target == movement.OUTSIDE:
-        run, keys = start, before["jjgx"][(before["segment"] == source) & (went_to == target)]
+        run, keys = start, before["jjgx"][(movement.places(before) == source) & (went_to == target)]
     else:
-        run, keys = report.run, after["jjgx"][(after["segment"] == target) & (came_from == source)]
+        run, keys = report.run, after["jjgx"][(movement.places(after) == target) & (came_from == source)]
     return _page(report, run, keys, True, rows, names)
 
 
@@ -71,7 +70,7 @@ def _page(
         ordered = keys.sort_values(ascending=not descending, kind="stable")
     else:
         ordered = keys.nlargest(rows.stop) if descending else keys.nsmallest(rows.stop)
-    wanted = np.zeros(int(run.month.figures[WHOLE_BOOK]["customers"]), bool)
+    wanted = np.zeros(run.month.accounts, bool)
     wanted[ordered.index[rows]] = True
     return report.customers(LISTING, run, wanted, names=names).loc[ordered.index[rows]], len(keys)
 
@@ -103,11 +102,15 @@ def customer_story(report: Report, khh: str, names: bool = False) -> Story | Non
     assert model is not None
     customer = found.iloc[0]
     own, other = customer[["segment", "runner_up"]]
-    attributes = model.deciding_attributes(found, run.years)
+    if own in explanation.WHY_APART:
+        why = explanation.WHY_APART[own].format(own=report.names[own])
+    else:
+        attributes = model.deciding_attributes(found, run.years)
+        why = explanation.why(customer, attributes, run.month.table, report.names[own], report.names[other])
     return Story(
         period=run.period,
         customer=customer,
         history=history.droplevel(1).reset_index(),
         bridge=explanation.bridge(customer),
-        why=explanation.why(customer, attributes, run.month.table, report.names[own], report.names[other]),
+        why=why,
     )

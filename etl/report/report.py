@@ -17,6 +17,7 @@ from segmentation.describe.naming import Identity
 from segmentation.describe.profiles import WHOLE_BOOK, exact_sum, measures, profile, ratio
 from segmentation.model import Model
 from segmentation.service import calls
+from segmentation.status import counted
 from segmentation.text import Text, UserError
 
 MEASURES = ["customers", "assets", "commission"]
@@ -165,7 +166,7 @@ class Report:
         """The `customers` of `start` and of this month, matched for `movement.counterparts`."""
         before, after = (self.customers(columns, run) for run in (start, self.run))
         # The last place is for -1, a customer who was not there.
-        within = np.full(int(start.month.figures[WHOLE_BOOK]["customers"]) + 1, -1)
+        within = np.full(start.month.accounts + 1, -1)
         within[before.index] = np.arange(len(before))
         return before, after.assign(earlier_row=within[self.store.earlier_rows(start, self.run)[after.index]])
 
@@ -188,7 +189,7 @@ class Report:
         """What sets a segment apart. Its short rule is in `run.month.rules`."""
         if not self.table.loc[segment, "customers"]:
             return []
-        return explanation.traits(self.table, segment, self.run.month.standing[segment])
+        return explanation.traits(self.table, segment, self.run.month.standing.get(segment, {}))
 
     def calls(self, names: bool = False) -> pd.DataFrame:
         """The calls, highest stake first. `list` is a key of calls.LISTS, `call_reason` of REASONS.
@@ -236,7 +237,8 @@ class Report:
         return found.set_axis(numbers.index)
 
     def _cells(self, run: Run) -> pd.DataFrame:
-        return self.filters.keep(self.store.cells(run))
+        cells = self.filters.keep(self.store.cells(run))
+        return cells.assign(customers=cells["customers"] * counted(cells["segment"]))
 
     @cached_property
     def _permitted_cells(self) -> pd.DataFrame:

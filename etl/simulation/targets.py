@@ -12,11 +12,11 @@ import pyarrow.csv
 import pyarrow.parquet
 import sqlalchemy as sa
 
-from etl.connections import BAD_URL, connect, parse_url, reason_of, shown_url
+from etl.connections import connect, reason_of
+from etl.locations import BAD_URL, fit_to_show, kind_of, sqlite_file
 from etl.simulation.exports import Batches
 from segmentation.text import Text, UserError
 
-SQLITE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 PARAMETERS_A_STATEMENT = 999  # the most that every database accepts
 
 OCCUPIED = Text(
@@ -36,21 +36,20 @@ PARQUET_NEEDS_FOLDER = Text(
 
 def write_tables(target: str, batches: Batches, parquet: bool) -> str:
     """Return the target as it may be shown: never with a password."""
-    if "://" in target or target.lower().endswith(SQLITE_ENDINGS):
-        if parquet:
-            raise UserError(PARQUET_NEEDS_FOLDER)
-        url = parse_url(target)
-        if url.get_backend_name() != "sqlite":
-            _fill_database(target, batches, shown_url(url))
-            return shown_url(url)
-        if url.database in (None, "", ":memory:"):
-            raise UserError(BAD_URL)
-        with _staged(Path(str(url.database))) as file:
-            _fill_database(str(file), batches, target)
-    else:
+    kind, shown = kind_of(target), fit_to_show(target)
+    if kind == "spark":
+        raise UserError(BAD_URL)
+    if kind == "path":
         with _staged(Path(target)) as folder:
             _fill_folder(folder, batches, parquet)
-    return target
+    elif parquet:
+        raise UserError(PARQUET_NEEDS_FOLDER)
+    elif path := sqlite_file(target):
+        with _staged(path) as file:
+            _fill_database(str(file), batches, shown)
+    else:
+        _fill_database(target, batches, shown)
+    return shown
 
 
 @contextmanager

@@ -5,15 +5,26 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from segmentation.attributes import ATTRIBUTES
+from segmentation.attributes import ATTRIBUTES, figures
 from segmentation.describe.profiles import WHOLE_BOOK
+from segmentation.status import CLOSED, NEW
 from segmentation.text import Text, joined
 
 MOST_TRAITS = 3
+WHY_APART = {
+    NEW: Text(
+        "该账户开户不满三个月，属于“{own}”；满三个月后再按其行为划分客群。",
+        "This account is in '{own}' because it is under three months old. After that its behaviour decides.",
+    ),
+    CLOSED: Text(
+        "该账户已销户，不计入客户数；它在统计区间内的佣金仍计入合计。",
+        "This account is closed and is not counted as a customer. Its commission stays in the totals.",
+    ),
+}
 
 
 def standing(X: np.ndarray, attributes: Iterable[str], segment: np.ndarray) -> dict[int, dict[str, float]]:
-    """How far each segment's mean lies from the book's on each attribute, in standard deviations."""
+    """How far each segment's mean lies from the book's on each standardised attribute. It ranks `traits`."""
     segment = segment.astype(np.intp)
     sizes = np.bincount(segment)
     sums = np.column_stack([np.bincount(segment, column) for column in X.T])
@@ -41,27 +52,39 @@ def traits(table: pd.DataFrame, number: int, deviations: Mapping[str, float]) ->
 def deciding_attributes(row: np.ndarray, own: np.ndarray, other: np.ndarray, names: list[str]) -> list[str]:
     """The attributes on which a customer is nearer its own centre than the other, strongest first."""
     pull = (row - other) ** 2 - (row - own) ** 2
-    return [names[i] for i in np.argsort(-pull)[:MOST_TRAITS] if pull[i] > 0.1 * pull.max()]
+    return [names[i] for i in np.argsort(-pull) if pull[i] > 0.1 * pull.max()]
 
 
 def why(customer: pd.Series, attributes: list[str], table: pd.DataFrame, own: Text, other: Text) -> Text:
+    """Quotes those of the deciding `attributes` that a reader can see to be nearer the customer's segment.
+
+    The model weighs rates and logarithms, so a figure in yuan may point the other way.
+    """
     point = Text(
         "{title} {value}（两个客群的中位数为 {near} 和 {far}）",
         "{title} {value} (their medians are {near} and {far})",
     )
     points = []
     for name in attributes:
-        attribute, medians = ATTRIBUTES[name], table[f"{name}_median"]
-        figures = customer[attribute.column], medians[customer["segment"]], medians[customer["runner_up"]]
-        value, near, far = map(attribute.figure, figures)
-        points.append(point.format(title=attribute.title, value=value, near=near, far=far))
+        attribute, medians = figures()[name], table[f"{name}_median"]
+        amount = customer[attribute.column]
+        ours, theirs = medians[customer["segment"]], medians[customer["runner_up"]]
+        value, near, far = map(attribute.figure, (amount, ours, theirs))
+        # Rounding must not make it look otherwise.
+        if abs(amount - ours) < 0.95 * abs(amount - theirs) and far.en not in (value.en, near.en):
+            points.append(point.format(title=attribute.title, value=value, near=near, far=far))
     text = Text(
         "该客户属于“{own}”，其次最接近“{other}”。",
         "This customer is in '{own}'; the next nearest is '{other}'.",
     )
     if points:
         text += Text("主要依据：{points}。", " What decides it: {points}.")
-    return text.format(own=own, other=other, points=joined(points, Text("；", "; ")))
+    else:
+        text += Text(
+            "这是各项数字综合比较的结果，没有哪一项单独起决定作用。",
+            " No single figure shows why: it comes from all of them together.",
+        )
+    return text.format(own=own, other=other, points=joined(points[:MOST_TRAITS], Text("；", "; ")))
 
 
 def bridge(customer: pd.Series) -> list[tuple[Text, float]]:

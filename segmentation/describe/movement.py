@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from segmentation.describe.profiles import totals
+from segmentation.status import CLOSED
 
 OUTSIDE = 0  # where customers who joined came from, and where those who left went
 MOVEMENT_COLUMNS = ("segment", "zczz2", "jjgx")
@@ -27,8 +28,14 @@ def positions(numbers: pd.Series, among: pd.Series) -> np.ndarray:
     return np.asarray(indices.fill_null(-1))
 
 
+def places(month: pd.DataFrame) -> np.ndarray:
+    """Each account's segment. A closed one is OUTSIDE, so it leaves in the month that it closes."""
+    segment = month["segment"].to_numpy().astype(np.intp)
+    return np.where(segment == CLOSED, OUTSIDE, segment)
+
+
 def counterparts(before: pd.DataFrame, after: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The later segment of each row of `before`, and the earlier segment of each row of `after`.
+    """The later place of each row of `before`, and the earlier place of each row of `after`.
 
     Rows are matched by khh, unless `after` already has their `positions` as earlier_row.
     """
@@ -36,8 +43,8 @@ def counterparts(before: pd.DataFrame, after: pd.DataFrame) -> tuple[np.ndarray,
     earlier_row = after["earlier_row"].to_numpy() if known else positions(after["khh"], before["khh"])
     stayed = earlier_row >= 0
     went_to, came_from = np.full(len(before), OUTSIDE), np.full(len(after), OUTSIDE)
-    went_to[earlier_row[stayed]] = after["segment"].to_numpy()[stayed]
-    came_from[stayed] = before["segment"].to_numpy()[earlier_row[stayed]]
+    went_to[earlier_row[stayed]] = places(after)[stayed]
+    came_from[stayed] = places(before)[earlier_row[stayed]]
     return went_to, came_from
 
 
@@ -45,17 +52,20 @@ def flows(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
     """One row for each source and target segment between which anybody moved, or stayed.
 
     The `_before` columns add up to the earlier month's totals, and the `_after` columns to the later's.
+    So accounts that had closed already have a row from OUTSIDE to OUTSIDE, with money and no customers.
     """
     went_to, came_from = counterparts(before, after)
-    source, target = before["segment"].to_numpy().astype(np.intp), after["segment"].to_numpy()
-    side = int(max(source.max(initial=0), target.max(initial=0))) + 1
-    cells = {"before": source * side + went_to, "after": came_from * side + target}
-    table = dict(zip(("source", "target"), np.divmod(np.arange(side * side), side), strict=True))
-    table["customers"] = np.maximum(*(np.bincount(cell, minlength=side * side) for cell in cells.values()))
+    source, target = places(before), places(after)
+    numbers = np.flatnonzero(np.bincount(np.concatenate([[OUTSIDE], source, target])))
+    side, rank = len(numbers), np.searchsorted(numbers, np.arange(numbers[-1] + 1))
+    cells = {"before": rank[source] * side + rank[went_to], "after": rank[came_from] * side + rank[target]}
+    table = {"source": numbers.repeat(side), "target": np.tile(numbers, side)}
+    accounts = np.maximum(*(np.bincount(cell, minlength=side * side) for cell in cells.values()))
+    table["customers"] = np.append(0, accounts[1:])
     for name, column in (("assets", "zczz2"), ("commission", "jjgx")):
         for when, month in (("before", before), ("after", after)):
             table[f"{name}_{when}"] = totals(cells[when], month[column], side * side)
-    return pd.DataFrame(table)[table["customers"] > 0].reset_index(drop=True)
+    return pd.DataFrame(table)[accounts > 0].reset_index(drop=True)
 
 
 class Descent(BaseModel, frozen=True):

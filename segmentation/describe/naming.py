@@ -4,19 +4,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
 
-import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from segmentation.describe.personas import QUALIFIERS, TYPES, Figures, qualifier
+from segmentation.describe.personas import PLAIN, QUALIFIERS, TYPES, Figures, qualifier
 from segmentation.describe.profiles import WHOLE_BOOK, ratio
+from segmentation.status import CLOSED, NEW
 from segmentation.text import Text, joined
 
-KEEPING_SLACK = 1.5
+KEEPING_SLACK = 1.25
 # Qualifiers that would only repeat the type's own name.
 IMPLIED = {
     "key": {"gaining", "busy"},
     "at_risk": {"losing", "busy"},
+    "ahead": {"busy"},
+    "behind": {"busy"},
     "withdrawing": {"drawing"},
     "arriving": {"adding"},
     "saver": {"adding", "quiet"},
@@ -37,9 +39,41 @@ class Identity(BaseModel, frozen=True):
     strategy: Text
 
 
-def name_segments(table: pd.DataFrame, years: float, earlier: Mapping[int, Identity]) -> dict[int, Identity]:
+# Their dates put accounts here, whatever their figures.
+APART = {
+    NEW: Identity(
+        type="new",
+        qualifiers=(),
+        name=Text("新开户客户", "New accounts"),
+        behaviour=Text(
+            "开户不满三个月，还看不出交易习惯。",
+            "Opened under three months ago: too soon to tell their habits.",
+        ),
+        strategy=Text(
+            "从资产最多的客户开始做欢迎回访，了解投资目标，协助完成入金和首次交易。",
+            "Make a welcome call, the largest first. Learn their aims, and help them to fund and to trade.",
+        ),
+    ),
+    CLOSED: Identity(
+        type="closed",
+        qualifiers=(),
+        name=Text("已销户", "Closed accounts"),
+        behaviour=Text(
+            "不计入客户数；它们在统计区间内的佣金仍计入合计。",
+            "They are not counted as customers. What they paid in the window stays in the totals.",
+        ),
+        strategy=Text(
+            "不安排回访。复盘其中佣金最高的账户为何离开。",
+            "Make no calls. Review why those who paid most left.",
+        ),
+    ),
+}
+
+
+def name_segments(table: pd.DataFrame, earlier: Mapping[int, Identity]) -> dict[int, Identity]:
     """Name each segment of a profile. One keeps its `earlier` name for as long as that is true of it."""
-    measures = _measure(table, years)
+    apart = {number: identity for number, identity in APART.items() if number in table.index}
+    measures = _measure(table.drop(list(apart)))
     empty = set(table.index[table["customers"] == 0])  # these have no figures to contradict
     types = {number: _type(own, earlier.get(number), number in empty) for number, own in measures.items()}
     measures = {
@@ -49,7 +83,7 @@ def name_segments(table: pd.DataFrame, years: float, earlier: Mapping[int, Ident
         for number, own in measures.items()
     }
     named = {
-        number: identity
+        number: _identity(identity.type, identity.qualifiers)
         for number, identity in earlier.items()
         if types.get(number) == identity.type
         and (
@@ -62,29 +96,42 @@ def name_segments(table: pd.DataFrame, years: float, earlier: Mapping[int, Ident
         twins = [measures[other] for other in types if other != number and types[other] == kind]
         taken = {identity.qualifiers for identity in named.values() if identity.type == kind}
         named[number] = _identity(kind, _tell_apart(kind, measures[number], twins, taken))
-    return dict(sorted(named.items()))
+    return dict(sorted(named.items())) | apart
 
 
-def _measure(table: pd.DataFrame, years: float) -> dict[int, Figures]:
+def _measure(table: pd.DataFrame) -> dict[int, Figures]:
     book, segments = table.loc[WHOLE_BOOK], table.drop(WHOLE_BOOK)
-    # Money paid in and lost again leaves no capital to speak of, but its sign still has to show.
-    capital = np.maximum(segments["capital"], 1)
+    yearly = table[["trades_mean", "transfers_mean"]].div(table["years_open_mean"], axis=0)
+    deposits = segments["net_deposits_mean"]
+
+    def shared(name: str) -> pd.Series:
+        """The segment's mean, or 0 where most of its customers went the other way."""
+        return segments[f"{name}_mean"].where(segments[f"{name}_mean"] * segments[f"{name}_median"] >= 0, 0)
+
     figures = pd.DataFrame(
         {
             "wealth": ratio(segments["assets_mean"], book["assets_mean"]),
             "activity": ratio(segments["trades_mean"], book["trades_mean"]),
+            "pace": ratio(yearly["trades_mean"].drop(WHOLE_BOOK), yearly.loc[WHOLE_BOOK, "trades_mean"]),
             "transfers": ratio(segments["transfers_mean"], book["transfers_mean"]),
-            "yearly_trades": segments["trades_mean"] / years,
-            "flow": segments["net_deposits"] / capital,
-            "gain": segments["profit"] / capital,
+            "commission": ratio(segments["commission_mean"], book["commission_mean"]),
+            "richer_than_most": segments["assets_median"] >= book["assets_median"],
+            "busier_than_most": segments["trades_median"] >= book["trades_median"],
+            "yearly_trades": yearly["trades_mean"].drop(WHOLE_BOOK),
+            "yearly_transfers": yearly["transfers_mean"].drop(WHOLE_BOOK),
+            "flow": ratio(shared("net_deposits"), segments["opening_mean"].clip(0) + deposits.clip(0)),
+            "net_deposits": deposits,
+            "profit": shared("profit"),
+            "excess": shared("excess"),
         }
     ).fillna(0)
+    figures["return_rate"] = segments["return_rate"]
     by_assets = segments.sort_values(["assets_mean", "commission_mean", "trades_mean"], ascending=False).index
     return {n: Figures(**figures.loc[n], rank=rank) for rank, n in enumerate(by_assets, 1)}
 
 
 def _type(own: Figures, earlier: Identity | None, empty: bool) -> str:
-    if earlier and (empty or TYPES[earlier.type].fits(own, KEEPING_SLACK)):
+    if earlier and (empty or (earlier.type != PLAIN and TYPES[earlier.type].fits(own, KEEPING_SLACK))):
         return earlier.type
     return next(key for key, persona in TYPES.items() if persona.fits(own, 1))
 

@@ -1,12 +1,17 @@
 """The figures of each group of customers: the columns of the thesis's Table 4.1."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from segmentation.attributes import ATTRIBUTES
+from segmentation.attributes import figures
+from segmentation.status import CLOSED, counted
 
 WHOLE_BOOK = 0  # segments are numbered from 1
+# A return outside these says only that the capital was too small to measure it on.
+CREDIBLE_RETURNS = (-1, 3)
 
 
 def totals(groups: np.ndarray, amounts: ArrayLike, size: int) -> np.ndarray:
@@ -19,7 +24,9 @@ def exact_sum(amounts: ArrayLike) -> float:
 
 
 def capital(customers: pd.DataFrame) -> np.ndarray:
-    """What a return is earned on: opening assets and whatever was brought in, net."""
+    """What a return is earned on. Format 1 took opening assets and whatever was brought in, net."""
+    if "capital" in customers:
+        return customers["capital"].to_numpy()
     brought = customers["cqce"].to_numpy() + customers["zqce"].to_numpy()
     return np.maximum(customers["zczz1"].to_numpy() + np.maximum(brought, 0), 0)
 
@@ -29,45 +36,55 @@ def ratio(part: ArrayLike, whole: ArrayLike) -> np.ndarray:
     return np.asarray(part) / np.where(np.asarray(whole) > 0, whole, np.nan)
 
 
-def profile(customers: pd.DataFrame, numbers: list[int], medians: bool = True) -> pd.DataFrame:
+def profile(customers: pd.DataFrame, numbers: list[int]) -> pd.DataFrame:
     """One row for each segment in `numbers`, then WHOLE_BOOK. An empty segment has NaN for its averages.
 
-    Columns: customers, unusual, capital and return_rate; the total, `_mean` and `_median` of each attribute
-    that `customers` has; assets_min and assets_max; the `_share` of customers, assets and commission.
-    Without `medians`, which take half of the time, the least and greatest are left out too.
+    Columns: customers, unusual, capital and return_rate; the total, `_mean` and `_median` of each figure
+    that `customers` has; assets_min and assets_max; the `_share` of customers, assets and commission; and
+    except in format 1, opening_mean and years_open_mean. CLOSED accounts are in the totals alone.
     """
     segment = customers["segment"].to_numpy().astype(np.intp)
     rows = [*numbers, WHOLE_BOOK]
-    members = [*(np.flatnonzero(segment == number) for number in numbers), slice(None)]
+    is_customer = counted(segment)
+    members = [*(np.flatnonzero((segment == number) & is_customer) for number in numbers), is_customer]
+    count = np.array([*map(len, members[:-1]), is_customer.sum()])
 
-    def summed(values: ArrayLike) -> np.ndarray:
-        sums = totals(segment, values, max(rows) + 1)
+    def total_and_mean(values: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        sums = totals(segment, values, CLOSED + 1)
         sums[WHOLE_BOOK] = exact_sum(sums)
-        return sums[rows]
+        of_customers = sums[rows]
+        of_customers[-1] = round(sums[WHOLE_BOOK] - sums[CLOSED], 2)
+        return sums[rows], ratio(of_customers, count)
 
-    count = summed(np.ones(len(segment)))
     table = {
         "customers": count,
-        "unusual": summed(customers["unusual"]),
-        "capital": summed(capital(customers)),
+        "unusual": total_and_mean(customers["unusual"])[0],
+        "capital": total_and_mean(capital(customers))[0],
     }
-    attributes = {name: attribute for name, attribute in ATTRIBUTES.items() if attribute.column in customers}
+    attributes = {name: attribute for name, attribute in figures().items() if attribute.column in customers}
     for name, attribute in attributes.items():
         values = customers[attribute.column].to_numpy()
-        table[name] = summed(values)
-        table[f"{name}_mean"] = ratio(table[name], count)
-        if not medians:
-            continue
-        parts = [np.sort(values[member]) for member in members]  # np.median is far quicker on these
-        statistics = {"median": np.median} | ({"min": np.min, "max": np.max} if name == "assets" else {})
-        for suffix, statistic in statistics.items():
-            table[f"{name}_{suffix}"] = np.array([statistic(p) if len(p) else np.nan for p in parts])
+        table[name], table[f"{name}_mean"] = total_and_mean(values)
+        parts = [np.sort(values[member]) for member in members]
+        places = {"median": 0.5} | ({"min": 0, "max": 1} if name == "assets" else {})
+        for suffix, place in places.items():
+            table[f"{name}_{suffix}"] = np.array([_at(part, place) for part in parts])
     for name in ("customers", "assets", "commission"):
         table[f"{name}_share"] = ratio(table[name], table[name][-1])
-    table["return_rate"] = ratio(table["profit"], table["capital"])
+    table["return_rate"] = returns = ratio(table["profit"], table["capital"])
+    if "capital" in customers:
+        returns[returns != returns.clip(*CREDIBLE_RETURNS)] = np.nan
+        table["opening_mean"] = total_and_mean(customers["zczz1"])[1]
+        table["years_open_mean"] = total_and_mean(customers["years_open"] * 1e4)[1] / 1e4
     counts = [name for name, attribute in attributes.items() if attribute.unit == "count"]
     whole_numbers = dict.fromkeys(("customers", "unusual", *counts), "int64")
     return pd.DataFrame(table, index=pd.Index(rows, name="segment")).astype(whole_numbers)
+
+
+def _at(ordered: np.ndarray, place: float) -> float:
+    """The value that lies this far along, or the mean of the two nearest."""
+    index = place * (len(ordered) - 1)
+    return (ordered[math.floor(index)] + ordered[math.ceil(index)]) / 2 if len(ordered) else np.nan
 
 
 def measures(customers: pd.DataFrame, groups: np.ndarray, size: int) -> pd.DataFrame:

@@ -1,12 +1,11 @@
 """A short rule in yuan and counts that picks out nearly the same customers as a segment."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 from pydantic import BaseModel
 
-from segmentation.attributes import ATTRIBUTES
+from segmentation.attributes import figures
 from segmentation.text import Text, joined, same
 
 MAX_CONDITIONS = 3
@@ -27,7 +26,7 @@ class Condition(BaseModel, frozen=True):
 
     @property
     def text(self) -> Text:
-        attribute = ATTRIBUTES[self.attribute]
+        attribute = figures()[self.attribute]
         return attribute.title + same(" ≥ " if self.at_least else " < ") + attribute.figure(self.threshold)
 
 
@@ -43,10 +42,8 @@ class Rule(BaseModel, frozen=True):
         return joined((condition.text for condition in self.conditions), Text("，且 ", " and "))
 
 
-def find_rules(customers: pd.DataFrame, attributes: Iterable[str]) -> dict[int, Rule]:
-    """Each segment's rule, searched on a sample and then measured on every customer."""
-    segment = customers["segment"].to_numpy()
-    values = {name: customers[ATTRIBUTES[name].column].to_numpy() for name in attributes}
+def find_rules(values: Mapping[str, np.ndarray], segment: np.ndarray) -> dict[int, Rule]:
+    """Each segment's rule on the named figures, searched on a sample and then measured on every customer."""
     members = {
         int(number): np.flatnonzero(segment == number) for number in np.flatnonzero(np.bincount(segment))
     }
@@ -57,7 +54,7 @@ def find_rules(customers: pd.DataFrame, attributes: Iterable[str]) -> dict[int, 
     sample = np.concatenate(samples)
     sampled = {attribute: column[sample] for attribute, column in values.items()}
     bins = {
-        a: np.searchsorted(_THRESHOLDS[ATTRIBUTES[a].unit], column, side="right")
+        a: np.searchsorted(_THRESHOLDS[figures()[a].unit], column, side="right")
         for a, column in sampled.items()
     }
 
@@ -89,7 +86,7 @@ def _search(
         weights = inside[picked], everyone[picked]
         candidates = []
         for attribute in values:
-            thresholds = _THRESHOLDS[ATTRIBUTES[attribute].unit]
+            thresholds = _THRESHOLDS[figures()[attribute].unit]
             own = bins[attribute][picked]
             hits, size = (np.bincount(own, w, len(thresholds) + 1).cumsum() for w in weights)
             for at_least, h, s in ((False, hits, size), (True, hits[-1] - hits, size[-1] - size)):

@@ -63,6 +63,7 @@ def test_a_model_stored_before_an_attribute_existed_gives_the_same_month(old, mo
     monkeypatch.setitem(ATTRIBUTES, "calls", CALLS)
     for run in old.runs():
         stored, model = old.customers(run), old.model(run.model_id)
+        stored = stored.assign(closed=False)  # format 1 did not set closed accounts apart
         placed, month = month_of(stored.assign(calls=3) if has_column else stored, model)
         pd.testing.assert_frame_equal(
             *(f[["segment", "runner_up", "clarity", "unusual"]] for f in (placed, stored))

@@ -45,6 +45,7 @@ def show(view: View) -> None:
     start = report.months[since]
     flows = cached(Report.movement, report, since)
     assert flows is not None
+    flows = flows[flows["customers"] > 0]
     before = {number: identity.name for number, identity in report.segments_of(start).items()}
     if start.model_id != report.run.model_id:
         refit = Text(

@@ -11,9 +11,11 @@ from dashboards.charts import segments as charts
 from dashboards.wording import SEGMENT_COLUMNS, WHOLE_BOOK_NAME, Kind, written
 from etl.report import Report, chart_data
 from segmentation.describe.profiles import WHOLE_BOOK
+from segmentation.status import CLOSED
 from segmentation.text import Text
 
 STEADY, LOOSE = 0.85, 0.6  # the customary readings of a mean Jaccard overlap
+CLOSED_TOTALS = ("commission", "commission_share", "assets", "assets_share")
 
 
 def show(view: View) -> None:
@@ -25,6 +27,9 @@ def show(view: View) -> None:
             tr("选择客群", "Choose a segment"), titles, "segment", linked="segment", width=340
         )
     _identity(view, number)
+    if number == CLOSED:
+        tables.segment_table(report.table.loc[[CLOSED, WHOLE_BOOK]], report.names, CLOSED_TOTALS)
+        return
     if not report.table.loc[number, "customers"]:
         parts.nobody_here()
         return
@@ -44,14 +49,15 @@ def show(view: View) -> None:
 
     pairs = st.grid(2, min_column_width=400)
     whole_book = Text("按全部客户计算，不随筛选变化。", "Over the whole book, whatever the filters.")
-    with pairs, parts.card(Text("与全体客户相比", "Against the whole book"), whole_book):
-        parts.chart(charts.standing(report.run.month.standing[number], number, lang), "standing")
+    with pairs, parts.card(Text("与全体客户相比", "Against all customers")):
+        parts.chart(charts.standing(cached(chart_data.standing, report, number), number, lang), "standing")
     with pairs, parts.card(Text("典型客户", "A typical customer")):
         _typical(report, number)
-    with pairs, parts.card(Text("近似规则", "The approximate rule"), whole_book):
-        _rule(report, number)
-    with pairs, parts.card(Text("稳定性", "Stability"), whole_book):
-        _stability(report, number)
+    if number in report.model.numbers:
+        with pairs, parts.card(Text("近似规则", "The approximate rule"), whole_book):
+            _rule(report, number)
+        with pairs, parts.card(Text("稳定性", "Stability"), whole_book):
+            _stability(report, number)
     with parts.card(Text("分布", "Distribution")):
         offered = {name: attribute.title for name, attribute in report.run.month.attributes.items()}
         attribute = parts.choose(Text("属性", "Attribute"), offered, "attribute")

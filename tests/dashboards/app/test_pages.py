@@ -76,19 +76,19 @@ def test_language_comes_from_the_url_then_the_option_then_the_browser(home, opti
 
 def test_overview_has_the_totals_their_change_and_each_segment(home, report, book):
     screen, before = Screen(home), earlier(report, "2025-11")
-    assert screen.metrics["Customers"] == f"{len(book):,}"
+    assert screen.metrics["Customers"] == f"{(~book['closed']).sum():,}"
     assert screen.metrics["Closing assets"] == yuan(book["zczz2"].sum()).en
     commission = screen.app.metric[2]
     assert commission.help == f"{book['jjgx'].sum():,.2f}"
     assert commission.delta == f"{book['jjgx'].sum() / before['jjgx'].sum() - 1:+.2%}"
 
-    by_segment = book.groupby("segment")
+    by_segment = book.assign(open=~book["closed"]).groupby("segment")
     counts, _, paid = screen.charts["segment_bars"].data
-    assert list(counts.x) == by_segment.size().tolist()
+    assert list(counts.x) == by_segment["open"].sum().tolist()
     assert list(paid.text) == [yuan(total).en for total in by_segment["jjgx"].sum()]
     assert list(counts.marker.color) == [theme.colour(number) for number in report.segments]
     stacked = np.array([trace.x for trace in screen.charts["shares"].data if trace.type == "bar"])
-    assert stacked[:, 0] == pytest.approx(by_segment.size() / len(book))
+    assert stacked[:, 0] == pytest.approx(by_segment["open"].sum() / (~book["closed"]).sum())
     assert stacked[:, 2] == pytest.approx(by_segment["jjgx"].sum() / book["jjgx"].sum())
     for identity in report.segments.values():
         assert identity.strategy.en in screen.text
@@ -104,7 +104,7 @@ def test_filters_come_from_the_url_and_follow_from_page_to_page(home, report, bo
     branch, channel = book["yyb"].mode()[0], book["jyfs"].mode()[0]
     october = earlier(report, "2025-10")
     screen = Screen(home, month="2025-10", branch=branch)
-    assert screen.metrics["Customers"] == f"{(october['yyb'] == branch).sum():,}"
+    assert screen.metrics["Customers"] == f"{((october['yyb'] == branch) & ~october['closed']).sum():,}"
     assert set(screen.widget("manager").options) == set(october.loc[october["yyb"] == branch, "khjl"])
 
     screen.set(channel=[channel]).open("customers")
@@ -206,9 +206,9 @@ def test_segments_page_profiles_the_chosen_segment(home, report, book):
     assert dict(zip(own.x, own.y, strict=True))["10–24"] == pytest.approx(
         members["jycs"].between(10, 24).mean()
     )
-    assert everyone.y[0] == pytest.approx((book["jycs"] == 0).mean())
+    assert everyone.y[0] == pytest.approx((book.loc[~book["closed"], "jycs"] == 0).mean())
     assert [trace.marker.color for trace in screen.charts["map"].data] == list(
-        map(theme.colour, report.segments)
+        map(theme.colour, sorted(set(book.query("not closed")["segment"])))
     )
 
 
@@ -254,7 +254,11 @@ def test_restoring_asks_before_it_erases_the_other_language(own_home, report):
 
 
 def test_movement_counts_each_flow_and_lists_its_customers(home, report, book, tmp_path):
-    both = earlier(report, "2025-10").merge(book, on="khh", how="outer", suffixes=("_then", ""))
+    both = (
+        earlier(report, "2025-10")
+        .query("not closed")
+        .merge(book.query("not closed"), on="khh", how="outer", suffixes=("_then", ""))
+    )
     both = both[["khh", "segment_then", "segment"]].fillna(0).astype({"segment_then": int, "segment": int})
     counts = both.groupby(["segment_then", "segment"]).size()
     screen = Screen(home, "movement").set(since="2025-10")
@@ -262,9 +266,9 @@ def test_movement_counts_each_flow_and_lists_its_customers(home, report, book, t
     assert cells == {f"{source}>{target}": f"{count:,}" for (source, target), count in counts.items()}
     assert sum(screen.charts["sankey"].data[0].link.value) == (both["segment_then"] != both["segment"]).sum()
     assert sum(screen.set(stayers=True).charts["sankey"].data[0].link.value) == len(both)
-    assert [trace.y[-1] for trace in screen.set(measure="customers").charts["trend"].data] == book.groupby(
-        "segment"
-    ).size().tolist()
+    assert [trace.y[-1] for trace in screen.set(measure="customers").charts["trend"].data] == (
+        ~book["closed"]
+    ).groupby(book["segment"]).sum().tolist()
 
     for (source, target), members in both.groupby(["segment_then", "segment"]):
         if source == 0 or source - target == 1:
@@ -329,7 +333,7 @@ def test_a_customer_has_a_history_a_bridge_and_a_reason(home, report, book):
 
 def test_a_form_and_a_file_classify_as_the_run_did(home, report, book, tmp_path):
     plain = book[book["zqce"] == 0]
-    customer = plain.loc[plain["clarity"].idxmax()]
+    customer = plain.loc[plain["clarity"].where(plain["segment"].isin(report.model.numbers)).idxmax()]
     screen = Screen(home, "customers").tab("Classify new customers")
     columns = ["zczz1", "zczz2", "jycs", "jjgx", "cqcs", "cqce", "ndyk"]
     for column in columns:

@@ -37,7 +37,7 @@ def test_the_segment_table_has_every_column(book, report):
     table = table_under(book["Segments"], "Segment")
     for name, column in SEGMENT_COLUMNS.items():
         assert table.loc[[column.title.en]].iloc[0].tolist() == pytest.approx(
-            report.table[name].tolist(), rel=1e-14
+            report.table[name].tolist(), rel=1e-14, nan_ok=True
         )
 
 
@@ -46,7 +46,7 @@ def test_each_segment_has_its_strategy_and_rule(book, report):
     for number, identity in report.segments.items():
         row = table.loc[f"{number} {identity.name.en}"]
         assert row["Service strategy"] == identity.strategy.en
-        assert report.run.month.rules[number].text.en in row.iloc[-1]
+        assert number not in report.model.numbers or report.run.month.rules[number].text.en in row.iloc[-1]
 
 
 def test_movement_adds_up_to_both_months(book, report):
@@ -67,8 +67,9 @@ def test_the_trend_has_every_month(book, store):
 def test_each_cut_adds_up_to_the_total_below_it(book, report, title):
     sheet = book[f"By {title.lower()}"]
     cut, total = table_under(sheet, title), list(sheet.values)[-1]
-    assert cut.drop(columns="Branch", errors="ignore").sum().tolist() == pytest.approx(total[-11:], abs=0.001)
-    assert total[-7] == report.table.loc[0, "commission"]
+    sums = cut.drop(columns="Branch", errors="ignore").sum().tolist()
+    assert sums == pytest.approx(total[-len(sums) :], abs=0.001)
+    assert total[-len(report.segments) - 2] == report.table.loc[0, "commission"]
 
 
 def test_managers_of_one_name_in_two_branches_have_a_row_each(written, ready, tmp_path):

@@ -18,7 +18,7 @@ def test_a_ready_file_gets_the_five_types_and_keeps_its_columns(antseg, ready, t
     result = antseg("run", ready(), "--home", tmp_path / "home", "--out", tmp_path / "out.csv")
     assert result.code == 0, result.err
     out, report = read(tmp_path / "out.csv"), Report(Store(tmp_path / "home"))
-    assert list(out) == [*COLUMNS, "yyb", "khjl", "segment", "segment_name", "mdr", "closed"]
+    assert list(out) == [*COLUMNS, "yyb", "khjl", "segment", "segment_name", "status", "mdr", "closed"]
     assert out["khh"].tolist() == book()["khh"].tolist()
     assert matched_f(book()["kind"], out["segment"]) > 0.95
     assert [identity.type for identity in report.segments.values()] == list(KINDS)
@@ -33,7 +33,7 @@ def test_the_golden_branch_runs_with_its_totals(antseg, golden, tmp_path):
     )
     out = read(tmp_path / "out.csv")
     pd.testing.assert_frame_equal(out[list(COLUMNS)], read(golden / "khxfzl.csv"))
-    assert list(out)[len(COLUMNS) :] == ["segment", "segment_name", "mdr", "closed"]
+    assert list(out)[len(COLUMNS) :] == ["segment", "segment_name", "status", "mdr", "closed"]
     assert "2004年12月" in result.out
     assert "1,991.82" in result.out
 
@@ -93,7 +93,7 @@ def test_a_rerun_supersedes_and_the_past_report_stands(antseg, branch, store):
     before = Report(store)
     antseg("run", branch, "--home", store.home, "--refit", "--segments", "4")
     antseg("rename", next(iter(Report(store).segments)), "Gold", "--home", store.home)
-    assert len(Report(store).segments) == 4
+    assert len(Report(store).model.numbers) == 4
     again = Report(store, run=before.run.id)
     pd.testing.assert_frame_equal(again.table, before.table)
     pd.testing.assert_frame_equal(again.calls(), before.calls())

@@ -27,8 +27,8 @@ def same_money(expected):
 
 
 def test_every_view_adds_up_to_the_same_totals(report):
-    everyone = report.customers(["zczz2", "jjgx"])
-    total = [len(everyone), everyone["zczz2"].sum(), everyone["jjgx"].sum()]
+    everyone = report.customers(["zczz2", "jjgx", "closed"])
+    total = [(~everyone["closed"]).sum(), everyone["zczz2"].sum(), everyone["jjgx"].sum()]
     earlier = Report(report.store, "2025-11", rights=report.rights).table.loc[WHOLE_BOOK, MEASURES]
     flows, trend = report.movement(), report.trend
     assert report.table.loc[WHOLE_BOOK, MEASURES].tolist() == same_money(total)
@@ -38,10 +38,8 @@ def test_every_view_adds_up_to_the_same_totals(report):
     for column in ("yyb", "khjl", "khzl", "jyfs"):
         assert report.cut(column)[MEASURES].sum().tolist() == same_money(total)
     for side, when, expected in (("source", "before", earlier), ("target", "after", total)):
-        inside = flows[flows[side] != 0]
-        assert inside[["customers", f"assets_{when}", f"commission_{when}"]].sum().tolist() == same_money(
-            expected
-        )
+        money = flows[[f"assets_{when}", f"commission_{when}"]].sum()
+        assert [flows.loc[flows[side] != 0, "customers"].sum(), *money] == same_money(expected)
     assert report.call_totals().loc["all", "customers"] == len(report.calls())
     assert report.outcome_totals().loc["all", "all"] == len(report.call_outcomes())
 
@@ -117,7 +115,7 @@ def test_pages_follow_one_another(quarter, sort, descending):
 
 def test_a_flow_lists_as_many_as_the_matrix_counts(quarter):
     report = Report(quarter)
-    for flow in report.movement().itertuples():
+    for flow in report.movement().query("customers > 0").itertuples():
         assert flow_customers(report, "2025-11", flow.source, flow.target)[1] == flow.customers
 
 
@@ -212,10 +210,10 @@ def test_edits_show_in_both_languages_until_each_has_its_own(store):
 def test_a_trial_changes_nothing_until_it_is_adopted(store, branch):
     (store.home / "settings.toml").write_text("[segments]\nsegments = 5\n")
     trial = try_settings(store, Report(store).run, SegmentSettings(segments=6))
-    assert len(Report(store).segments) == 5
+    assert len(Report(store).model.numbers) == 5
     assert trial.flows["customers"].sum() == Report(store).table.loc[WHOLE_BOOK, "customers"]
     adopt(store, trial)
-    assert len(Report(store).segments) == load_settings(store.home).segments.segments == 6
+    assert len(Report(store).model.numbers) == load_settings(store.home).segments.segments == 6
     with pytest.raises(UserError, match="after this trial"):
         adopt(store, trial)
     assert run_months(str(branch), store)[0].month.table.equals(trial.draft.facts.month.table)

@@ -8,6 +8,9 @@ from etl.report import Report
 from etl.simulation import ABSENT, simulate_branch
 from etl.store import Store
 from segmentation.metrics import matched_f
+from segmentation.status import CLOSED
+
+SAME = {"ahead": "key", "behind": "at_risk"}
 
 
 @pytest.fixture(scope="module", params=[0, 1])
@@ -29,9 +32,11 @@ def test_every_month_has_the_five_types_of_the_thesis(months):
     for snapshot, report in reports.items():
         customers = report.customers(["khh", "segment"])
         planted = made.types[snapshot, np.searchsorted(made.khh, customers["khh"])]
-        assert matched_f(planted[planted != ABSENT], customers["segment"][planted != ABSENT]) > 0.85
-        types = {identity.type for identity in report.segments.values()}
-        assert types >= {"key", "saver", "retail", "inactive"}
+        assert ((planted == ABSENT) == (customers["segment"] == CLOSED)).all()
+        placed = customers["segment"].isin(report.model.numbers)
+        assert matched_f(planted[placed], customers["segment"][placed]) > 0.85
+        types = {SAME.get(identity.type, identity.type) for identity in report.segments.values()}
+        assert types == {"key", "at_risk", "saver", "retail", "inactive", "new", "closed"}
 
 
 def test_every_call_list_has_something_true_to_find(months):

@@ -10,7 +10,9 @@ from tests.books import book, customers
 def test_a_planted_rule_is_found_and_its_accuracy_is_true():
     frame = book(spread=0.8)
     frame["segment"] = np.where((frame["zczz2"] >= 20_000) & (frame["jycs"] < 100), 1, 2)
-    rules = find_rules(frame, ATTRIBUTES)
+    rules = find_rules(
+        {name: frame[a.column].to_numpy() for name, a in ATTRIBUTES.items()}, frame["segment"].to_numpy()
+    )
     assert set(rules[1].text.en.split(" and ")) == {"Assets ≥ ¥20,000", "Trades < 100"}
     assert (rules[1].precision, rules[1].recall) == (1, 1)
     assert rules[2].precision * rules[2].recall < 1  # "or" cannot be said with "and"

@@ -4,12 +4,13 @@ from hypothesis import strategies as st
 from segmentation.describe.naming import name_segments
 from segmentation.describe.personas import TYPES
 from segmentation.describe.profiles import WHOLE_BOOK, profile
+from segmentation.results import with_assumed_results
 from tests.books import KINDS, book, customers
 
 
 def named(frame, earlier=None):
-    table = profile(frame, sorted(set(frame["segment"])))
-    return table, name_segments(table, 1, earlier or {})
+    table = profile(with_assumed_results(frame, 1), sorted(set(frame["segment"])))
+    return table, name_segments(table, earlier or {})
 
 
 def planted(numbers):
