@@ -47,7 +47,7 @@ def with_results(customers: pd.DataFrame, months: Iterable[Month], closing: date
     for month in later:
         ended = (month.closing - first.closing).days
         # Money moves in the middle of a month, but as an account opens, or closes, in that month.
-        day = np.where(start > began, start, np.where(end < ended, end, (began + ended) / 2))
+        day = np.where(start >= max(began, 1), start, np.where(end < ended, end, (began + ended) / 2))
         flow_days += month.brought_in * (end - day).clip(0)
         flows += month.brought_in
         if month.assets is not None:

@@ -43,6 +43,12 @@ def book(seed=0, spread=0.3):
     return frame.assign(zczz2=(frame["zczz1"] + frame["cqce"] + frame["ndyk"]).round(2))
 
 
+def after_a_fall(frame):
+    """The same book, had everything that those who trade hold lost a quarter on the last day."""
+    loss = (frame["zczz2"] * (frame["jycs"] > 0) / 4).round(2)
+    return frame.assign(zczz2=frame["zczz2"] - loss, ndyk=frame["ndyk"] - loss)
+
+
 def customers(**columns):
     """Segmented customers with the given columns, and harmless values in the rest."""
     size = max(len(values) for values in columns.values() if isinstance(values, list))

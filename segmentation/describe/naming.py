@@ -73,7 +73,7 @@ APART = {
 def name_segments(table: pd.DataFrame, earlier: Mapping[int, Identity]) -> dict[int, Identity]:
     """Name each segment of a profile. One keeps its `earlier` name for as long as that is true of it."""
     apart = {number: identity for number, identity in APART.items() if number in table.index}
-    measures = _measure(table.drop(list(apart)))
+    measures = {number: own for number, own in _measure(table).items() if number not in apart}
     empty = set(table.index[table["customers"] == 0])  # these have no figures to contradict
     types = {number: _type(own, earlier.get(number), number in empty) for number, own in measures.items()}
     measures = {

@@ -62,7 +62,8 @@ def _middling(m: Figures, slack: float) -> bool:
 
 
 def _active(m: Figures, slack: float) -> bool:
-    return min(m.activity, m.pace) >= 1.6 / slack and m.busier_than_most and _trades(m, slack)
+    least, most = sorted((m.activity, m.pace))
+    return least > 1 and most >= 1.6 / slack and m.busier_than_most and _trades(m, slack)
 
 
 def _often(m: Figures, slack: float) -> bool:
@@ -193,7 +194,7 @@ TYPES = {
         ),
     ),
     "retail": Persona(
-        lambda m, s: _small(m, s) and _trades(m, s) and m.commission < 0.8 * s,
+        lambda m, s: _small(m, s) and _trades(m, s) and m.commission < 1,
         Text("小额散户", "Small retail"),
         Text(
             "资产少，有交易，户均佣金低于平均水平。",
@@ -206,11 +207,11 @@ TYPES = {
         ),
     ),
     "small_paying": Persona(
-        lambda m, s: (
-            _small(m, s) and _trades(m, s) and m.commission >= 0.8 / s and m.commission > 1.5 * m.wealth
-        ),
+        lambda m, s: _small(m, s) and _trades(m, s) and m.commission >= 1,
         Text("小额高佣客户", "Small, high commission"),
-        Text("资产少，但相对资产而言佣金高。", "Small accounts that pay much commission for their size."),
+        Text(
+            "资产少，但户均佣金不低于平均水平。", "Small accounts that pay at least the average commission."
+        ),
         Text(
             "提示交易成本和风险，检查费率是否合理，争取更多资产转入。",
             "Point out costs and risks, check that their rate is fair, and ask for more of their assets.",
@@ -237,7 +238,7 @@ TYPES = {
     "middle_active": Persona(
         lambda m, s: _middling(m, s) and _active(m, s),
         Text("中等资产活跃客户", "Mid-sized, active"),
-        Text("资产中等，交易比一般客户频繁。", "Middling accounts that trade more than most."),
+        Text("资产中等，交易多于平均水平。", "Middling accounts that trade more than the average."),
         Text(
             "提供好用的行情与交易工具，提示交易成本和风险，安排客户经理跟进其中的成长客户。",
             "Provide good quotes and trading tools, point out costs and risks, and have account managers "

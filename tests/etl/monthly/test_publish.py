@@ -1,7 +1,9 @@
 import pandas as pd
 import pytest
 import sqlalchemy as sa
+from alembic.operations import Operations
 
+from etl.monthly.publish import FIRST_COLUMNS
 from etl.report import Report
 from etl.store import Store
 from segmentation.describe.profiles import WHOLE_BOOK
@@ -43,6 +45,34 @@ def test_a_period_is_replaced_and_the_others_stay(antseg, ready, tmp_path, url):
     assert round(february["jjgx"].sum(), 2) == Report(Store(tmp_path)).table.loc[WHOLE_BOOK, "commission"]
     assert "金卡'); DROP TABLE x; --%s" in set(february["segment_name"])
     assert "khxm" not in rows
+
+
+def first_version_of_the_table(antseg, ready, tmp_path, url):
+    assert antseg("run", ready(), "--home", tmp_path, "--period", "2025-01", "--publish", url).code == 0
+    later = set(published(url)) - FIRST_COLUMNS
+    with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
+        for column in later:
+            connection.exec_driver_sql(f"ALTER TABLE antseg_segments DROP COLUMN {column}")
+
+
+def test_a_table_of_the_first_version_gains_the_status(antseg, ready, tmp_path, url):
+    first_version_of_the_table(antseg, ready, tmp_path, url)
+    frame = book().assign(closed=lambda frame: (frame.index < 3).astype(int))
+    assert antseg("run", ready(frame), "--home", tmp_path, "--period", "2025-02", "--publish", url).code == 0
+    counts = published(url).fillna({"status": ""}).value_counts(["period", "status"]).to_dict()
+    assert counts == {("2025-01", ""): 2000, ("2025-02", "open"): 1997, ("2025-02", "closed"): 3}
+
+
+def test_a_table_that_may_not_be_altered_gets_the_columns_that_it_has(antseg, ready, tmp_path, monkeypatch):
+    url = f"sqlite:///{tmp_path / 'crm.db'}"
+    first_version_of_the_table(antseg, ready, tmp_path, url)
+
+    def refuse(*arguments, **options):
+        raise sa.exc.ProgrammingError("ALTER TABLE", None, Exception("must be owner of table"))
+
+    monkeypatch.setattr(Operations, "add_column", refuse)
+    assert antseg("run", ready(), "--home", tmp_path, "--period", "2025-02", "--publish", url).code == 0
+    assert (set(published(url)), len(published(url))) == (FIRST_COLUMNS, 4000)
 
 
 @pytest.mark.large

@@ -5,7 +5,7 @@ from segmentation.describe.naming import name_segments
 from segmentation.describe.personas import TYPES
 from segmentation.describe.profiles import WHOLE_BOOK, profile
 from segmentation.results import with_assumed_results
-from tests.books import KINDS, book, customers
+from tests.books import KINDS, after_a_fall, book, customers
 
 
 def named(frame, earlier=None):
@@ -30,6 +30,15 @@ def test_a_name_is_dropped_when_its_figures_turn():
     _, after = named(frame.assign(ndyk=-frame["ndyk"].abs()), before)
     assert "losing" in after[1].name.en
     assert after[1].name != after[2].name
+    assert [after[n] for n in (2, 3, 4, 5)] == [before[n] for n in (2, 3, 4, 5)]
+
+
+def test_a_falling_market_turns_winners_into_those_ahead_of_it():
+    frame = planted([1, 2, 3, 4, 5])
+    _, before = named(frame)
+    _, after = named(after_a_fall(frame), before)
+    assert after[1].name.en == "Large, active, ahead of the market"
+    assert after[1].strategy == before[1].strategy
     assert [after[n] for n in (2, 3, 4, 5)] == [before[n] for n in (2, 3, 4, 5)]
 
 
