@@ -24,8 +24,22 @@ def positions(numbers: pd.Series, among: pd.Series) -> np.ndarray:
         found, rows = np.full(len(numbers), -1), np.flatnonzero(back >= 0)
         found[back[rows]] = rows
         return found
-    indices = pc.index_in(pa.array(numbers, pa.large_string()), pa.array(among, pa.large_string()))
-    return np.asarray(indices.fill_null(-1))
+    lists = [pa.array(texts, pa.large_string()) for texts in (numbers, among)]
+    if _are_figures(lists):  # as they usually are, and then matched several times as fast
+        wanted, known = (np.asarray(texts.cast(pa.int64())) for texts in lists)
+        if (known[1:] > known[:-1]).all():
+            return np.asarray(pd.Index(known).get_indexer(wanted))
+    return np.asarray(pc.index_in(*lists).fill_null(-1))
+
+
+def _are_figures(lists: list[pa.Array]) -> bool:
+    """Whether all are digits of one length, so that no two are the same integer."""
+    lengths = {length for texts in lists for length in pc.min_max(pc.binary_length(texts)).as_py().values()}
+    return (
+        len(lengths) == 1
+        and lengths.pop() in range(1, 19)
+        and all(pc.all(pc.ascii_is_decimal(texts), skip_nulls=False).as_py() for texts in lists)
+    )
 
 
 def places(month: pd.DataFrame) -> np.ndarray:

@@ -1,6 +1,7 @@
 import numpy as np
+import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from segmentation.describe import movement
@@ -53,3 +54,10 @@ def test_the_larger_part_of_a_split_keeps_the_number():
 def test_an_exchange_between_lasting_segments_is_neither_split_nor_merge():
     descents = movement.lineage(np.repeat([1, 1, 2, 2], 30), np.repeat([1, 2, 1, 2], 30))
     assert movement.splits(descents) == movement.merges(descents) == {}
+
+
+@given(*[st.lists(st.sampled_from(["01", "02", "10", "1", "001", "-1", "１", "a1", ""]), unique=True)] * 2)
+@example(["02", "03", "01"], ["01", "02", "10"])
+def test_customer_numbers_are_matched_as_text(numbers, among):
+    found = movement.positions(pd.Series(numbers, dtype=str), pd.Series(among, dtype=str))
+    assert found.tolist() == [among.index(number) if number in among else -1 for number in numbers]
