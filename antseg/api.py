@@ -97,6 +97,14 @@ def report(
     return Report(Store(home), period, run=run, filters=Filters(**chosen))
 
 
+def withdraw(period: str, home: Place = HOME, *, run: int | None = None) -> list[int]:
+    """Take a month, or only that one run of it, out of every report. Return the withdrawn runs' numbers."""
+    from etl.monthly import withdrawal
+    from etl.store import Store
+
+    return [gone.id for gone in withdrawal.withdraw(Store(home), period, run)]
+
+
 def score(
     file: Place, home: Place = HOME, *, out: Place | None = None, lang: Language = "zh"
 ) -> "pd.DataFrame":

@@ -62,7 +62,7 @@ def _cell(column: str, value: float) -> Text:
 
 
 def show_runs(store: Store) -> None:
-    if not store.runs():
+    if not store.runs(withdrawn=True):
         console.say(NO_RUNS.format(home=store.home))
         return
     keys = [key for key in RUN_COLUMNS if key != "source"]  # a path would not fit in 80 columns

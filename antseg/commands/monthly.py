@@ -1,4 +1,4 @@
-"""The monthly cycle's commands: run, runs, score and rename."""
+"""The monthly cycle's commands: run, runs, withdraw, score and rename."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -46,11 +46,15 @@ def run(
     Example: antseg run exports --period 2025-12
     """
     from antseg.summary import show_report
+    from dashboards.runs import newest_run, other_months
+    from etl.periods import parse_periods
+    from etl.store import Store
 
     console.speak(lang)
     chosen = options.segment_settings(
         parameters, segments=segments, preset=preset, method=method, metric=metric, seed=seed
     )
+    before = newest_run(Store(home))
     with console.progress() as step:
         month = api.run(
             source,
@@ -66,12 +70,13 @@ def run(
             **chosen.model_dump(exclude_unset=True),
         )
     show_report(month)
+    console.say(*other_months(month.store, parse_periods(period) if period else [month.run.period], before))
     console.say(*(console.WROTE.format(path=path) for path in (out, report) if path))
 
 
 @app.command()
 def runs(home: Home = DEFAULT_HOME) -> None:
-    """List the stored runs, superseded ones too.
+    """List the stored runs, superseded and withdrawn ones too.
 
     Example: antseg runs
     """
@@ -79,6 +84,27 @@ def runs(home: Home = DEFAULT_HOME) -> None:
     from etl.store import Store
 
     show_runs(Store(home))
+
+
+@app.command()
+def withdraw(
+    period: Annotated[str, typer.Argument(help='The month, as YYYY-MM, or "undated".')],
+    run: Annotated[
+        int | None, typer.Option(metavar="N", help="Only this run. The one before it is current again.")
+    ] = None,
+    home: Home = DEFAULT_HOME,
+    lang: Lang = None,
+) -> None:
+    """Take a month that was stored by mistake out of every report. Its runs stay on record.
+
+    Example: antseg withdraw 2025-12
+    """
+    from etl.monthly import withdrawal
+    from etl.store import Store
+
+    console.speak(lang)
+    store = Store(home)
+    console.say(withdrawal.outcome(store, withdrawal.withdraw(store, period, run)))
 
 
 @app.command()

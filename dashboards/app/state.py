@@ -79,6 +79,11 @@ def _report(store: Store, version: Hashable, period: str | None, filters: Filter
     return Report(store, period, filters=filters, rights=rights)
 
 
+@lru_cache(maxsize=8)
+def _has_runs(store: Store, version: Hashable) -> bool:
+    return bool(store.runs())
+
+
 def choose_view(store: Store, visitor: Visitor) -> View | None:
     """Draw the month and the filters, which are kept in the URL. None while there is no run.
 
@@ -86,7 +91,7 @@ def choose_view(store: Store, visitor: Visitor) -> View | None:
     would quietly show other customers instead.
     """
     version = store.version()
-    if not version or version[0][0] is None:
+    if not _has_runs(store, version):
         return None
     rights, filters = visitor.rights, Filters()
     latest = _report(store, version, None, filters, rights)

@@ -18,6 +18,8 @@ ACTIONS = {
     "run": Text("开始运行", "Started a run"),
     "run_stored": Text("运行完毕", "Run stored"),
     "run_failed": Text("运行失败或被停止", "Run failed or was stopped"),
+    "withdraw": Text("撤回运行", "Withdrew runs"),
+    "contacts": Text("记录回访", "Recorded calls"),
     "adopt": Text("采用试算", "Adopted a trial"),
     "edit": Text("修改客群", "Edited a segment"),
 }

@@ -10,7 +10,7 @@ from dashboards.app.access.visitors import Visitor
 from dashboards.app.downloads import buttons
 from dashboards.app.language import language
 from dashboards.app.state import View
-from dashboards.app.views import checks
+from dashboards.app.views import checks, withdrawal
 from dashboards.runs import RUN_COLUMNS, run_rows
 from etl.store import Store
 from segmentation.text import Text
@@ -30,6 +30,7 @@ ENTRIES_SHOWN = 200
 def show(view: View) -> None:
     report = view.unfiltered
     parts.heading(TITLE, view.whole_scope)
+    withdrawal.tell()
     offered = {
         name: title for name, title in SECTIONS.items() if view.visitor.is_analyst or name in FOR_VIEWERS
     }
@@ -48,6 +49,8 @@ def show(view: View) -> None:
             checks.show(report)
         elif section == "runs":
             _runs(report.store)
+            if view.visitor.is_analyst:
+                withdrawal.offer(report.store, view.visitor)
         else:
             _activity(report.store.home)
 
@@ -56,7 +59,11 @@ def first_run(store: Store, visitor: Visitor) -> None:
     from dashboards.app.views import new_run
 
     parts.heading(TITLE, Text("第一次运行", "The first run"))
+    withdrawal.tell()
     new_run.show(store, visitor)
+    if store.runs(withdrawn=True):
+        _runs(store)
+        _activity(store.home)
 
 
 def _runs(store: Store) -> None:
