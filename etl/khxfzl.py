@@ -79,6 +79,9 @@ class Khxfzl:
     checks: list[Check]
     source: str  # fit to show: never with a password
     history: History | None = None  # only from ledgers, in a run that stores them
+    listed_flags: tuple[
+        set[str], ...
+    ] = ()  # the FLAGS that each of the source's customer lists has a column for
 
 
 def with_flags(table: "pd.DataFrame", customers: "pd.DataFrame") -> "pd.DataFrame":

@@ -13,6 +13,8 @@ from etl.ledger.months.sums import WindowSums
 from etl.ledger.months.window_rows import WindowRows
 from segmentation.text import Text, UserError
 
+FLAG_OF = {"mdr": "mdr", "xhrq": "closed", "khzt": "closed"}
+
 LOOKALIKES = Text(
     "无法确定客户号 {short} 与 {long} 是否为同一客户（共 {count} 组{where}），前导零可能已被 Excel 去掉。"
     "请把客户号作为文本重新导出；"
@@ -98,7 +100,8 @@ def build_khxfzl(rows: WindowRows, listed: CustomerList, source: str, read: Coll
     ]
     customers = sums.customers().to_pandas(date_as_object=False)
     history = history_of(rows) if rows.shelf.book.writable else None
-    return Khxfzl(customers, rows.window, rows.settings.ledger.commission, checks, source, history)
+    flags = tuple({FLAG_OF[c] for c in part.positions if c in FLAG_OF} for part in listed.parts)
+    return Khxfzl(customers, rows.window, rows.settings.ledger.commission, checks, source, history, flags)
 
 
 def _check_zeros(rows: WindowRows, listed: CustomerList, lookalikes: Sequence[dict]) -> None:

@@ -32,12 +32,12 @@ LOST_EARLIER = Text(
 )
 KEPT = {
     "mdr": Text(
-        "数据源没有标出免打扰的客户，沿用已保存月份中的 {count:,} 位。",
-        "The source marks nobody do-not-contact, so the {count:,} whom stored months marked stay so.",
+        "数据源缺少免打扰标志，沿用已保存月份中的 {count:,} 位。",
+        "The source lacks do-not-contact marks, so the {count:,} whom stored months marked stay so.",
     ),
     "closed": Text(
-        "数据源没有标出已销户的客户，沿用已保存月份中的 {count:,} 位。",
-        "The source marks no account as closed, so the {count:,} that stored months marked stay so.",
+        "数据源缺少销户标志，沿用已保存月份中的 {count:,} 位。",
+        "The source lacks marks of closed accounts, so the {count:,} that stored months marked stay so.",
     ),
 }
 
@@ -53,15 +53,17 @@ def continued(khxfzl: Khxfzl, store: Store, period: str) -> Khxfzl:
     if nearest := [*earlier, *same, *later]:
         is_compared = bool(earlier) and period != UNDATED
         khxfzl = _with_zeros(khxfzl, store, nearest[0], is_compared)
-    if khxfzl.window is None or not _has_customer_list(khxfzl.customers):
-        for flag in FLAGS:
+    for flag in FLAGS:
+        if _may_lack(khxfzl, flag):
             khxfzl = _with_flag(khxfzl, flag, store, sorted([*earlier, *same], key=_recency, reverse=True))
     return khxfzl
 
 
-def _has_customer_list(customers: pd.DataFrame) -> bool:
-    """Ledgers with one say for themselves who is flagged, even if nobody is."""
-    return any(customers[column].ne("").any() for column in ("khzl", "khxm", "yyb", "khjl"))
+def _may_lack(khxfzl: Khxfzl, flag: str) -> bool:
+    """Lists that have the column speak for themselves, even if they flag nobody. Other sources may not."""
+    if khxfzl.listed_flags:
+        return not all(flag in flags for flags in khxfzl.listed_flags)
+    return not khxfzl.customers[flag].any()
 
 
 def _recency(run: Run) -> tuple[str, int]:
@@ -110,10 +112,8 @@ def _by_value(numbers: pd.Series, name: str) -> pd.DataFrame:
 
 
 def _with_flag(khxfzl: Khxfzl, flag: str, store: Store, runs: list[Run]) -> Khxfzl:
-    """A source that flags nobody may lack the column. The latest month that knew a customer decides."""
+    """The latest month that knew a customer decides."""
     customers = khxfzl.customers
-    if customers[flag].any():
-        return khxfzl
     flagged, undecided = np.zeros(len(customers), bool), np.ones(len(customers), bool)
     for run in runs:
         marks = store.customers(run, [flag])[flag].to_numpy()
@@ -121,11 +121,13 @@ def _with_flag(khxfzl: Khxfzl, flag: str, store: Store, runs: list[Run]) -> Khxf
             rows = positions(customers["khh"], store.customers(run, ["khh"])["khh"])
             flagged |= undecided & (rows >= 0) & marks[rows]
             undecided &= rows < 0
-    if not flagged.any():
+    if not (kept := int((flagged & ~customers[flag]).sum())):
         return khxfzl
     title = Text("不回访的客户", "Customers not to call")
-    summary = KEPT[flag].format(count=int(flagged.sum()))
-    return _noted(khxfzl, customers.assign(**{flag: flagged}), f"{flag}_kept", title, summary)
+    summary = KEPT[flag].format(count=kept)
+    return _noted(
+        khxfzl, customers.assign(**{flag: flagged | customers[flag]}), f"{flag}_kept", title, summary
+    )
 
 
 def _noted(khxfzl: Khxfzl, customers: pd.DataFrame, name: str, title: Text, summary: Text) -> Khxfzl:

@@ -1,5 +1,6 @@
 """A month follows on from the stored ones: the same customers, and the same people left in peace."""
 
+import shutil
 from types import SimpleNamespace
 
 import pandas as pd
@@ -7,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from etl.khxfzl import Khxfzl, Window
+from etl.khxfzl import Khxfzl
 from etl.monthly.continuity import continued
+from etl.monthly.run import run_months
 from etl.periods import UNDATED
 from segmentation.text import UserError
 
@@ -20,11 +22,11 @@ def customers(numbers, **flags):
     )
 
 
-def following(stored, new, period="2025-06", window=None):
+def following(stored, new, period="2025-06", lists=()):
     """`stored` has the customers of each month, all from ready files."""
     runs = {month: SimpleNamespace(period=month, id=0, window=None) for month in stored}
     store = SimpleNamespace(months=lambda: runs, customers=lambda run, columns: stored[run.period][columns])
-    return continued(Khxfzl(new, window, None, [], "new.csv"), store, period)
+    return continued(Khxfzl(new, None, None, [], "new.csv", listed_flags=lists), store, period)
 
 
 @pytest.mark.parametrize(
@@ -89,9 +91,30 @@ def test_a_file_with_flags_decides_for_itself():
     assert month["mdr"].tolist() == [False, True]
 
 
-@pytest.mark.parametrize(("name", "kept"), [("", True), ("张三", False)])
-def test_ledgers_keep_the_flags_only_when_their_customer_list_is_missing(name, kept):
-    ledgers = customers("1").assign(khzl="", khxm=name, yyb="", khjl="")
-    window = Window(opening="2024-06-30", closing="2025-06-30")
-    month = following({"2025-05": customers("1", mdr="1")}, ledgers, window=window)
+@pytest.mark.parametrize(
+    ("lists", "kept"), [((), True), (({"mdr"},), False), (({"closed"},), True), (({"mdr"}, set()), True)]
+)
+def test_ledgers_keep_the_flags_unless_every_customer_list_has_their_column(lists, kept):
+    month = following({"2025-05": customers("1", mdr="1")}, customers("1"), lists=lists)
     assert month.customers["mdr"].tolist() == [kept]
+
+
+@pytest.mark.large
+@pytest.mark.parametrize(("column", "flag", "cleared"), [("mdr", "mdr", "0"), ("xhrq", "closed", "")])
+def test_a_list_without_a_flags_column_keeps_the_stored_flags(store, branch, tmp_path, column, flag, cleared):
+    def flagged(change):
+        if change:
+            change(people).to_csv(source / "khjbzl.csv", index=False)
+        else:
+            (source / "khjbzl.csv").unlink()
+        month = store.customers(run_months(str(source), store)[-1])
+        return month["khh"][month[flag] & month["khh"].isin(stored["khh"])].tolist()
+
+    source = shutil.copytree(branch, tmp_path / "exports")
+    people = pd.read_csv(source / "khjbzl.csv", dtype=str)
+    stored = store.customers(store.months()["2025-12"])
+    known = stored.query(flag)["khh"].tolist()
+    assert known
+    assert flagged(lambda people: people.drop(columns=column)) == known
+    assert flagged(None) == known  # the stored list, which lacks the column too
+    assert flagged(lambda people: people.assign(**{column: cleared})) == []
