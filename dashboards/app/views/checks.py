@@ -11,7 +11,7 @@ def show(report: Report) -> None:
     parts.paragraph(notes.coverage(report.run))
     if not report.checks:
         parts.notice(Text("这次运行没有可以对账的流水。", "This run has no journals to reconcile."))
-    for check in sorted(report.checks, key=lambda check: check.status == "ok"):
+    for check in sorted(report.checks, key=lambda check: (check.name != "months", check.status == "ok")):
         with parts.card(check.title, key=check.name):
             parts.notice(check.summary, tone="good" if check.status == "ok" else "attention")
             if check.rows:

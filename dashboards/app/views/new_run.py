@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -17,11 +17,13 @@ from dashboards.app.jobs import Job, follow
 from dashboards.app.language import say, tr
 from dashboards.app.state import show_month
 from dashboards.app.views import checks, mapping
+from dashboards.app.views.mapping.advice import for_the_form
+from dashboards.runs import newest_run, other_months
 from etl.ledger.schema import JOURNALS
 from etl.ledger.setup.inspection import Findings, inspect_source
 from etl.monthly.preview import book_in
 from etl.monthly.run import READING, run_months
-from etl.periods import parse_period, period_label
+from etl.periods import parse_period, period_label, refuse_the_future
 from etl.report import Report
 from etl.settings import load_settings
 from etl.store import Run, Store
@@ -34,6 +36,26 @@ KINDS = {
 }
 
 FAILED = Text("您在 {started} 开始的运行没有完成：", "The run that you started at {started} failed:")
+FIRST_FILES = Text(
+    "需要期初、期末两天的 khzj 和 tgk，以及其间的 zjbd、khqsfy、wtsbk；以后每月只需当月的文件。",
+    "khzj and tgk for the opening and the closing day, with zjbd, khqsfy and wtsbk between them. "
+    "After that, each month's own files are enough.",
+)
+LATER_FILES = Text(
+    "已保存到 {day}。只需此后的 zjbd、khqsfy、wtsbk，以及月末的 khzj、tgk；有 khjbzl、zqbd、hl 也请一并上传。"
+    "更正某个月，只需上传更正后的文件。",
+    "Everything up to {day} is stored, so this month's files alone are enough: zjbd, khqsfy and wtsbk, with "
+    "khzj and tgk for its end, and khjbzl, zqbd and hl if you have them. To correct a month, upload the "
+    "corrected files.",
+)
+OTHER_FORMS = Text(
+    "也可以是一个 zip（可含子文件夹）、一个含这些表的工作簿，或一个现成的客户细分资料文件。",
+    "A zip, with any subfolders, will do too, or one workbook of these tables, or one ready khxfzl file.",
+)
+FUTURE = Text(
+    "{period} 还没有到。请检查月份、快照的日期和服务器的时钟。",
+    "{period} is in the future. Check the month, the snapshots' dates and the server's clock.",
+)
 WINDOW_CHOICES = ("closing", "opening", "backfill")
 
 
@@ -43,6 +65,7 @@ class Source:
 
     name: str = ""
     files: Sequence[uploads.File] = ()
+    window: dict[str, Any] = field(default_factory=dict)  # what is inspected; by default the latest
 
     def opened(self, home: Path, stack: ExitStack) -> str:
         return stack.enter_context(uploads.saved(home, self.files)) if self.files else self.name
@@ -54,16 +77,23 @@ def show(store: Store, visitor: Visitor) -> None:
         _finished(store, visitor, started_here)
         return
     with parts.card(Text("1　选择数据", "1  Choose the data")):
-        _choose_source(home)
+        _choose_source(store)
         source, inspection = st.session_state.get("source", (None, None))
-        inspected = inspection is not None and follow(inspection, "inspection")
-    if inspected:
-        findings = inspection.result
+        if inspection and inspection.running:
+            follow(inspection, "inspection")
+            inspection = None
+        elif inspection and inspection.problems:
+            parts.notice(*map(for_the_form, inspection.problems), tone="error")
+        if inspection and (inspection.problems or inspection.result.ready) and mapping.confirm_reading(home):
+            _remapped(home, visitor, source)
+    if inspection and not inspection.problems:
+        findings, tried = inspection.result, st.session_state.get("tried")
+        if started_here and not started_here.running and tried not in (None, source.window):
+            _inspect(home, replace(source, window=tried))  # so that the form has what that window lacks
         if not findings.ready:
             with parts.card(Text("2　确认表、列和代码", "2  Confirm the tables, columns and codes")):
                 if mapping.confirm(findings, home):
-                    activity.record(home, visitor.email, "mapping", source.name)
-                    _inspect(home, source, findings.window and findings.window.period)
+                    _remapped(home, visitor, source)
         if not findings.open_questions:
             step = (
                 Text("2　运行", "2  Run")
@@ -73,6 +103,11 @@ def show(store: Store, visitor: Visitor) -> None:
             with parts.card(step):
                 _start(store, visitor, source, findings)
     _news(home, visitor)
+
+
+def _remapped(home: Path, visitor: Visitor, source: Source) -> None:
+    activity.record(home, visitor.email, "mapping", source.name)
+    _inspect(home, source)
 
 
 def _news(home: Path, visitor: Visitor) -> None:
@@ -85,7 +120,9 @@ def _news(home: Path, visitor: Visitor) -> None:
     if own is not None and own is going_on:
         return
     if failure := runs.failure(home, visitor.email):
-        parts.notice(FAILED.format(started=failure.started), *failure.problems, tone="error")
+        parts.notice(
+            FAILED.format(started=failure.started), *map(for_the_form, failure.problems), tone="error"
+        )
     elif own and own.problems:
         parts.notice(*own.problems)
     elif own:
@@ -103,7 +140,9 @@ def _wait_for(job: Job) -> None:
     parts.notice(runs.BUSY)
 
 
-def _choose_source(home: Path) -> None:
+def _choose_source(store: Store) -> None:
+    home = store.home
+
     def forget() -> None:
         st.session_state.pop("source", None)
         st.session_state.pop("run", None)
@@ -117,13 +156,8 @@ def _choose_source(home: Path) -> None:
             key=f"tables_{st.session_state.get('uploads_used', 0)}",
             label_visibility="collapsed",
         )
-        needed = Text(
-            "需要期初、期末两天的 khzj 和 tgk，以及其间的 zjbd、khqsfy、wtsbk；"
-            "也可以是一个含这些表的工作簿，或一个现成的客户细分资料文件。",
-            "khzj and tgk for the opening and the closing day, with zjbd, khqsfy and wtsbk between them; "
-            "or one workbook that has these; or one ready khxfzl file.",
-        )
-        parts.note(needed, uploads.LIMITS)
+        stored = max((run.window.closing for run in store.runs() if run.history and run.window), default=None)
+        parts.note(LATER_FILES.format(day=stored) if stored else FIRST_FILES, OTHER_FORMS, uploads.LIMITS)
         if st.button(tr("读取", "Read them"), type="primary", disabled=not files, key="read_files"):
             _inspect(home, Source(files=files))
     elif names := {name: name for name in load_settings(home).sources}:
@@ -140,11 +174,17 @@ def _choose_source(home: Path) -> None:
         )
 
 
-def _inspect(home: Path, source: Source, period: str | None = None) -> None:
+def _inspect(home: Path, source: Source) -> None:
     if earlier := st.session_state.get("source"):
         earlier[1].stop()
     with ExitStack() as files:
-        call = partial(inspect_source, source.opened(home, files), load_settings(home), period, book_in(home))
+        call = partial(
+            inspect_source,
+            source.opened(home, files),
+            load_settings(home),
+            book=book_in(home),
+            **source.window,
+        )
         st.session_state["source"] = source, Job(call, READING, files.pop_all())
     st.session_state.pop("run", None)
     st.rerun()
@@ -167,12 +207,14 @@ def _start(store: Store, visitor: Visitor, source: Source, findings: Findings) -
             "There is already a run for {months}. The new one supersedes it; the old one stays on record.",
         )
         parts.note(again.format(months="..".join(dict.fromkeys([stored[0], stored[-1]]))))
-    # What was checked is one window, with every journal. Another may be free of its problems.
-    inspected = (
-        findings.window.period if findings.window else f"{max(findings.snapshots, default=date.min):%Y-%m}"
-    )
-    other_month = period is not None and not findings.ready and period[-7:] != inspected
-    doomed = bool(findings.problems) and not (other_month or choice.get("opening") or choice.get("journals"))
+    try:
+        refuse_the_future(period and period[-7:])
+    except UserError:
+        parts.notice(FUTURE.format(period=period[-7:]), tone="error")
+        period = None
+    # What was checked is one window. Another may be free of its problems.
+    is_other = period is not None and not findings.ready and _differs(choice, source, findings)
+    doomed = bool(findings.problems) and not is_other
     if doomed:
         parts.note(
             Text("上面的问题解决之前不能运行。", "The run cannot start until the problem above is mended.")
@@ -186,12 +228,25 @@ def _start(store: Store, visitor: Visitor, source: Source, findings: Findings) -
                 location = source.opened(store.home, files)
                 call = partial(run_months, location, Store(store.home), refit=refit, **choice)
                 about = " ".join(filter(None, [period, source.name, "refit" if refit else ""]))
+                st.session_state["tried"] = choice if is_other else None
+                st.session_state["run_before"] = newest_run(store)
                 st.session_state["run"] = runs.start(store.home, visitor.email, about, call, files)
             st.rerun()
-        if other_month and st.button(
-            tr("先检查这个月的代码", "Check this month's codes first"), key="recheck"
-        ):
-            _inspect(store.home, source, period[-7:])
+        if is_other and st.button(tr("先检查这个区间", "Check this window first"), key="recheck"):
+            _inspect(store.home, replace(source, window=choice))
+
+
+def _differs(choice: dict[str, Any], source: Source, findings: Findings) -> bool:
+    closing = _default_closing(findings)
+    latest = {"period": f"{closing:%Y-%m}", "opening": None, "closing": closing, "journals": None}
+    return choice != (source.window or latest)
+
+
+def _default_closing(findings: Findings) -> date:
+    """The source's latest. The book may have later ones, as when an earlier month is corrected."""
+    return max(
+        day for day in findings.snapshots if day <= max(findings.closing or date.max, findings.snapshots[1])
+    )
 
 
 def _month_of_file() -> dict[str, Any]:
@@ -224,6 +279,7 @@ def _window(findings: Findings) -> dict[str, Any]:
             tr("期末快照", "Closing snapshot"),
             {day: str(day) for day in days[:-1]},
             "closing",
+            _default_closing(findings),
         )
     with first:
         earlier: dict[date | None, str] = {None: tr("一年前（自动）", "A year before (automatic)")}
@@ -246,7 +302,7 @@ def _window(findings: Findings) -> dict[str, Any]:
             wrap=True,
             key=f"journals_{table.table}",
         )
-        for place, table in zip(st.columns(len(tables)), tables, strict=True)
+        for place, table in zip(st.columns(len(tables)) if tables else [], tables, strict=True)
     ]
     journals = [name for table, own in zip(tables, chosen, strict=True) for name in own or table.names]
     window = (
@@ -278,6 +334,9 @@ def _finished(store: Store, visitor: Visitor, job: Job) -> None:
         show_month(run.period)
         st.rerun()
     parts.notice(_stored(run), tone="good")
+    asked = [own.period for own in job.result]
+    if others := other_months(store, asked, st.session_state["run_before"]):
+        parts.notice(*others, tone="attention")
     with st.container(horizontal=True):
         leaving = st.button(tr("查看总览", "See the overview"), type="primary", key="see_overview")
         if st.button(tr("再运行一个月", "Run another month"), key="run_another") or leaving:

@@ -1,7 +1,7 @@
 """The commented settings file that `antseg init` writes, and what it tells the user."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -9,10 +9,20 @@ from etl.files.atomic import NOT_WRITTEN
 from etl.files.problems import shown
 from etl.ledger.checks.codes import ORDER_CLASSES, SUMMARY_CLASSES, Code, quoted
 from etl.ledger.glossary import YUAN
-from etl.ledger.setup.inspection import Findings, TableFinding
+from etl.ledger.setup.inspection import ColumnFinding, Findings, TableFinding
+from etl.ledger.setup.series import Series, own_names
 from etl.ledger.sources.questions import ColumnQuestion
+from etl.ledger.vocabulary import usual_currency
 from etl.locations import fit_to_save
-from etl.settings import IGNORE, UNANSWERED, Settings, load_settings, save_settings, settings_text
+from etl.settings import (
+    IGNORE,
+    UNANSWERED,
+    Settings,
+    load_settings,
+    save_settings,
+    settings_text,
+    update_settings,
+)
 from segmentation.text import Language, Text, UserError, same
 
 OURS = "#: "  # marks the comments that the next `antseg init` writes afresh
@@ -24,12 +34,14 @@ INTRODUCTION = Text(
 # 要改动其中一项，请先去掉行首的 #: 再修改。
 
 # memory = "2GB"  # 读取明细账最多使用的内存，超出部分暂存到磁盘
+# encoding = "gb18030"  # 文本和 DBF 文件的编码；不写则自动识别
 """,
     """# Settings for antseg. Fill in each "?", then run antseg init again to check.
 # Lines that start with #: are what antseg init found, and it writes them afresh each time.
 # To change one, first remove its #: mark.
 
 # memory = "2GB"  # the most that reading the ledgers may use; the rest spills to disk
+# encoding = "gb18030"  # of text and DBF files, where antseg cannot tell
 """,
 )
 SOURCES = Text(
@@ -49,24 +61,54 @@ LEDGER = {
         Text("把较短的客户号补零到这个位数", "pad shorter customer numbers with zeros to this length"),
     ),
     "date_order": ('"ymd"', Text('年份写在最后时用 "dmy" 或 "mdy"', '"dmy" or "mdy" if the year comes last')),
+    "allow_gaps": (
+        "false",
+        Text(
+            "true：各表显示数据有缺漏时也继续", "true: go on when the tables show that part of one is missing"
+        ),
+    ),
+    "unlinked_reversals": (
+        "false",
+        Text("true：正负号相反的存取都算冲正", "true: take any transfer with the wrong sign for a reversal"),
+    ),
     "database_schema": (
         '"name"',
         Text("表不在默认模式中时填写", "if the tables are not in the default schema"),
     ),
 }
 TABLES = Text(
-    "左边是 antseg 的表名，右边是贵公司的表名（不含日期）。", "Our name = the firm's name, without its date."
+    '左边是 antseg 的表名，右边是贵公司的表名（不含日期）。有几个名称时写成 ["甲", "乙"]；'
+    "一个名称也可以写给几张表。",
+    "Our name = the firm's, without its date. "
+    'Several are written ["a", "b"], and one may serve several tables.',
 )
+ASKED = Text("{name} 是什么表？{guess}它的列：{headers}", "What is {name}? {guess}Its columns: {headers}")
+GUESS = Text("像是 {table}。", "It looks like {table}. ")
+PERHAPS = Text("；可能是 {names}", "; perhaps {names}")
+DOUBTFUL = Text(
+    "{name} 因名称相近而被当作 {tables} 读取。若不是，请在 [tables] 下把它写给所属的表，或写入 ignore。",
+    "{name} is read as {tables}, because of its name. If it is not that, give it to its own table under "
+    "[tables], or to ignore.",
+)
+WAYS = Text("；填写 {ways} 中的一种即可，其余不用改", "; fill in one of {ways}, and leave the rest")
 OPTIONAL = Text("（没有也可以）", " (can be done without)")
 NOT_FOUND = Text("未找到", "not found")
+STORED = Text("本次没有，沿用已保存的月份", "none here; the stored months have it")
 IF_NONE = Text('；确实没有请写 ""', '; put "" if there is none')
-IGNORED = Text("不需要读取的文件或表", "files or tables that are not to be read")
+IGNORED = Text(
+    "上面问到的名称，不写给任何一张表的都写在这里，如 {names}",
+    "of the names asked about above, those that you give to no table, as in {names}",
+)
+ALSO_IGNORED = Text(
+    '上面问到的名称，不写给任何一张表的，请写在 ignore 中 "?" 的位置。',
+    'Of the names asked about above, put those that you give to no table in place of the "?" in ignore.',
+)
 HEADERS = Text(
     '左边是不认识的列，右边写它是 antseg 的哪一列；与数字无关的写 "ignore"。',
     'A header that antseg does not know = which of our columns it is, or "ignore".',
 )
 UNITS = Text("1 单位的数量是多少股或多少张。", "Shares or bonds in one unit of quantity.")
-MOST_FILES = 20
+MOST_FILES = 200
 CURRENCIES = Text('贵公司的币种代码，如 "0" = "RMB"。', """The firm's currency codes, such as "0" = "RMB".""")
 RATES = Text(
     "1 单位外币折合的人民币元数。这里写的优先于 hl 表。",
@@ -97,6 +139,12 @@ def write_settings(home: Path, source: str, findings: Findings, lang: Language) 
     except OSError as error:
         raise UserError(NOT_WRITTEN.format(path=home, reason=error.strerror)) from None
     save_settings(home, "\n".join(lines))
+    if IGNORE in settings.tables:  # a key stands once, so a further question goes into the user's own list
+        ignored = own_names(settings, IGNORE)
+        wanted = [name for name in ignored if name != UNANSWERED]
+        wanted += [UNANSWERED] * any(series.is_asked for series in findings.series)
+        if wanted != ignored:
+            update_settings(home, {"tables": {IGNORE: wanted}})
 
 
 def _note(text: Text) -> Text:
@@ -127,44 +175,35 @@ def _sections(source: str, findings: Findings, settings: Settings) -> Iterator[t
         ],
     )
 
-    asked = {table for question in findings.file_questions for table in question.candidates}
-    tables = [_note(TABLES)]
-    tables += [_table_line(t, t.table in asked) for t in findings.tables if t.table not in settings.tables]
-    tables += [_note(question.text) for question in findings.file_questions[:MOST_FILES]]
-    if findings.file_questions and IGNORE not in settings.tables:
-        names = ", ".join(quoted(question.series) for question in findings.file_questions)
-        tables.append(_entry(IGNORE, f"[{names}]", IGNORED))
-    if findings.unrecognised:
-        tables.append(_note(Text("未能识别：", "Not recognised: ") + same(_few(findings.unrecognised, 60))))
-    yield "tables", tables
+    yield "tables", _table_lines(findings, settings)
     for table in findings.tables:
         own = settings.columns.get(table.table, {})
         if table.headers:
             headers = _note(Text("表头：", "Headers: ") + same(_few(table.headers, 100)))
-            columns = [
-                _entry(c.column, c.header and quoted(c.header), c.meaning, c.needed)
-                for c in table.columns
-                if c.column not in own
-            ]
+            columns = [_column_line(column) for column in table.columns if column.column not in own]
             yield f"columns.{table.table}", [headers, *columns]
         if unknown := [question for question in findings.column_questions if question.table == table.table]:
             yield f"headers.{table.table}", [_note(HEADERS), *map(_header_line, unknown)]
 
     yield "summaries", [_note(SUMMARY_CLASSES), *_code_lines(findings.summaries, set(settings.summaries))]
     yield "order_kinds", [_note(ORDER_CLASSES), *_code_lines(findings.order_kinds, set(settings.order_kinds))]
-    yield "currencies", [_note(CURRENCIES)]
+    codes = [c for c, name in findings.currency_codes.items() if not usual_currency(name)]
+    yield "currencies", [_note(CURRENCIES), *_examples(codes, settings.currencies)]
     yield "rates", [_note(RATES), *_code_lines(findings.currencies, {YUAN, *settings.rates})]
     if findings.units:
         yield (
             "units",
             [_note(UNITS), *_code_lines([c for c in findings.units if not c.meaning], set(settings.units))],
         )
-    channels = [code for code in findings.channels if code not in settings.channels]
+    yield "channels", [_note(CHANNELS), *_examples(findings.channels, settings.channels)]
     yield (
-        "channels",
-        [_note(CHANNELS), *(_note(same(f"{quoted(code)} = {quoted(code)}")) for code in channels)],
+        "customer_types",
+        [_note(CUSTOMER_TYPES), *_examples(findings.customer_types, settings.customer_types)],
     )
-    yield "customer_types", [_note(CUSTOMER_TYPES)]
+
+
+def _examples(codes: list[str], chosen: Collection[str]) -> list[Text]:
+    return [_note(same(f"{quoted(code)} = {quoted(code)}")) for code in codes if code not in chosen]
 
 
 def _source_line(source: str, settings: Settings) -> list[Text]:
@@ -182,10 +221,56 @@ def _header_line(question: ColumnQuestion) -> Text:
     )
 
 
-def _table_line(table: TableFinding, is_asked: bool) -> Text:
-    found = same(_few(table.names, 4)) if table.names else NOT_FOUND + (IF_NONE if is_asked else same(""))
-    value = quoted(table.table) if table.names else None
-    return _entry(table.table, value, table.meaning + Text("：", ": ") + found, table.required or is_asked)
+def _table_lines(findings: Findings, settings: Settings) -> list[Text]:
+    asked = [series for series in findings.series if series.is_asked][:MOST_FILES]
+    lines = [
+        _note(line) for line in [TABLES, *map(_about, asked), *_doubts(findings), *_unread(findings, 60)]
+    ]
+    lines += [_table_line(table, findings) for table in findings.tables if table.table not in settings.tables]
+    if asked and IGNORE in settings.tables:
+        lines.append(_note(ALSO_IGNORED))
+    elif asked:
+        unlike = [series.name for series in asked if not series.suggestion] or [asked[0].name]
+        lines.append(_entry(IGNORE, None, IGNORED.format(names=_listed(unlike))))
+    return lines
+
+
+def _about(series: Series) -> Text:
+    guess = GUESS.format(table=series.suggestion) if series.suggestion else ""
+    return ASKED.format(name=quoted(series.name), guess=guess, headers=_few(series.headers, 12) or "-")
+
+
+def _doubts(findings: Findings) -> list[Text]:
+    doubtful = [series for series in findings.series if series.is_doubtful]
+    return [DOUBTFUL.format(name=quoted(series.name), tables=", ".join(series.tables)) for series in doubtful]
+
+
+def _unread(findings: Findings, most: int) -> list[Text]:
+    return [same(f"{_few(names, most)} — ") + why for why, names in findings.unread]
+
+
+def _table_line(table: TableFinding, findings: Findings) -> Text:
+    about = table.meaning + Text("：", ": ") + _where(table, 4)
+    if names := [series.name for series in findings.series if table.table in series.tables]:
+        return _entry(table.table, quoted(names[0]) if len(names) == 1 else _listed(names), about)
+    if likely := [quoted(series.name) for series in findings.series if series.suggestion == table.table]:
+        about += PERHAPS.format(names=", ".join(likely))
+    may_be_none = table.table in findings.maybe_absent and not table.stored
+    about += IF_NONE if may_be_none else same("")
+    return _entry(table.table, None, about, table.missing or may_be_none or bool(likely))
+
+
+def _where(table: TableFinding, most: int) -> Text:
+    return same(_few(table.names, most)) if table.names else STORED if table.stored else NOT_FOUND
+
+
+def _column_line(column: ColumnFinding) -> Text:
+    about = column.meaning + (WAYS.format(ways=column.ways) if column.ways else same(""))
+    return _entry(column.column, column.header and quoted(column.header), about, column.needed)
+
+
+def _listed(names: list[str]) -> str:
+    return f"[{', '.join(map(quoted, names))}]"
 
 
 def _code_lines(codes: list[Code], chosen: set[str]) -> list[Text]:
@@ -202,10 +287,7 @@ def _few(names: list[str], most: int) -> str:
 
 def summary(findings: Findings, path: Path) -> list[Text]:
     lines = [
-        same(f"{table.table:8}")
-        + table.meaning
-        + Text("：", ": ")
-        + (same(_few(table.names, 3)) if table.names else NOT_FOUND)
+        same(f"{table.table:8}") + table.meaning + Text("：", ": ") + _where(table, 3)
         for table in findings.tables
     ]
     if findings.ready:
@@ -224,17 +306,9 @@ def summary(findings: Findings, path: Path) -> list[Text]:
                 f"{window.closing}.",
             )
         )
-    questions = [q.text for q in findings.file_questions[:MOST_FILES]] + [
-        q.text for q in findings.column_questions
-    ]
-    if findings.unrecognised and not findings.file_questions:
-        unread = Text("不会读取：{names}", "Not read: {names}")
-        lines.append(unread.format(names=_few(findings.unrecognised, 6)))
-    lines += [
-        *findings.problems,
-        *questions,
-        Text(f"已写入 {path}。", f"Wrote {path}."),
-    ]
+    lines += [*_unread(findings, 6), *_doubts(findings), *findings.problems]
+    lines += [question.text for question in findings.column_questions]
+    lines.append(Text(f"已写入 {path}。", f"Wrote {path}."))
     if findings.open_questions:
         lines.append(
             Text(

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 from contextlib import suppress
 from functools import partial
 
@@ -14,13 +15,15 @@ from hypothesis import strategies as some
 from dashboards.app import runs, uploads
 from dashboards.app.access import activity
 from dashboards.app.jobs import DIED, STOPPED, Job
-from dashboards.app.views.mapping import without_date
+from dashboards.app.views import mapping
+from etl.monthly.run import run_months
 from etl.report import Report
-from etl.settings import load_settings, update_settings
+from etl.settings import LedgerSettings, load_settings, update_settings
 from etl.store import Store
 from segmentation.text import UserError
-from tests.dashboards.app.accounts import ANALYST, COLLEAGUE, allow
+from tests.dashboards.app.accounts import ANALYST, COLLEAGUE, VIEWER, allow
 from tests.dashboards.app.screen import Screen
+from tests.etl.ledger.branches import GOLDEN, MONEY, golden_tables
 
 pytestmark = pytest.mark.large  # the pages need stored months
 
@@ -45,6 +48,130 @@ def run(screen):
     return screen.click("start").wait(screen.app.session_state["run"])
 
 
+def save(screen, answers):
+    for key, value in answers.items():
+        screen.widget(key).set_value(value)
+    return inspected(screen.click("save_mapping"))
+
+
+def as_files(tables, encoding="utf-8"):
+    return {f"{name}.csv": table.to_csv(index=False).encode(encoding) for name, table in tables.items()}
+
+
+def month_of(ledgers, month):
+    return {path.name: path.read_bytes() for path in ledgers.glob(f"*{month}*")}
+
+
+def test_the_form_settles_columns_units_codes_and_the_reading(tmp_path):
+    tables = golden_tables()
+    for name, table in tables.items():
+        if name.startswith("tgk"):
+            table = table.assign(
+                shuliang=table.pop("zqsl").astype(float) / 2, jiage=table.pop("zxj"), jydw="双"
+            )
+        tables[name] = table.replace({"bz": {"RMB": "本"}})
+    cash = tables["zjbd2004"]
+    amounts = cash.pop("fsje").astype(float)
+    tables["zjbd2004"] = cash.assign(jin=amounts.clip(lower=0), chu=(-amounts).clip(lower=0))
+    tables["hl"] = tables["hl"].query("bz != '本'")
+    screen = upload(Screen(tmp_path, "data"), as_files(tables, "gb18030"))
+    assert "settings" not in screen.text
+    columns = {"tgk.zqsl": "shuliang", "tgk.zxj": "jiage", "zjbd.srje": "jin", "zjbd.fcje": "chu"}
+    save(screen, {f"columns.{key}": header for key, header in columns.items()})
+    save(screen, {"units.双": "2", "currencies.本": "RMB"})
+    assert screen.notices() == ["Every table, column and code is recognised."]
+
+    before = load_settings(tmp_path)
+    save(screen.set(whole_mapping=True), {})
+    assert load_settings(tmp_path) == before
+    channel, kind = tables["wtsbk2004"]["wtfs"].mode()[0], tables["khjbzl"]["khzl"][0]
+    chosen = {"customer_digits": 6, "date_order": "dmy", "allow_gaps": True, "unlinked_reversals": True}
+    chosen |= {"database_schema": "counter", "commission": "gross"}
+    assert chosen.keys() == LedgerSettings.model_fields.keys()
+    answers = {f"ledger.{key}": str(v) if key == "customer_digits" else v for key, v in chosen.items()}
+    answers |= {"encoding": "gb18030", f"channels.{channel}": "app", f"customer_types.{kind}": "VIP"}
+    run(save(screen.set(whole_mapping=True), answers))
+    assert (load_settings(tmp_path).ledger.model_dump(), load_settings(tmp_path).encoding) == (
+        chosen,
+        "gb18030",
+    )
+    stored = Store(tmp_path).customers(Store(tmp_path).runs()[0])
+    assert stored[MONEY].to_numpy().tolist() == pd.read_csv(GOLDEN / "khxfzl.csv")[MONEY].to_numpy().tolist()
+    assert {"app", "VIP"} <= {*stored["jyfs"], *stored["khzl"]}
+
+
+def test_what_is_not_read_is_never_called_recognised(tmp_path):
+    tables = golden_tables()
+    del tables["zqbd2004"]
+    files = as_files(tables) | {"staff.csv": b"name,desk\na,1\n", "zjbd2004_bak.csv": b"a,b\n1,2\n"}
+    screen = upload(Screen(tmp_path, "data"), files)
+    assert "Columns: name, desk" in screen.text
+    save(screen, {"no_zqbd": True})
+    assert load_settings(tmp_path).tables == {"zqbd": ""}
+    assert screen.notices() == [mapping.NOT_ALL_READ.format(count=2).en]
+    assert {"staff.csv", "zjbd2004_bak.csv"} <= {row["Found"] for row in screen.tables[0]}
+    save(screen.set(whole_mapping=True), {"no_zqbd": False, "series.staff": ["ignore"]})
+    assert load_settings(tmp_path).tables == {"ignore": ["staff"]}
+    assert screen.notices() == [mapping.NOT_ALL_READ.format(count=2).en]
+
+
+def test_this_months_files_are_enough_and_a_correction_names_the_months_made_again(ledgers, book, tmp_path):
+    store = Store(tmp_path)
+    run_months(
+        str(shutil.copytree(ledgers, tmp_path / "x", ignore=shutil.ignore_patterns("*202512*"))), store
+    )
+    screen = Screen(tmp_path, "data")
+    assert "this month's files alone are enough" in screen.text
+    run(upload(screen, month_of(ledgers, "202512")))
+    assert "Read: 2025-12. Reused from the book: 2025-01..2025-11." in screen.notices()[1]
+    assert store.customers(store.months()["2025-12"])[MONEY].equals(book[MONEY])
+
+    files = month_of(ledgers, "202511")
+    fees = pd.read_csv(io.BytesIO(files["khqsfy202511.csv"]), dtype=str)
+    fees.loc[0, "yj"] = f"{float(fees.loc[0, 'yj']) + 1:.2f}"
+    upload(screen.click("run_another"), files | as_files({"khqsfy202511": fees}))
+    assert f"{screen.widget('closing').value:%Y-%m}" == "2025-11"
+    assert "these stored months were made again: 2025-12." in run(screen).notices("attention")[0]
+
+
+def test_one_corrected_journal_is_not_taken_for_a_ready_file(own_home, ledgers):
+    screen = upload(Screen(own_home, "data"), {"zjbd202512.csv": (ledgers / "zjbd202512.csv").read_bytes()})
+    assert "2025-12 is stored" in run(screen).notices("good")[0]
+
+
+def test_a_code_of_an_earlier_month_reaches_the_form_after_the_run_stops(ledgers, tmp_path):
+    source = shutil.copytree(ledgers, tmp_path / "exports")
+    cash = pd.read_csv(source / "zjbd202412.csv", dtype=str)
+    cash.replace({"zydm": {"101": "777"}}).to_csv(source / "zjbd202412.csv", index=False)
+    update_settings(tmp_path / "home", {"sources": {"counter": str(source)}})
+    screen = inspected(Screen(tmp_path / "home", "data").set(source_kind="configured").click("read_source"))
+    inspected(run(screen.set(backfill="2025-11")))
+    assert "Settle this in the form on this page." in screen.notices("error")[0]
+    run(save(screen, {"summaries.777": "deposit"}))
+    assert list(Store(tmp_path / "home").months()) == ["2025-11", "2025-12"]
+
+
+def test_an_analyst_withdraws_months_until_the_home_is_empty(own_home):
+    allow(own_home, ANALYST, VIEWER)
+    viewer = Screen(own_home, "data", user=VIEWER["email"]).tab("Runs")
+    assert "Withdraw" not in viewer.text
+    screen = Screen(own_home, "data", user=ANALYST["email"])
+    for left, month in enumerate(["2025-12", "2025-10", "2025-11"]):
+        assert screen.tab("Runs").set(withdraw_month=month).app.button(key="withdraw").disabled
+        screen.set(withdraw_sure=True).click("withdraw")
+        assert screen.notices("good")[0].startswith(f"Withdrawn from {month}")
+        assert len(Store(own_home).months()) == 2 - left
+        assert not screen.notices("error")
+    assert [row["Status"] for row in screen.tables[0]] == ["withdrawn"] * 3
+    assert screen.app.file_uploader
+    assert activity.entries(own_home, "en").iloc[0, 1:].tolist() == [
+        ANALYST["email"],
+        "Withdrew runs",
+        "2025-11 (2)",
+    ]
+    assert "No segments yet" in screen.open("overview").text
+
+
 def test_a_firms_own_names_and_codes_are_asked_for_saved_and_used(golden, tmp_path):
     files = {path.name: path.read_bytes() for path in (golden / "tables").iterdir() if path.name != "hl.csv"}
     files["fees_2004.csv"] = files.pop("khqsfy2004.csv")
@@ -54,16 +181,16 @@ def test_a_firms_own_names_and_codes_are_asked_for_saved_and_used(golden, tmp_pa
     assert screen.notices("attention") == ["Still to settle: 4. antseg will not guess."]
     assert "start" not in [button.key for button in screen.app.button]
 
-    screen.widget("table_khqsfy_None").set_value("fees")
-    screen.widget("column_zjbd_fsje_None").set_value("money")
-    screen.widget("rate_HKD_None").set_value("1.06")
-    screen.widget("rate_USD_None").set_value("eight")
-    assert "rates.USD" in screen.click("save_mapping").notices("error")[0]
-    screen.widget("rate_USD_None").set_value("8.28")
+    assert "It looks like khqsfy" in screen.text
+    screen.widget("series.fees").set_value(["khqsfy"])
+    screen.widget("columns.zjbd.fsje").set_value("money")
+    screen.widget("rates.HKD").set_value("1.06")
+    screen.widget("rates.USD").set_value("eight")
+    assert screen.click("save_mapping").notices("error")[0].startswith("rates.USD is not valid")
+    screen.widget("rates.USD").set_value("8.28")
     inspected(screen.click("save_mapping"))
     assert re.search("house wording.*885,500.00", screen.text)
-    screen.widget("code_Summary codes_101_None").set_value("deposit")
-    inspected(screen.click("save_mapping"))
+    save(screen, {"summaries.101": "deposit"})
     assert load_settings(tmp_path).summaries == {"101": "deposit"}
 
     expected = pd.read_csv(golden / "khxfzl.csv", dtype={"khh": str})
@@ -98,6 +225,8 @@ def test_a_ready_file_needs_only_its_month(own_home, book):
     columns = ["khh", "zczz1", "zczz2", "jycs", "jjgx", "cqcs", "cqce", "ndyk"]
     screen = upload(Screen(own_home, "data"), {"一月.csv": book[columns].to_csv(index=False).encode()})
     assert screen.set(period="next").app.button(key="start").disabled
+    assert screen.set(period="2052-01").app.button(key="start").disabled
+    assert "2052-01 is in the future" in screen.notices("error")[0]
     run(screen.set(period="2026年1月")).click("see_overview")
     assert screen.markup.findtext(".//h1") == "Overview"
     assert screen.widget("month").value == "2026-01"
@@ -225,16 +354,3 @@ def test_uploads_that_a_killed_server_left_are_swept(tmp_path):
         (tmp_path / "uploads" / "tmpleft" / "left.csv").touch()
         uploads.sweep(tmp_path)
         assert [path.name for path in tmp_path.rglob("*.csv")] == ["in use.csv"]
-
-
-@pytest.mark.parametrize(
-    ("name", "stem"),
-    [
-        ("fund_log_2025-03.csv", "fund_log"),
-        ("2025/流水2025年3月.xls", "流水"),
-        ("book.xlsx [fees 2025]", "fees"),
-        ("T_FEE202503", "T_FEE"),
-    ],
-)
-def test_a_tables_name_loses_its_date(name, stem):
-    assert without_date(name) == stem

@@ -1,15 +1,21 @@
 """The settings file, and `antseg init`."""
 
 import contextlib
+import json
 import re
+from collections import defaultdict
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from etl.ledger.setup.inspection import inspect_source
-from etl.settings import Settings, load_settings, update_settings
+from etl.ledger.setup.series import Series, table_changes
+from etl.ledger.sources.names import tables_named
+from etl.monthly.preview import preview
+from etl.settings import Settings, load_settings, settings_text, update_settings
 from segmentation.text import UserError
+from tests import hundsun
 from tests.etl.ledger.branches import golden_answer, save, written_answer
 
 NAMES = {"khzj": "fund", "tgk": "stock", "zjbd": "fund_jour", "khqsfy": "fare", "wtsbk": "entrust"}
@@ -32,25 +38,90 @@ def other_firm(tables, tmp_path):
     return save(renamed, tmp_path / "exports")
 
 
-def test_a_firm_with_its_own_names_is_mapped_by_filling_in_the_blanks(other_firm, antseg, tmp_path):
-    home = tmp_path / "home"
-    answers = {
-        "tables": NAMES,
-        "columns": {"khh": "kehu", "fsje": "jine"},
-        "summaries": CLASSES,
-        "order_kinds": {"1": "trade", "2": "trade"},
-        "rates": {"0": "1", "1": "8.28", "2": "1.06"},
-    }
-    for _ in range(3):  # tables, then columns, then codes
-        assert 'marked "?"' in antseg("init", other_firm, "--home", home).out
-        lines = (home / "settings.toml").read_text("utf-8").splitlines()
+def settle(antseg, source, home, answer):
+    """Answer each "?" until init has no more, and return how many rounds that took."""
+    path = home / "settings.toml"
+    for rounds in range(6):
+        said, written = antseg("init", source, "--home", home), path.read_text("utf-8")
+        assert antseg("init", source, "--home", home) == said
+        assert path.read_text("utf-8") == written
+        if "antseg run" in said.out:
+            return rounds
+        lines = written.splitlines()
         for at, line in enumerate(lines):
             if heading := re.match(r"\[(\w+)", line):
                 section = heading[1]
-            elif blank := re.match(r'"?(\w+)"? = "\?"', line):
-                lines[at] = line.replace("?", answers[section].get(blank[1], "other"), 1)
-        (home / "settings.toml").write_text("\n".join(lines), "utf-8-sig")
-    assert "Nothing is left" in antseg("init", other_firm, "--home", home).out
+            elif blank := re.match(r'"?(\w+)"? = .*?"\?"', line):
+                lines[at] = line.replace('"?"', json.dumps(answer(section, blank[1])), 1)
+        path.write_text("\n".join(lines), "utf-8-sig")
+    raise AssertionError(said.out)
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("lang", ["zh", "en"])
+def test_a_branch_under_hundsuns_names_gives_the_same_figures(antseg, tmp_path, monkeypatch, lang):
+    monkeypatch.setenv("ANTSEG_LANG", lang)
+    ours, home = tmp_path / "ours", tmp_path / "home"
+    assert antseg("simulate", ours, "--customers", 300, "--months", 3).code == 0
+    theirs = hundsun.as_hundsun(ours, tmp_path / "theirs")
+    answers = {
+        "tables": hundsun.NAMES | {"ignore": []},
+        "columns": hundsun.OWN_COLUMNS,
+        "headers": hundsun.OWN_HEADERS,
+        "summaries": defaultdict(lambda: "other", hundsun.OWN_CLASSES),
+    }
+    assert settle(antseg, theirs, home, lambda section, key: answers[section][key]) <= 3
+    expected = preview(ours, tmp_path / "no home").customers
+    assert preview(theirs, home).customers.equals(expected)
+    ran = antseg("run", theirs, "--home", home, "--segments", 3)
+    assert f"{expected['jjgx'].sum():,.2f}" in ran.out
+    assert f"{expected['zczz2'].sum():,.2f}" in ran.out
+
+
+def test_each_new_file_of_unknown_name_gets_a_blank_of_its_own(antseg, tables, tmp_path):
+    folder, home = save(tables, tmp_path / "exports"), tmp_path / "home"
+    for name, answer in (("extract", ["extract"]), ("sample", "sample")):
+        save({name: tables["zjbd2004"]}, folder)
+        assert settle(antseg, folder, home, lambda section, key, answer=answer: answer) == 1
+    assert load_settings(home).tables == {"ignore": ["extract", "sample"]}
+    assert "extract.csv, sample.csv — not read" in antseg("init", folder, "--home", home).out
+
+
+def test_init_points_out_a_name_that_only_resembles_a_tables(antseg, tables, tmp_path):
+    renamed = {name.replace("tgk", "stock").replace("zqbd", "stock_jour"): t for name, t in tables.items()}
+    update_settings(tmp_path / "home", {"tables": {"tgk": "stock"}})
+    antseg("init", save(renamed, tmp_path / "exports"), "--home", tmp_path / "home")
+    assert re.search('"stock_jour" is read as tgk|What is "stock_jour"', settings_text(tmp_path / "home"))
+
+
+SERIES = ["stock", "stock_jour", "zjbd", "east/fund", "west/fund", "交割单", "khqsfy"]
+ANSWERS = [["tgk"], ["zqbd"], ["khzj"], ["zjbd"], ["khqsfy"], ["ignore"], ["zjbd", "khqsfy", "wtsbk"]]
+
+
+@given(
+    st.lists(st.fixed_dictionaries(dict.fromkeys(SERIES, st.sampled_from(ANSWERS))), min_size=1, max_size=3)
+)
+def test_every_series_becomes_what_it_was_last_said_to_be(rounds):
+    chosen = Settings()
+    for answers in rounds:
+        series = [Series(name=name, files=[], tables=tables_named(name, chosen, True)) for name in SERIES]
+        series[5].tables = [] if series[5].tables == ["交割单"] else series[5].tables
+        merged = chosen.tables | table_changes(series, answers, chosen)
+        chosen = Settings(tables={table: names for table, names in merged.items() if names})
+        for name, wanted in answers.items():
+            assert set(tables_named(f"{name}202512", chosen, True)) == set(wanted)
+
+
+def test_a_firm_with_its_own_names_is_mapped_by_filling_in_the_blanks(other_firm, antseg, tmp_path):
+    home = tmp_path / "home"
+    answers = {
+        "tables": defaultdict(str, NAMES),
+        "columns": defaultdict(lambda: "?", {"khh": "kehu", "fsje": "jine"}),
+        "summaries": defaultdict(lambda: "other", CLASSES),
+        "order_kinds": defaultdict(lambda: "other", {"1": "trade", "2": "trade"}),
+        "rates": {"0": "1", "1": "8.28", "2": "1.06"},
+    }
+    assert settle(antseg, other_firm, home, lambda section, key: answers[section][key]) == 3
     assert antseg("etl", "source1", "--home", home, "--out", tmp_path / "out.csv").code == 0
     assert written_answer(tmp_path / "out.csv") == golden_answer()
 
@@ -58,7 +129,7 @@ def test_a_firm_with_its_own_names_is_mapped_by_filling_in_the_blanks(other_firm
 def test_findings_say_what_is_missing(other_firm):
     findings = inspect_source(other_firm, Settings(tables=NAMES))
     cash = next(table for table in findings.tables if table.table == "zjbd")
-    assert [column.column for column in cash.columns if column.needed] == ["khh", "fsje"]
+    assert [column.column for column in cash.columns if column.needed] == ["khh", "fsje", "srje", "fcje"]
     assert "jine" in cash.headers
     assert findings.open_questions == 8
 

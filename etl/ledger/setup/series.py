@@ -1,0 +1,109 @@
+"""A source's files or tables by their names without dates, and the [tables] that says what each is."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from pydantic import BaseModel
+
+from etl.files.problems import Problems
+from etl.ledger.sources.inventory import IGNORED, NO_TABLE, SourceItem
+from etl.ledger.supply import OUR_OWN, Supply
+from etl.settings import IGNORE, Settings
+from segmentation.text import Text
+
+UNKNOWN = Text("未读取：名称不认识", "not read: antseg does not know the name")
+MOST_OPENED = 100  # to show their headers; a database may have thousands of other tables
+
+
+class Series(BaseModel):
+    name: str  # as [tables] would have it
+    files: list[str]
+    tables: list[str]  # ours that it is read as, or IGNORE
+    is_asked: bool = False  # no run starts until the user says what it is
+    is_doubtful: bool = False  # taken for a table because its name holds that of another series
+    suggestion: str | None = None
+    headers: list[str] = []  # of one that is not read
+
+
+def find_series(supply: Supply) -> list[Series]:
+    groups: dict[str, list[SourceItem]] = {}
+    for item in supply.items:
+        if item.set_aside not in (NO_TABLE, OUR_OWN):
+            groups.setdefault(_name(item), []).append(item)
+    questions = {question.name: question for question in supply.file_questions}
+    found, opened = [], 0
+    for name, items in groups.items():
+        tables = [IGNORE if item.set_aside == IGNORED else item.table for item in items]
+        asked = [questions[item.name] for item in items if item.name in questions]
+        series = Series(
+            name=name,
+            files=list(dict.fromkeys(item.name for item in items)),
+            tables=list(dict.fromkeys(filter(None, tables))),
+            is_asked=bool(asked),
+            suggestion=asked[0].suggestion if asked else None,
+        )
+        if not series.tables and (asked or items[-1].file) and (opened := opened + 1) <= MOST_OPENED:
+            with Problems().gathering():
+                headers = max((sheet.headers for sheet in items[-1].open()), key=len, default=[])
+                series.headers = list(filter(None, headers))
+        found.append(series)
+    for table in supply.settings.tables.keys() - {IGNORE}:
+        own = {name.casefold() for name in own_names(supply.settings, table)}
+        taken = [series for series in found if table in series.tables]
+        others = [s for s in taken if not own & {s.name.casefold(), _last_part(s.name).casefold()}]
+        for series in others if len(others) < len(taken) else ():
+            series.is_doubtful = True
+    return found
+
+
+def _name(item: SourceItem) -> str:
+    """Without the zip that it came in, which may be called otherwise next month."""
+    return (
+        re.sub(r"^(.*\.)?zip/", "", item.series or item.stem, flags=re.IGNORECASE).strip("-_. /") or item.stem
+    )
+
+
+def _last_part(name: str) -> str:
+    return name.rpartition("/")[2].strip("-_. ")
+
+
+def unread_names(supply: Supply) -> list[tuple[Text, list[str]]]:
+    reasons: dict[Text, list[str]] = {}
+    for item in supply.items:
+        if item.set_aside or not item.table:
+            reasons.setdefault(item.set_aside or UNKNOWN, []).append(item.name)
+    return list(reasons.items())
+
+
+def own_names(settings: Settings, table: str) -> list[str]:
+    names = settings.tables.get(table, [])
+    return list(filter(None, [names] if isinstance(names, str) else names))
+
+
+def table_changes(
+    series: Sequence[Series], answers: Mapping[str, Sequence[str]], settings: Settings
+) -> dict[str, str | list[str] | None]:
+    """The changes to [tables] after which each series in `answers` is those tables, and the rest as it was.
+
+    A table that is given names loses its usual ones, so every series of it must then be named, and a
+    statement must be named for each of its tables. Names that this source lacks stay, for other months.
+    """
+    before = {each.name: set(each.tables) for each in series}
+    wanted = before | {name: set(tables) for name, tables in answers.items()}
+    touched = {t for name in wanted if wanted[name] != before[name] for t in wanted[name] | before[name]}
+    while more := {t for tables in wanted.values() if tables & touched for t in tables} - touched:
+        touched |= more
+
+    def written(name: str) -> str:
+        """Without its folder, where that decides nothing."""
+        short = _last_part(name)
+        alike = all(wanted[other] == wanted[name] for other in wanted if _last_part(other) == short)
+        return short if alike and not re.fullmatch(r"(part)?[\W\d_]*(part.*)?", short) else name
+
+    here = {form.casefold() for name in wanted for form in (name, _last_part(name))}
+    changes: dict[str, str | list[str] | None] = {}
+    for table in sorted(touched):
+        names = [name for name in own_names(settings, table) if name.casefold() not in here]
+        names = list(dict.fromkeys([*names, *(written(name) for name in wanted if table in wanted[name])]))
+        changes[table] = names[0] if len(names) == 1 and table != IGNORE else names or None
+    return changes
