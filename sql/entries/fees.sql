@@ -1,4 +1,3 @@
--- One row per customer, currency and {stretch} of days with fees.
-SELECT khh, bz, MAX(rq) AS rq, SUM(yj) AS gross, SUM(jyj) AS net, BIT_OR(1 << {day_bit}) AS charged_days
+-- One row per row of the fees.
+SELECT khh, bz, rq, yj AS gross, jyj AS net, 1 << {day_bit} AS charged_days
 FROM khqsfy
-GROUP BY khh, bz, {stretch}

@@ -1,66 +1,74 @@
 -- One row per customer with a balance, a holding or any row in one month. Amounts are yuan, rounded to the
 -- fen. Deposits and withdrawals are both positive, and net of their reversals. `moved` is securities moved
 -- in, net, and `traded` the cash that trades brought, which is negative for net buying.
-WITH entries AS (
-    SELECT khh, bz, cash - debt AS cash FROM balances WHERE rq = :closing
-    UNION ALL BY NAME
-    SELECT khh, bz, market_value FROM holdings WHERE rq = :closing
-    UNION ALL BY NAME
-    SELECT khh, bz, paid_in AS deposits, paid_in - transferred AS withdrawals, traded, transfer_count
-    FROM cash_flows WHERE rq > :opening AND rq <= :closing
-    UNION ALL BY NAME
-    SELECT
-        khh, bz, LEAST(amount, 0) AS deposits, -GREATEST(amount, 0) AS withdrawals,
-        CASE WHEN is_first AND original_rq > :opening THEN -1 END AS transfer_count
-    FROM reversals WHERE is_transfer AND rq > :opening
-    UNION ALL BY NAME
-    SELECT khh, bz, {basis} AS commission FROM fees WHERE rq > :opening AND rq <= :closing
-    UNION ALL BY NAME
-    SELECT khh, bz, turnover, trade_count, traded_days, last_trade FROM trades WHERE rq > :opening AND rq <= :closing
-    UNION ALL BY NAME
-    SELECT khh, bz, moved FROM moves WHERE rq > :opening AND rq <= :closing
-),
-
-by_currency AS (
-    SELECT
-        khh, bz,
-        CAST(SUM(cash) AS DECIMAL(22, 4)) AS cash, CAST(SUM(market_value) AS DECIMAL(26, 12)) AS market_value,
-        SUM(commission) AS commission, SUM(turnover) AS turnover, SUM(deposits) AS deposits,
-        SUM(withdrawals) AS withdrawals, SUM(moved) AS moved, SUM(traded) AS traded,
-        SUM(trade_count) AS trades, SUM(transfer_count) AS transfers,
-        BIT_OR(traded_days) AS traded_days, MAX(last_trade) AS last_trade
-    FROM entries
-    GROUP BY khh, bz
-),
-
--- Assets are summed exactly, to equal khxfzl's. A month's flows are small enough for floats to hold each fen.
-by_customer AS (
-    SELECT
-        khh,
-        COALESCE(SUM(cash * rate), 0) AS cash, COALESCE(SUM(market_value * rate), 0) AS market_value,
-        COALESCE(SUM(CAST(COLUMNS('^(commission|turnover|deposits|withdrawals|moved|traded)$') AS DOUBLE)
-            * CAST(rate AS DOUBLE)), 0) AS '\1',
-        SUM(trades) AS trades, SUM(transfers) AS transfers,
-        BIT_OR(traded_days) AS traded_days, MAX(last_trade) AS last_trade
-    FROM by_currency
-    JOIN rates ON rates.bz = by_currency.bz
+WITH held AS (
+    -- Assets are summed exactly, to equal khxfzl's.
+    SELECT khh, ROUND(SUM(value * rate), 2) AS assets, SUM(holdings * CAST(rate AS DOUBLE)) AS holdings
+    FROM (
+        SELECT khh, bz, CAST(cash - debt AS DECIMAL(26, 12)) AS value FROM balances WHERE rq = :closing
+        UNION ALL BY NAME
+        SELECT khh, bz, market_value AS value, CAST(market_value AS DOUBLE) AS holdings
+        FROM holdings WHERE rq = :closing
+    ) AS snapshots
+    JOIN rates ON rates.bz = snapshots.bz
     GROUP BY khh
+),
+
+-- A month's flows are small enough for floats to hold each fen.
+float_rates AS (SELECT bz, CAST(rate AS DOUBLE) AS rate FROM rates),
+
+paid AS (
+    SELECT
+        khh, SUM(deposits * rate) AS deposits, SUM(withdrawals * rate) AS withdrawals,
+        SUM(traded * rate) AS traded, SUM(transfer_count) AS transfers
+    FROM (
+        SELECT khh, bz, paid_in AS deposits, COALESCE(paid_in, 0) - transferred AS withdrawals, traded, transfer_count
+        FROM cash_flows WHERE rq > :opening AND rq <= :closing
+        UNION ALL
+        SELECT
+            khh, bz, LEAST(amount, 0), -GREATEST(amount, 0), NULL,
+            CASE WHEN is_first AND original_rq > :opening THEN -1 END
+        FROM reversals WHERE is_transfer AND rq > :opening
+    ) AS movements
+    JOIN float_rates USING (bz)
+    GROUP BY khh
+),
+
+charged AS (
+    SELECT khh, SUM({basis} * rate) AS commission
+    FROM fees JOIN float_rates USING (bz) WHERE rq > :opening AND rq <= :closing GROUP BY khh
+),
+
+ordered AS (
+    SELECT
+        khh, SUM(turnover * rate) AS turnover, SUM(trade_count) AS trades,
+        BIT_COUNT(BIT_OR(traded_days)) AS active_days, MAX(last_trade) AS last_trade
+    FROM trades JOIN float_rates USING (bz) WHERE rq > :opening AND rq <= :closing GROUP BY khh
+),
+
+carried AS (
+    SELECT khh, SUM(moved * rate) AS moved
+    FROM moves JOIN float_rates USING (bz) WHERE rq > :opening AND rq <= :closing GROUP BY khh
 )
 
 SELECT
-    by_customer.khh,
-    CASE WHEN :has_assets THEN
-        CAST(CAST(ROUND(cash + market_value, 2) + COALESCE(closing_lent, 0) AS DECIMAL(18, 2)) AS DOUBLE)
-    END AS assets,
-    CASE WHEN :has_assets THEN ROUND(CAST(market_value AS DOUBLE), 2) END AS holdings,
-    ROUND(commission, 2) AS commission,
-    CASE WHEN :has_turnover THEN ROUND(turnover, 2) END AS turnover,
-    ROUND(deposits, 2) AS deposits, ROUND(withdrawals, 2) AS withdrawals,
-    ROUND(moved, 2) AS moved, ROUND(traded, 2) AS traded,
+    khh,
+    CASE WHEN :has_assets THEN CAST(COALESCE(assets, 0) + COALESCE(closing_lent, 0) AS DOUBLE) END AS assets,
+    CASE WHEN :has_assets THEN ROUND(COALESCE(holdings, 0), 2) END AS holdings,
+    ROUND(COALESCE(commission, 0), 2) AS commission,
+    CASE WHEN :has_turnover THEN ROUND(COALESCE(turnover, 0), 2) END AS turnover,
+    ROUND(COALESCE(deposits, 0), 2) AS deposits,
+    ROUND(COALESCE(withdrawals, 0), 2) AS withdrawals,
+    ROUND(COALESCE(moved, 0), 2) AS moved,
+    ROUND(COALESCE(traded, 0), 2) AS traded,
     CAST(COALESCE(trades, 0) AS INTEGER) AS trades,
     CAST(GREATEST(COALESCE(transfers, 0), 0) AS INTEGER) AS transfers,
-    CAST(COALESCE(BIT_COUNT(traded_days), 0) AS INTEGER) AS active_days,
+    CAST(COALESCE(active_days, 0) AS INTEGER) AS active_days,
     last_trade
-FROM by_customer
-LEFT JOIN lent ON lent.khh = by_customer.khh
-ORDER BY by_customer.khh
+FROM held
+FULL JOIN paid USING (khh)
+FULL JOIN charged USING (khh)
+FULL JOIN ordered USING (khh)
+FULL JOIN carried USING (khh)
+LEFT JOIN lent USING (khh)
+ORDER BY khh

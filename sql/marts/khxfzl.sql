@@ -1,18 +1,8 @@
 -- One row per customer who was open at some time in the window or has any row in it. Each amount is
 -- rounded to the fen once, here, and profit comes from the rounded amounts, so every row adds up.
-WITH everyone AS (
-    SELECT khh FROM customer_list
-    WHERE (khrq IS NULL OR khrq <= :closing) AND (xhrq IS NULL OR xhrq > :opening) AND khzt IS NOT TRUE
-    UNION SELECT khh FROM cash
-    UNION SELECT khh FROM securities
-    UNION SELECT khh FROM commissions
-    UNION SELECT khh FROM trading
-    UNION SELECT khh FROM securities_moved
-),
-
-rounded AS (
+WITH rounded AS (
     SELECT
-        everyone.khh,
+        khh,
         ROUND(COALESCE(opening_cash, 0) + COALESCE(opening_value, 0), 2) + COALESCE(opening_lent, 0) AS zczz1,
         ROUND(COALESCE(closing_cash, 0) + COALESCE(closing_value, 0), 2) + COALESCE(closing_lent, 0) AS zczz2,
         COALESCE(jycs, 0) AS jycs,
@@ -42,16 +32,17 @@ rounded AS (
         opening_cash IS NOT NULL AS has_opening_balance,
         closing_cash IS NOT NULL AS has_closing_balance,
         COALESCE(positions_gained <> 0 AND securities_moved.khh IS NULL, FALSE) AS holdings_changed
-    FROM everyone
-    LEFT JOIN customer_list ON customer_list.khh = everyone.khh
-    LEFT JOIN cash ON cash.khh = everyone.khh
-    LEFT JOIN securities ON securities.khh = everyone.khh
-    LEFT JOIN lent ON lent.khh = everyone.khh
-    LEFT JOIN commissions ON commissions.khh = everyone.khh
-    LEFT JOIN trading ON trading.khh = everyone.khh
-    LEFT JOIN securities_moved ON securities_moved.khh = everyone.khh
+    FROM customer_list
+    FULL JOIN cash USING (khh)
+    FULL JOIN securities USING (khh)
+    FULL JOIN commissions USING (khh)
+    FULL JOIN trading USING (khh)
+    FULL JOIN securities_moved USING (khh)
+    LEFT JOIN lent USING (khh)
     LEFT JOIN channel_names ON channel_names.channel = trading.channel
     LEFT JOIN customer_types ON customer_types.khzl = customer_list.khzl
+    WHERE COALESCE(cash.khh, securities.khh, commissions.khh, trading.khh, securities_moved.khh) IS NOT NULL
+        OR (khrq IS NULL OR khrq <= :closing) AND (xhrq IS NULL OR xhrq > :opening) AND khzt IS NOT TRUE
 )
 
 SELECT rounded.*, zczz2 - zczz1 - cqce - zqce AS ndyk

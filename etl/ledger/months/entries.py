@@ -1,4 +1,4 @@
-"""Summing staged rows by customer and day, with the queries in sql/entries.
+"""What the book keeps of staged rows: the queries in sql/entries, and adding their rows up.
 
 A column's name says what it holds and how it adds up over days, so a new query needs nothing more.
 """
@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
 from etl.ledger.queries import Dialect, statement
-from etl.ledger.schema import COLUMNS, SUMMED, TABLES
+from etl.ledger.schema import COLUMNS, JOURNALS, SUMMED, TABLES
 from etl.ledger.sources.engines import no_rows
 from etl.ledger.sources.local import DUCKDB, Local
 from etl.ledger.sources.parts import TablePart
 from etl.ledger.vocabulary import TRANSFERS, Vocabulary
 
 TABLE_OF = {entry: table for table in SUMMED for entry in TABLES[table].entries.split()}
-ROW_BY_ROW = ("cash_events",)  # these are not summed over a month
+ADDITIVE = [entry for entry, table in TABLE_OF.items() if table in JOURNALS and entry != "cash_events"]
 
 
 def _kind(column: str) -> tuple[str, str | None]:
@@ -38,10 +38,8 @@ def entry_query(
     dialect: Dialect,
     codes: Iterable[str],
     vocabulary: Vocabulary,
-    ends: Sequence[date] | None,
     **values: bool,
 ) -> str:
-    """A row stands for a day, or with `ends` for the stretch of days up to one of them."""
     table, codes = TABLE_OF[entry], sorted(set(codes))
     summaries = {code: vocabulary.summary(code) for code in codes if table == "zjbd"}
     classes = [
@@ -54,7 +52,6 @@ def entry_query(
         for code, name in summaries.items()
     ]
     flags = ["is_trade", "is_transfer", "is_reversal", "is_repo", "is_memo", "usual_sign"]
-    stretches = " ".join(f"WHEN rq <= {dialect.literal(end)} THEN {at}" for at, end in enumerate(ends or []))
     return statement(
         entry,
         dialect,
@@ -69,7 +66,6 @@ def entry_query(
             "keeps_transfers": False,
             **values,
         },
-        stretch=f"CASE {stretches} END" if ends else "rq",
         day_bit=f"(CAST(EXTRACT(DAY FROM rq) AS {dialect.integer}) - 1)",
     )
 
@@ -87,14 +83,19 @@ def typed(local: Local, sql: str, parts: Sequence[TablePart] = ()) -> str:
     return f"SELECT {', '.join(columns)} FROM ({sql}) AS summed"
 
 
+def added_up(sql: str, columns: Sequence[str], dialect: Dialect, ends: Sequence[date] | None) -> str:
+    """A journal's entries with one row for each day, or with `ends` for the stretch up to each of them."""
+    functions = {name: _kind(name)[1] for name in columns}
+    keys = [name for name, function in functions.items() if not function]
+    cases = [f"WHEN rq <= {dialect.literal(end)} THEN {at}" for at, end in enumerate(ends or [])]
+    keys += ["rq"] if ends is None else [f"CASE {' '.join(cases)} END"] if cases else []
+    values = [f"{function}({name}) AS {name}" if function else name for name, function in functions.items()]
+    return f"SELECT {', '.join(values)} FROM ({sql}) AS entries GROUP BY {', '.join(keys)}"
+
+
 def by_month(local: Local, sql: str) -> str:
-    """A month's entries, added up over its days."""
-    columns = []
-    for name in local.columns(sql):
-        kind, function = _kind(name)
-        columns.append(f"CAST({function}({name}) AS {kind}) AS {name}" if function else name)
-    return f"SELECT {', '.join(columns)} FROM ({sql}) AS days GROUP BY ALL"
+    return typed(local, added_up(sql, local.columns(sql), DUCKDB, []))
 
 
 def no_entries(local: Local, entry: str, vocabulary: Vocabulary) -> str:
-    return typed(local, entry_query(entry, no_rows(TABLE_OF[entry], DUCKDB), DUCKDB, [], vocabulary, None))
+    return typed(local, entry_query(entry, no_rows(TABLE_OF[entry], DUCKDB), DUCKDB, [], vocabulary))

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import cached_property
 
 from etl.files.problems import Problems, shown
 from etl.khxfzl import Window
 from etl.ledger.months import records
 from etl.ledger.months.changes import Revision, Supplied, revise
-from etl.ledger.months.entries import entry_query, typed
+from etl.ledger.months.entries import ADDITIVE, added_up, entry_query, no_entries, typed
 from etl.ledger.months.records import Layout, Month, key_of, merged, treatment
 from etl.ledger.months.shelf import Shelf
 from etl.ledger.months.staging import StagedRows, Stager
@@ -28,7 +29,8 @@ from segmentation.text import Text
 DAY = timedelta(1)
 REVERSIBLE = timedelta(92)  # how far before a window a reversal's row is looked for
 SNAPSHOTS_A_MONTH = 4  # of more than these, only the month's last is kept
-BYTES_A_ROW = 400  # of the memory setting, for each row that one query sums
+ROWS_HERE = 500_000  # months are summed together up to this many rows, whose groups fit a processor's cache
+BYTES_A_ROW = 400  # a server may scan a whole table for each query, so it gets as many as memory allows
 
 SUPPLY_AGAIN = Text(
     "{why}请重新提供 {table} 在 {months} 的文件；其他月份不受影响。",
@@ -189,7 +191,8 @@ class Loading:
         return None
 
     def _batches(self, table: str) -> Iterator[StagedRows]:
-        most_rows = bytes_of(self.supply.settings.memory) // BYTES_A_ROW
+        is_here = self.supply.engines.engine is self.shelf.local
+        most_rows = ROWS_HERE if is_here else bytes_of(self.supply.settings.memory) // BYTES_A_ROW
         reads = {key: r.read for (own, key), r in self.revisions.items() if own == table and r.read}
         groups: list[list[str]] = []
         names: set[str] = set()
@@ -266,57 +269,54 @@ class Loading:
         return month if month.marks else None
 
     def finish(self) -> None:
-        engines, local, window = self.supply.engines, self.shelf.local, self.request.window
-        cash = [t for month in self.shelf.months("zjbd", window).values() for t in month.tallies]
-        reversing = {t.rq for t in cash if t.reversal or self.vocabulary.summary(t.code) == "reversal"}
-        jobs = []
-        for batch in self.batches:
-            # What is not stored serves this window alone, and needs only the days on which it is cut.
-            last_days = {max(self.revisions[batch.table, key].read) for key in batch.keys}
-            ends = (
-                None
-                if self.shelf.book.writable
-                else sorted({window.opening, window.recent, window.closing, *last_days})
-            )
-            flags = {
-                "has_reversals": any(t.reversal or t.rq in reversing for t in batch.tallies),
-                "keeps_transfers": self.shelf.book.writable or bool(reversing),
-            }
-            codes = {tally.code for tally in batch.tallies}
-            for entry in TABLES[batch.table].entries.split():
-                sql = entry_query(
-                    entry, batch.relation, engines.engine.dialect, codes, self.vocabulary, ends, **flags
-                )
-                jobs.append((batch, entry, sql))
-
-        filled = set()
-        for batch, tables in self._summed(jobs):
+        engine, local = self.supply.engines.engine, self.shelf.local
+        jobs = [(batch, entry) for batch in self.batches for entry in TABLES[batch.table].entries.split()]
+        queries = [self._entry_query(batch, entry) for batch, entry in jobs]
+        results = iter(queries) if engine is local else map(local.fetched, engine.query_each(queries))
+        for number, batch in enumerate(self.batches):
+            tables = {entry: f"{entry}_{number}" for entry in TABLES[batch.table].entries.split()}
+            for name in tables.values():
+                local.keep(name, typed(local, next(results), batch.parts))
             for key in batch.keys:
                 revision = self.revisions[batch.table, key]
                 days = DUCKDB.within("rq", [(min(revision.read), max(revision.read))])
                 entries = {entry: f"SELECT * FROM {name} WHERE {days}" for entry, name in tables.items()}
                 self.shelf.fill(batch.table, key, entries, revision.kept)
-                filled.add((batch.table, key))
             for name in tables.values() if self.shelf.book.writable else ():
                 local.run(f"DROP TABLE {name}")
-        for place in self.revisions.keys() - filled:
-            self.shelf.fill(*place, {}, self.revisions[place].kept)
+        next(results, None)  # which lets a server's further connections go
+        for place, revision in self.revisions.items():
+            if not revision.read:
+                self.shelf.fill(*place, {}, revision.kept)
         self.supply.note_files()
 
-    def _summed(
-        self, jobs: Sequence[tuple[StagedRows, str, str]]
-    ) -> Iterator[tuple[StagedRows, dict[str, str]]]:
-        """Each batch with the tables here that hold its entries. A server works on several at once."""
-        engine, local = self.supply.engines.engine, self.shelf.local
-        queries = [sql for _, _, sql in jobs]
-        results = queries if engine is local else map(local.fetched, engine.query_each(queries))
-        tables: dict[str, str] = {}
-        for number, ((batch, entry, _), rows) in enumerate(zip(jobs, results, strict=True)):
-            tables[entry] = f"entries_{number}"
-            local.keep(tables[entry], typed(local, rows, batch.parts))
-            if len(tables) == len(TABLES[batch.table].entries.split()):
-                yield batch, tables
-                tables = {}
+    @cached_property
+    def _reversing_days(self) -> set[date]:
+        months = self.shelf.months("zjbd", self.request.window).values()
+        tallies = [tally for month in months for tally in month.tallies]
+        worded = {code for code in {t.code for t in tallies} if self.vocabulary.summary(code) == "reversal"}
+        return {tally.rq for tally in tallies if tally.reversal or tally.code in worded}
+
+    def _entry_query(self, batch: StagedRows, entry: str) -> str:
+        engine, local, window = self.supply.engines.engine, self.shelf.local, self.request.window
+        is_stored = self.shelf.book.writable
+        sql = entry_query(
+            entry,
+            batch.relation,
+            engine.dialect,
+            {tally.code for tally in batch.tallies},
+            self.vocabulary,
+            has_reversals=any(tally.reversal or tally.rq in self._reversing_days for tally in batch.tallies),
+            keeps_transfers=is_stored or bool(self._reversing_days),
+        )
+        # Here, adding up a day's rows would cost more than writing them. From a server, fewer rows travel.
+        if entry not in ADDITIVE or (is_stored and engine is local):
+            return sql
+        # What is not stored serves this window alone, and need be apart only where that cuts it.
+        days = sorted(day for key in batch.keys for day in self.revisions[batch.table, key].read)
+        cuts = {window.opening, window.recent, window.closing, *(month_span(day).last for day in days)}
+        ends = None if is_stored else sorted(cut for cut in cuts if days[0] <= cut < days[-1])
+        return added_up(sql, local.columns(no_entries(local, entry, self.vocabulary)), engine.dialect, ends)
 
 
 def _content(marks: Mapping[str, Mark] | None) -> tuple[int, int] | None:

@@ -9,10 +9,10 @@ from pathlib import Path
 from etl.book import Book, Page, file_checksum
 from etl.files.problems import SourceFailed
 from etl.khxfzl import Window
-from etl.ledger.months.entries import ROW_BY_ROW, TABLE_OF, by_month
+from etl.ledger.months.entries import ADDITIVE, TABLE_OF, by_month
 from etl.ledger.months.records import Month, Tally, key_of
 from etl.ledger.queries import union_all
-from etl.ledger.schema import JOURNALS, SNAPSHOTS
+from etl.ledger.schema import SNAPSHOTS
 from etl.ledger.sources.local import DUCKDB, Local
 from segmentation.text import Text
 
@@ -100,11 +100,10 @@ class Shelf:
         if month is None:
             del self.book.pages[name]
             return
-        queries = dict(entries)
-        if table in JOURNALS:
-            queries |= {
-                e + WHOLE: by_month(self.local, sql) for e, sql in entries.items() if e not in ROW_BY_ROW
-            }
+        queries = {
+            **entries,
+            **{e + WHOLE: by_month(self.local, entries[e]) for e in entries if e in ADDITIVE},
+        }
         files, month.checksums = self.write(f"{table}-{key}", queries)
         self.book.pages[name] = Page(facts := month.model_dump_json(), files)
         self._parsed[facts] = month
