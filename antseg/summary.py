@@ -3,6 +3,7 @@
 from antseg import console
 from antseg.commands.sources import show_checks
 from dashboards import notes
+from dashboards.review.headlines import main_gaps
 from dashboards.runs import RUN_COLUMNS, run_rows
 from dashboards.wording import SEGMENT_COLUMNS, written
 from etl.periods import period_label
@@ -28,6 +29,8 @@ def show_report(report: Report) -> None:
         period=period_label(run.period), id=run.id
     )
     console.say(heading, notes.coverage(run) + Text("金额单位为元。", " Amounts are in yuan."), "")
+    console.say(*(same("- ") + _plain(finding.sentences) for finding in report.review.findings()))
+    console.say(*main_gaps(report), "")
     for number, identity in report.segments.items():
         console.say(same(f"{number:>2}  ") + identity.name + Text("：", ". ") + identity.behaviour)
         console.say(same("    ") + identity.strategy)
@@ -57,7 +60,10 @@ def show_report(report: Report) -> None:
 def _cell(column: str, value: float) -> Text:
     if column in _EXACT:
         return same(f"{value:,.2f}")
-    text = written(value, SEGMENT_COLUMNS[column].kind)
+    return _plain(written(value, SEGMENT_COLUMNS[column].kind))
+
+
+def _plain(text: Text) -> Text:
     return Text(text.zh, text.en.replace("¥", ""))  # which a GBK console cannot show
 
 

@@ -8,9 +8,10 @@ import pandas as pd
 from etl.report.contact import STATUSES
 from etl.report.filters import COLUMN_OF, TITLES
 from segmentation.service.calls import LISTS, OUTCOMES, REASONS
-from segmentation.text import Language, Text, same, yuan
+from segmentation.text import Language, Text, same, signed_yuan, yuan
 
-Kind = Literal["text", "count", "number", "money", "share", "rate"]  # a rate has a sign
+# A rate and a change have a sign. A fee is commission over turnover.
+Kind = Literal["text", "count", "number", "money", "money_change", "share", "rate", "fee"]
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,10 @@ def written(value: float, kind: Kind) -> Text:
         return same("-")
     if kind == "money":
         return yuan(value)
-    return same(format(value, {"count": ",.0f", "number": ",.1f", "share": ".1%", "rate": "+.2%"}[kind]))
+    if kind == "money_change":
+        return signed_yuan(value)
+    formats = {"count": ",.0f", "number": ",.1f", "share": ".1%", "rate": "+.2%", "fee": ".4%"}
+    return same(format(value, formats[kind]))
 
 
 def in_words(listing: pd.DataFrame, names: dict[int, Text], lang: Language) -> pd.DataFrame:

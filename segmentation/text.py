@@ -51,6 +51,10 @@ def yuan(amount: float) -> Text:
     return Text(f"{sign}{short(((1e8, '亿'), (1e4, '万')))}元", f"{sign}¥{short(((1e9, 'bn'), (1e6, 'm')))}")
 
 
+def signed_yuan(amount: float) -> Text:
+    return same("+" if round(amount, 2) > 0 else "") + yuan(amount)
+
+
 class UserError(Exception):
     """Problems that the user can mend, shown without a traceback. Each says what to do."""
 

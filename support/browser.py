@@ -15,6 +15,7 @@ from support.servers import free_port
 
 PAGES = {
     "overview": "Overview",
+    "month": "This month",
     "segments": "Segments",
     "movement": "Movement",
     "customers": "Customers",

@@ -11,13 +11,14 @@ from dashboards.app.access.visitors import Visitor, mistakes
 from dashboards.app.language import choose_language, say, tr
 from dashboards.app.site import Site
 from dashboards.app.state import View, choose_view, open_store
-from dashboards.app.views import calls, customers, data, method, movement, overview, segments
+from dashboards.app.views import calls, customers, data, method, month, movement, overview, segments
 from segmentation.text import Text, UserError
 
 ASSETS = Path(__file__).with_name("assets")
 
 PAGES: dict[str, tuple[Text, str, Callable[[View], None]]] = {
     "overview": (Text("总览", "Overview"), "space_dashboard", overview.show),
+    "month": (month.TITLE, "calendar_month", month.show),
     "segments": (Text("客群", "Segments"), "workspaces", segments.show),
     "movement": (Text("流动", "Movement"), "swap_horiz", movement.show),
     "customers": (Text("客户", "Customers"), "person_search", customers.show),

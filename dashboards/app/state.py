@@ -152,5 +152,8 @@ def warm_up(home: Path) -> None:
     """Read what the first clicks will need. A filtered trend would otherwise wait for twelve months."""
     store = open_store(home)
     with suppress(UserError):  # the page will say what is wrong
-        for run in Report(store).history[::-1][:WARM_MONTHS]:
+        report = Report(store)
+        if branches := report.choices(COLUMN_OF["branch"]):  # the sums behind one filter serve them all
+            Report(store, filters=Filters(branch=(branches[0],))).review.findings()
+        for run in report.history[::-1][:WARM_MONTHS]:
             store.cells(run)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
-from dashboards.workbook import listings, movement, reference, segments, summary
+from dashboards.workbook import listings, movement, reference, review, segments, summary
 from dashboards.workbook.book import Book
 from dashboards.workbook.labels import TITLE, scope
 from etl.files.atomic import replacing
@@ -29,11 +29,12 @@ def write_workbook(
     with ThreadPoolExecutor(1) as second_core:
         # Matching two months' customers is the slow part of a large book, so it runs beside the rest.
         calls = second_core.submit(report.call_outcomes)
-        flows = second_core.submit(report.movement)
+        months = review.add_month(book, report)
+        review.add_who(book, report, names)
         shares = segments.add_table(book, report)
         segments.add_strategies(book, report)
         moves = book.sheet(movement.NAME)
-        trend = movement.add_trend(book, report)
+        movement.add_trend(book, report)
         listings.add_cuts(book, report)
         calls.result()  # the report keeps them
         listings.add_calls(book, report, names, whole=customers)
@@ -41,8 +42,8 @@ def write_workbook(
         reference.add_definitions(book, report)
     if customers:
         listings.add_customers(book, report, names)
-    movement.fill(moves, report, flows.result())
-    summary.fill(front, report, shares, trend)  # last, because its charts draw on the other sheets
+    movement.fill(moves, report, report.review.flows)
+    summary.fill(front, report, names, shares, months)  # last, because its charts draw on the other sheets
 
     if isinstance(target, Path):
         with replacing(target) as temporary:

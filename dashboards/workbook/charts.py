@@ -40,12 +40,12 @@ def share_bars(block: Block, book: Workbook) -> Chart:
     return chart
 
 
-def stacked_columns(block: Block, book: Workbook, legend: bool) -> Chart:
-    chart = _chart(book, block, "column", "stacked")
-    for colour, series in _series(block):
-        chart.add_series(series | {"fill": {"color": colour}, "gap": 60})
-    if not legend:
-        chart.set_legend({"none": True})
+def columns(block: Block, book: Workbook) -> Chart:
+    """The block's second column alone, with the last row marked."""
+    chart = _chart(book, block, "column")
+    points = [*[None] * (len(block.rows) - 1), {"fill": {"color": theme.ACCENT}}]
+    chart.add_series(_column(block, 2) | {"fill": {"color": theme.OUTSIDE}, "points": points, "gap": 60})
+    chart.set_legend({"none": True})
     return chart
 
 
@@ -57,6 +57,11 @@ def lines(block: Block, book: Workbook) -> Chart:
 
 
 def _series(block: Block) -> Iterator[tuple[str, dict[str, Any]]]:
+    for column, segment in enumerate(block.segments, 2):
+        yield theme.colour(segment), _column(block, column)
+
+
+def _column(block: Block, column: int) -> dict[str, Any]:
     """The cells' values go into the chart too, since previews and PowerPoint draw from those."""
 
     def cells(part: str, rows: range, column: int) -> dict[str, Any]:
@@ -64,10 +69,8 @@ def _series(block: Block) -> Iterator[tuple[str, dict[str, Any]]]:
         values = [block.sheet.value(row, column) for row in rows]
         return {part: reference[:3] if part == "name" else reference, f"{part}_data": values}
 
-    for column, segment in enumerate(block.segments, 2):
-        name = cells("name", range(block.header_row, block.header_row + 1), column)
-        figures = cells("categories", block.rows, 1) | cells("values", block.rows, column)
-        yield theme.colour(segment), name | figures
+    name = cells("name", range(block.header_row, block.header_row + 1), column)
+    return name | cells("categories", block.rows, 1) | cells("values", block.rows, column)
 
 
 def _chart(book: Workbook, block: Block, kind: str, subtype: str | None = None) -> Chart:

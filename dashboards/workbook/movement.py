@@ -80,10 +80,9 @@ def _matrix(sheet: SheetWriter, report: Report, corner: Text, grid: pd.DataFrame
     sheet.table([corner, *targets, TOTAL], rows, total=True)
 
 
-def add_trend(book: Book, report: Report) -> charts.Block | None:
-    """Returns the cells of assets by month, for the summary's chart. One month makes no trend."""
-    if report.previous is None:
-        return None
+def add_trend(book: Book, report: Report) -> None:
+    if report.previous is None:  # one month makes no trend
+        return
     sheet = book.sheet(
         Text("月度趋势", "Trend"),
         Text(
@@ -96,7 +95,6 @@ def add_trend(book: Book, report: Report) -> charts.Block | None:
         Text("月份", "Month"),
         *(segment_entry(report, number) for number in (*numbers, WHOLE_BOOK)),
     ]
-    blocks = {}
     for measure in MEASURES:
         column = SEGMENT_COLUMNS[measure]
         grid = report.trend.pivot(index="period", columns="segment", values=measure)
@@ -110,8 +108,7 @@ def add_trend(book: Book, report: Report) -> charts.Block | None:
         ]
         sheet.heading(column.title)
         top = sheet.table(headers, rows)
-        blocks[measure] = charts.Block(sheet, top, range(top + 1, sheet.row), numbers)
+        block = charts.Block(sheet, top, range(top + 1, sheet.row), numbers)
         if measure != "customers":  # beside the largest segment's count, the others' would look flat
-            sheet.chart(partial(charts.lines, blocks[measure]), CHART_ROWS)
+            sheet.chart(partial(charts.lines, block), CHART_ROWS)
     sheet.frozen = 0, 1
-    return blocks["assets"]

@@ -47,7 +47,7 @@ def add_table(book: Book, report: Report) -> Block:
             line(SEGMENT_COLUMNS[name].title, report.table[name].tolist(), SEGMENT_COLUMNS[name].kind)
     if report.previous and report.change is not None:
         section(Text("较{month}变化", "Change on {month}").format(month=period_label(report.previous.period)))
-        for name in MEASURES:
+        for name in ("customers", "assets"):  # two windows' commission differs by a year, not by a month
             column = SEGMENT_COLUMNS[name]
             line(column.title, report.change[name].tolist(), f"{column.kind}_change")
             line(column.title + Text("变化率", ", %"), report.change[f"{name}_rate"].tolist(), "rate")

@@ -218,11 +218,13 @@ class SheetWriter:
 
     def _fit(self, column: int, value: str | float, style: Style) -> None:
         if not isinstance(value, str):
-            decimals = {"money": 2, "money_change": 2, "number": 1}.get(style.kind, 0)
+            decimals = {"money": 2, "money_change": 2, "number": 1, "fee": 4}.get(style.kind, 0)
             shown = (
                 written(value, "rate").en if style.kind in ("share", "rate") else f"{value:+,.{decimals}f}"
             )
             width = text_width(shown)
+        elif style.role == "header" and "\n" in value:
+            width = max(map(text_width, value.splitlines())) - 1
         elif style.role == "header":  # English may take two lines, but no word is broken
             words = map(text_width, value.split() if value.isascii() else [value])
             width = min(max(*words, text_width(value) / 2, 0) + 1, WIDEST_HEADER)

@@ -3,59 +3,61 @@
 from functools import partial
 
 from dashboards import notes
-from dashboards.wording import SEGMENT_COLUMNS, written
+from dashboards.review.headlines import COMMISSION, FINDINGS, headlines, main_gaps
+from dashboards.wording import SEGMENT_COLUMNS
 from dashboards.workbook import charts
 from dashboards.workbook.labels import SEGMENT, segment_entry
 from dashboards.workbook.sheet import Row, SheetWriter, TableCell
 from dashboards.workbook.styles import Style
 from etl.periods import period_label
-from etl.report.report import MEASURES, Report
-from segmentation.describe.profiles import WHOLE_BOOK
+from etl.report.report import Report
+from etl.report.spans import window_label
 from segmentation.service.calls import LISTS
 from segmentation.text import Text, joined, same, yuan
 
 NAME = Text("摘要", "Summary")
-CHANGE = Text("环比", "Change")
-UNEQUAL_WINDOWS = Text(
-    "两个月的统计区间长度不同，佣金的环比不能直接比较。",
-    "The two months' windows differ in length, so the change in commission is not like for like.",
-)
+TILES = ((1, 1), (2, 3), (4, 5), (6, 8))  # the table's columns that each headline stands over
 
 
-def fill(sheet: SheetWriter, report: Report, shares: charts.Block, trend: charts.Block | None) -> None:
-    sheet.paragraph(notes.coverage(report.run))
+def fill(
+    sheet: SheetWriter, report: Report, names: bool, shares: charts.Block, months: charts.Block | None
+) -> None:
     sheet.gap()
     _headlines(sheet, report)
-    sheet.gap()
-    _table(sheet, report)
-    sheet.heading(
-        Text("各客群占客户数、资产和佣金的比例", "Each segment's share of customers, assets and commission")
-    )
-    sheet.chart(partial(charts.share_bars, shares), 8 if trend else 12)
-    if trend:
-        sheet.heading(Text("各月末资产", "Assets at each month's end"))
-        own_legend = trend.segments != shares.segments  # or the one just above serves both
-        sheet.chart(partial(charts.stacked_columns, trend, legend=own_legend), 10)
-    sheet.heading(Text("需要关注", "Points to note"))
-    for point in _points(report):
+    sheet.heading(FINDINGS)
+    for finding in report.review.findings(names):
+        sheet.paragraph(same("• ") + finding.sentences, "plain")
+    for gap in main_gaps(report):
+        sheet.paragraph(gap)
+    if points := _points(report):
+        sheet.heading(Text("需要关注", "Points to note"))
+    for point in points:
         sheet.paragraph(same("• ") + point, "plain")
-    sheet.gap()
-    sheet.paragraph(notes.DISCLAIMER)
+    if months:
+        sheet.heading(Text("各月佣金", "Commission in each month"))
+        sheet.chart(partial(charts.columns, months), 8)
+    sheet.heading(Text("各客群", "The segments"))
+    _table(sheet, report)
+    title = Text(
+        "各客群占客户数、资产和{window}佣金的比例",
+        "Each segment's share of customers, assets, and commission of the {window}",
+    )
+    sheet.heading(title.format(window=window_label(report.run)))
+    sheet.chart(partial(charts.share_bars, shares), 8 if months else 12)
+    sheet.paragraph(joined([notes.coverage(report.run), notes.DISCLAIMER], Text("", " ")))
 
 
 def _headlines(sheet: SheetWriter, report: Report) -> None:
-    """Three tiles, over the table's columns."""
-    whole = report.table.loc[WHOLE_BOOK]
-    for measure, (first, last) in zip(MEASURES, ((1, 2), (3, 5), (6, 8)), strict=True):
+    for headline, (first, last) in zip(headlines(report), TILES, strict=True):
         change = same("")
-        if report.previous and report.change is not None:
-            change = Text("较{month} {rate}", "{rate} on {month}").format(
-                month=period_label(report.previous.period),
-                rate=written(report.change.loc[WHOLE_BOOK, f"{measure}_rate"], "rate"),
+        if headline.change and headline.since:
+            change = Text("{since} {change}", "{change} {since}").format(
+                since=headline.since, change=headline.change
             )
+        kind = {"rate": "rate", "money_change": "count_change"}.get(headline.kind, "yuan")
         tile = [
-            (SEGMENT_COLUMNS[measure].title, Style("tile")),
-            (whole[measure], Style("headline", "yuan")),
+            (headline.title, Style("tile")),
+            (headline.value, Style("headline", kind)),
             (change, Style("tile")),
         ]
         for row, (value, style) in enumerate(tile, sheet.row):
@@ -65,25 +67,43 @@ def _headlines(sheet: SheetWriter, report: Report) -> None:
 
 
 def _table(sheet: SheetWriter, report: Report) -> None:
-    """Each measure beside its change or, in a first month, its share."""
-    table, change = report.table, report.change
-    headers, columns = [SEGMENT], []
-    for measure in MEASURES:
-        headers += [SEGMENT_COLUMNS[measure].title, Text("占比", "Share") if change is None else CHANGE]
-        columns.append((table[measure], "yuan"))
-        if change is None:
-            columns.append((table[f"{measure}_share"], "share"))
-        elif measure == "customers":
-            columns.append((change[measure], "count_change"))
+    """Each measure beside its change or, where it has none, its share."""
+    table, change, review = report.table, report.change, report.review
+    window, share = window_label(report.run), Text("占比", "Share")
+    columns = []
+    for measure, suffix, kind in (("customers", "", "count_change"), ("assets", "_rate", "rate")):
+        columns.append((SEGMENT_COLUMNS[measure].title, table[measure], "yuan"))
+        if change is None or report.previous is None:
+            columns.append((share, table[f"{measure}_share"], "share"))
         else:
-            columns.append((change[f"{measure}_rate"], "rate"))
-    headers.append(SEGMENT_COLUMNS["return_rate"].title)
-    columns.append((table["return_rate"], "rate"))
+            columns.append((_on(period_label(report.previous.period)), change[measure + suffix], kind))
+    of_window = _over(COMMISSION, window), table["commission"], "yuan"
+    if (paid := review.segment_commission) is None:
+        returns = _over(SEGMENT_COLUMNS["return_rate"].title, window), table["return_rate"], "rate"
+        columns += [of_window, (share, table["commission_share"], "share"), returns]
+    else:
+        beside = share, paid["share"], "share"
+        if "growth" in paid:
+            beside = _on(review.spans["previous"].label), paid["growth"], "rate"
+        columns += [
+            (_over(COMMISSION, review.spans["month"].label), paid["commission"], "yuan"),
+            beside,
+            of_window,
+        ]
     rows: list[Row] = [
-        [segment_entry(report, number), *(TableCell(values[number], kind) for values, kind in columns)]
+        [segment_entry(report, number), *(TableCell(values[number], kind) for _, values, kind in columns)]
         for number in table.index
     ]
-    sheet.table(headers, rows, total=True)
+    sheet.table([SEGMENT, *(title for title, _, _ in columns)], rows, total=True)
+
+
+def _on(month: Text) -> Text:
+    return _over(Text("较", "On"), month)
+
+
+def _over(title: Text, period: Text) -> Text:
+    """On two lines, or the page would be wider and print smaller."""
+    return title + same("\n") + period
 
 
 def _points(report: Report) -> list[Text]:
@@ -99,8 +119,6 @@ def _points(report: Report) -> list[Text]:
         for key, title in LISTS.items()
         if totals.loc[key, "customers"]
     ]
-    if report.previous and report.previous.years != report.run.years:
-        points.append(UNEQUAL_WINDOWS)
     if findings := [check.title for check in report.checks if check.status != "ok"]:
         points.append(
             Text("对账有待核实：{titles}。", "The reconciliation needs attention: {titles}.").format(
@@ -109,7 +127,8 @@ def _points(report: Report) -> list[Text]:
         )
     elif report.checks and report.run.window:
         points.append(Text("各项对账均已通过。", "Every check of the reconciliation passed."))
-    points.append(notes.drift(report.run) if notes.refit_advised(report.run) else notes.origin(report))
+    if notes.refit_advised(report.run):
+        points.append(notes.drift(report.run))
     if report.previous and report.previous.model_id != report.run.model_id:
         points += notes.lineage(report.model)
     return points + notes.renamings(report)

@@ -10,6 +10,7 @@ from etl.khxfzl import Check
 from etl.periods import UNDATED, parse_period
 from etl.report.contact import statuses
 from etl.report.filters import Filters, Rights, check, masked, offered
+from etl.report.review import Review
 from etl.store import Run, Store
 from etl.store.edits import edited
 from segmentation.describe import explanation, movement
@@ -142,12 +143,20 @@ class Report:
 
     @cached_property
     def change(self) -> pd.DataFrame | None:
-        """For each row of `table`, the change in each of MEASURES since `previous`, and its `_rate`."""
+        """For each row of `table`, the change in each of MEASURES since `previous`, and its `_rate`.
+
+        Its commission is one window's less another's. That of the month itself is in `review`.
+        """
         if self.previous is None:
             return None
         before = self._measures(self.previous).reindex(self.table.index, fill_value=0)
         change = (self.table[MEASURES] - before).round(2)
         return change.assign(**{f"{name}_rate": ratio(change[name], before[name]) for name in MEASURES})
+
+    @cached_property
+    def review(self) -> Review:
+        """The month's own figures, why they moved, and who moved them."""
+        return Review(self)
 
     @cached_property
     def trend(self) -> pd.DataFrame:

@@ -9,20 +9,23 @@ from dashboards.app.downloads import buttons
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
 from dashboards.app.width import is_narrow
+from dashboards.charts import month as month_charts
 from dashboards.charts import overview as charts
-from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, UNKNOWN, written
-from etl.khxfzl import FILTER_COLUMNS
-from etl.periods import period_label
-from etl.report.report import MEASURES, Report
+from dashboards.review import month
+from dashboards.review.headlines import FINDINGS, dated, headlines, main_gaps
+from dashboards.wording import SEGMENT_COLUMNS, written
+from etl.report.report import Report
+from etl.report.review import Review
+from etl.report.spans import window_label
 from segmentation.describe.profiles import WHOLE_BOOK
-from segmentation.text import Text
+from segmentation.status import CLOSED
+from segmentation.text import Text, joined, same, yuan
 
 TOTALS = (
     *("customers", "customers_share", "commission", "commission_share", "commission_mean"),
     *("assets", "assets_share", "unusual"),
 )
 TYPICAL = tuple(column for column in SEGMENT_COLUMNS if column not in TOTALS)
-CUT_ROWS = 12
 
 
 def show(view: View) -> None:
@@ -34,6 +37,9 @@ def show(view: View) -> None:
     _headlines(report)
     if view.visitor.rights.branch is None:
         _warnings(view.unfiltered)
+    _findings(view)
+    _bridges(report)
+    parts.subheading(dated(Text("客群", "Segments"), window_label(report.run)))
     with parts.card(Text("各客群的客户数、资产与佣金", "Customers, assets and commission by segment")):
         parts.chart(charts.segment_bars(report.table, report.names, lang, is_narrow()), "segment_bars")
     with parts.card(
@@ -42,30 +48,52 @@ def show(view: View) -> None:
         parts.chart(charts.shares(report.table, report.names, lang, is_narrow()), "shares")
     parts.subheading(Text("服务策略", "Strategies"))
     _strategies(report)
-    with parts.card(Text("客群明细", "The segment table")):
+    with parts.card(dated(Text("客群明细", "The segment table"), window_label(report.run))):
         tables.segment_table(report.table, report.names, TOTALS)
         tables.segment_table(report.table, report.names, TYPICAL)
-    _cut(report)
     parts.note(notes.coverage(report.run), notes.origin(report), notes.DISCLAIMER)
 
 
 def _headlines(report: Report) -> None:
-    book, change = report.table.loc[WHOLE_BOOK], report.change
-    for place, measure in zip(st.columns(4), (*MEASURES, "return_rate"), strict=True):
-        column, delta, since = SEGMENT_COLUMNS[measure], None, None
-        if change is not None and report.previous and measure in MEASURES:
-            delta = say(written(change.loc[WHOLE_BOOK, f"{measure}_rate"], "rate"))
-            since = say(Text("较{month}", "on {month}").format(month=period_label(report.previous.period)))
+    for place, headline in zip(st.columns(4), headlines(report), strict=True):
         place.metric(
-            say(column.title),
-            say(written(book[measure], column.kind)),
-            delta,
+            say(headline.title),
+            say(written(headline.value, headline.kind)),
+            say(headline.change) if headline.change else None,
             delta_color="off",  # red is a rise to a Chinese broker and a fall to others
-            delta_description=since,
-            help=f"{book[measure]:,.2f}" if column.kind == "money" else None,
+            delta_description=say(headline.since) if headline.change and headline.since else None,
+            help=f"{headline.value:,.2f}" if headline.kind.startswith("money") else None,
             border=True,
             height="stretch",
         )
+
+
+def _findings(view: View) -> None:
+    review = view.report.review
+    items = (
+        Markup("<li>{} <b>{}</b></li>").format(say(finding.text), say(finding.action or ""))
+        for finding in cached(Review.findings, review, view.names)
+    )
+    with parts.card(FINDINGS):
+        st.html(Markup('<ul class="findings">{}</ul>').format(Markup().join(items)))
+        if gaps := main_gaps(view.report):
+            parts.note(*gaps)
+
+
+def _bridges(report: Report) -> None:
+    found = {
+        "commission_bridge": (month.WHY_COMMISSION, month.commission_steps(report)),
+        "asset_bridge": (month.WHY_ASSETS, month.asset_steps(report)),
+    }
+    if not (drawn := {key: bridge for key, bridge in found.items() if bridge[1]}):
+        return
+    for place, (key, (title, steps)) in zip(st.columns(len(drawn)), drawn.items(), strict=True):
+        ends = (
+            Text("{when}：{amount}", "{amount} ({when})").format(when=when, amount=yuan(amount))
+            for when, amount in (steps[0], steps[-1])
+        )
+        with place, parts.card(title, joined(ends, same(" → "))):
+            parts.chart(month_charts.steps(steps, language()), key)
 
 
 def _warnings(report: Report) -> None:
@@ -101,13 +129,15 @@ def _strategies(report: Report) -> None:
         "<p>{behaviour}</p><p><b>{title}</b>{strategy}</p></div>"
     )
     size = Text("{count} 位客户 · 贡献 {share} 的佣金", "{count} customers · {share} of commission")
+    closed = Text("{count} 个账户 · 贡献 {share} 的佣金", "{count} accounts · {share} of commission")
+    counts = report.table["customers"].to_dict() | {CLOSED: cached(_closed_accounts, report)}
     cards = (
         card.format(
             colour=theme.colour(number),
             name=parts.badge(number, identity.name),
             size=say(
-                size.format(
-                    count=written(report.table.loc[number, "customers"], "count"),
+                (closed if number == CLOSED else size).format(
+                    count=written(counts[number], "count"),
                     share=written(report.table.loc[number, "commission_share"], "share"),
                 )
             ),
@@ -120,34 +150,5 @@ def _strategies(report: Report) -> None:
     st.html(Markup('<div class="strategies">{}</div>').format(Markup().join(cards)))
 
 
-def _cut(report: Report) -> None:
-    cuts = {
-        c: CUSTOMER_COLUMNS[c].title for c in FILTER_COLUMNS if len(cached(Report.choices, report, c)) > 1
-    }
-    if not cuts:
-        return
-    about = Text("右侧各列是各客群的客户数。", "The columns on the right count each segment's customers.")
-    with parts.card(Text("分项统计", "Breakdown"), about):
-        column = parts.choose(Text("按什么分", "By"), cuts, "cut")
-        cut = cached(Report.cut, report, column).reset_index()
-        labels = [name for name in cut if name in FILTER_COLUMNS and any(cut[name])]
-        figures = {name: SEGMENT_COLUMNS[name] for name in (*MEASURES, "commission_share")}
-        rows = [
-            [
-                *(tables.Cell(row[name] or UNKNOWN, "whole") for name in labels),
-                *(tables.figure(row[name], shown.kind) for name, shown in figures.items()),
-                *(tables.figure(row[number], "count") for number in report.segments),
-            ]
-            for _, row in cut.head(CUT_ROWS).iterrows()
-        ]
-        badges = (parts.badge(number, "") for number in report.segments)
-        titles = [CUSTOMER_COLUMNS[name].title for name in labels] + [c.title for c in figures.values()]
-        tables.table([*titles, *badges], rows)
-        if len(cut) > CUT_ROWS:
-            parts.note(
-                Text(
-                    f"共 {len(cut):,} 项，这里是佣金最高的 {CUT_ROWS} 项；更多见 Excel 报告，或在左侧筛选。",
-                    f"These are the {CUT_ROWS} of {len(cut):,} with the most commission. "
-                    "For others, see the workbook or use a filter.",
-                )
-            )
+def _closed_accounts(report: Report) -> int:
+    return int((report.customers(["segment"])["segment"] == CLOSED).sum())

@@ -171,11 +171,12 @@ def test_a_branchs_viewer_gets_that_branch_alone_on_every_page_and_in_every_down
         f"Branch '{other}' has no customers in this month. Choose from: {branch}."
     ]
     viewer.set(branch=[])
-    assert viewer.metrics["Customers"] == str(inside.sum())
+    assert viewer.metrics["Customers"] == str((inside & ~book["closed"]).sum())
     assert not viewer.app.sidebar.toggle
     downloads = 0
-    for page in ("overview", "segments", "movement", "customers", "calls"):
-        assert leak.search(analyst.open(page).everything) or page == "movement"  # and fills the caches
+    for page in ("overview", "month", "segments", "movement", "customers", "calls"):
+        # This also fills the caches.
+        assert leak.search(analyst.open(page).everything) or page in ("month", "movement")
         viewer.open(page).state(names=True)
         for label in [tab.label for tab in viewer.app.tabs] or [None]:
             if label:

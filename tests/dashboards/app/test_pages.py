@@ -23,6 +23,7 @@ pytestmark = pytest.mark.large  # the pages need stored months
 
 TABS = {
     "overview": 1,
+    "month": 6,
     "segments": 1,
     "movement": 1,
     "customers": 2,
@@ -78,9 +79,18 @@ def test_overview_has_the_totals_their_change_and_each_segment(home, report, boo
     screen, before = Screen(home), earlier(report, "2025-11")
     assert screen.metrics["Customers"] == f"{(~book['closed']).sum():,}"
     assert screen.metrics["Closing assets"] == yuan(book["zczz2"].sum()).en
-    commission = screen.app.metric[2]
-    assert commission.help == f"{book['jjgx'].sum():,.2f}"
-    assert commission.delta == f"{book['jjgx'].sum() / before['jjgx'].sum() - 1:+.2%}"
+    assert screen.app.metric[2].delta == f"{book['zczz2'].sum() / before['zczz2'].sum() - 1:+.2%}"
+    commission, paid = screen.app.metric[0], report.review.figures.loc["commission"]
+    assert (commission.label, commission.help) == ("Commission, 2025-12", f"{paid['month']:,.2f}")
+    assert commission.delta == f"{paid['month'] / paid['previous'] - 1:+.2%}"
+    assert all(finding.text.en in screen.text for finding in report.review.findings())
+    for key, bridge in (
+        ("asset", report.review.asset_bridge),
+        ("commission", report.review.commission_bridge()),
+    ):
+        *steps, whole = screen.charts[f"{key}_bridge"].data[0].hovertext
+        assert steps == [f"{step:+,.2f}" for step in bridge[1:-1]]
+        assert whole == f"{bridge['after'] - bridge['before']:+,.2f}"
 
     by_segment = book.assign(open=~book["closed"]).groupby("segment")
     counts, _, paid = screen.charts["segment_bars"].data

@@ -2,6 +2,7 @@
 
 import re
 
+import pandas as pd
 import pytest
 from openpyxl.utils.cell import range_to_tuple
 
@@ -9,13 +10,15 @@ from dashboards.wording import SEGMENT_COLUMNS
 from dashboards.workbook import listings
 from etl.monthly.run import run_months
 from etl.report import Rights
+from etl.report.gaps import GAPS
 from etl.report.report import MEASURES, Report
 from etl.store import Store
 from tests import books
 from tests.dashboards.workbook.reading import table_under, texts
 
 SHEETS = [
-    *("Summary", "Segments", "Strategies", "Movement", "Trend"),
+    *("Summary", "This month", "Largest moves", "Against the mix", "Rates", "Cohorts"),
+    *("Segments", "Strategies", "Movement", "Trend"),
     *("By branch", "By account manager", "By customer type", "By channel"),
     *("Call overview", "Call lists", "Earlier calls", "Reconciliation", "Definitions"),
 ]
@@ -28,9 +31,35 @@ def test_the_sheets_and_their_order(book):
 def test_the_summary_has_the_totals_and_their_change(book, report):
     table = table_under(book["Summary"], "Segment")
     assert table["Closing assets"].tolist() == report.table["assets"].tolist()
-    assert table["Commission"].tolist() == report.table["commission"].tolist()
-    assert table["Change"].iloc[:, 0].tolist() == report.change["customers"].tolist()
-    assert table["Change"].iloc[:, 2].tolist() == pytest.approx(report.change["commission_rate"].tolist())
+    assert table["Commission\nlast 12 months"].tolist() == report.table["commission"].tolist()
+    assert table["On\n2025-11"].iloc[:, 0].tolist() == report.change["customers"].tolist()
+
+
+def test_the_summary_compares_the_month_with_last_month_and_not_two_windows(book, report, branch):
+    before, after = (pd.read_csv(branch / f"khqsfy{m}.csv")["yj"].sum() for m in (202511, 202512))
+    whole = table_under(book["Summary"], "Segment").iloc[-1]
+    assert whole["Commission\n2025-12"] == pytest.approx(after, rel=0.01)  # a few fees are not in yuan
+    assert whole["On\n2025-11"].iloc[2] == pytest.approx(after / before - 1, abs=0.01)
+    words = texts(book["Summary"])
+    assert f"{whole.iloc[5]:+.2%} on 2025-11" in words
+    assert all(any(finding.text.en in line for line in words) for finding in report.review.findings())
+    assert not [line for line in texts(*book) if line == "Commission, %"]
+
+
+def test_each_bridge_adds_up_in_its_cells(book, report):
+    bridges = [table_under(book["This month"], "Step", n)["Amount"] for n in range(3)]
+    assert bridges[0]["2025-12-31"] == report.table.loc[0, "assets"]
+    assert [bridge.index[0] for bridge in bridges] == ["2025-11-30", "2025-11", "2024-12"]
+    for bridge in bridges:
+        assert round(bridge[:-1].sum(), 2) == bridge.iloc[-1]
+
+
+def test_a_ready_file_gives_its_window_without_a_change_and_says_what_is_missing(written, ready, tmp_path):
+    for period in ("2025-01", "2025-02"):
+        run_months(str(ready()), Store(tmp_path / "home"), period=period)
+    summary = written(Report(Store(tmp_path / "home")))["Summary"]
+    assert table_under(summary, "Segment").columns[4:6].tolist() == ["Commission\nlast 12 months", "Share"]
+    assert GAPS["ready_file"].en in texts(summary)
 
 
 def test_the_segment_table_has_every_column(book, report):
@@ -125,12 +154,13 @@ def test_charts_are_native_and_draw_on_the_right_cells(book, report):
         name, (left, top, right, bottom) = range_to_tuple(reference)
         return [v for row in book[name].iter_rows(top, bottom, left, right, values_only=True) for v in row]
 
-    shares, trend = book["Summary"]._charts
-    for number, bars, columns in zip(report.segments, shares.series, trend.series, strict=True):
+    months, shares = book["Summary"]._charts
+    [columns] = months.series
+    assert cells(columns.val.numRef.f) == report.review.by_month["commission"].tolist()
+    for number, bars in zip(report.segments, shares.series, strict=True):
         assert cells(bars.tx.strRef.f) == [f"{number} {report.segments[number].name.en}"]
         expected = [report.table.loc[number, f"{measure}_share"] for measure in MEASURES]
         assert cells(bars.val.numRef.f) == pytest.approx(expected)
-        assert cells(columns.val.numRef.f)[-1] == report.table.loc[number, "assets"]
         for series in (bars, columns):  # previews and PowerPoint draw from the cached values
             assert [float(point.v) for point in series.val.numRef.numCache.pt] == pytest.approx(
                 cells(series.val.numRef.f)
