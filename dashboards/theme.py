@@ -16,7 +16,7 @@ _SEGMENTS = (
     *("#27557F", "#E08A2E", "#2A9D9A", "#7FA8D6", "#9A7BB5", "#C9627D"),
     *("#8A9A3B", "#8C6A4F", "#D9B93B", "#5B5FC7", "#5C7470", "#B5533C"),
 )
-_APART = {NEW: "#C7A252", CLOSED: "#8C96A3"}
+_APART = {NEW: "#A9B45C", CLOSED: "#8C96A3"}
 
 
 def colour(segment: int) -> str:

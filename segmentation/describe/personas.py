@@ -159,9 +159,10 @@ TYPES = {
         Text("不活跃客户", "Inactive"),
         Text("几乎不交易，资产也不多。", "They hardly trade and hold little."),
         Text(
-            "用短信、App 消息等低成本方式唤醒并更新联系方式；不占用人工服务，逐步降低这类客户的占比。",
-            "Use cheap reminders by message or app and refresh their contact details. Spend no staff time "
-            "here, and aim to shrink this share of the book.",
+            "用短信、App 消息等低成本方式唤醒并更新联系方式；除回访名单上的以外不占用人工服务，"
+            "逐步降低这类客户的占比。",
+            "Use cheap reminders by message or app and refresh their contact details. Spend staff time "
+            "only on those on a call list, and aim to shrink this share of the book.",
         ),
     ),
     "saver": Persona(
