@@ -214,18 +214,17 @@ class Supply:
             old = sorted((pair for pair in group if pair[0].last + LATE <= since), key=lambda pair: pair[0])
             # A file may be named after the first of its months, and 2001 may be a branch's code.
             is_claimed = any(since < span.last and span.first <= since + LATE for span, _ in group)
-            if old and not (is_year and self._has_later_rows(old[-1][1])):
+            if old and not self._has_later_rows(old[-1][1]):
                 passed_over |= {item for _, item in (old if is_claimed or is_year else old[:-1])}
         return [item for item in items if item not in passed_over]
 
     def _has_later_rows(self, item: SourceItem) -> bool:
+        """Whether its first rows show that the number in its name is no date."""
         assert item.span
         with Problems().gathering():
             for part in parts_of(item, self.settings, self.codes_known, False):
                 if part.usable and not part.day:
                     [written], _ = self.engines.sample(part, [part.positions["rq"]])
                     days = cells.parse_dates(written, self.settings.ledger.date_order)[0].drop_null().unique()
-                    return not len(days) or any(
-                        item.span.last + LATE < day < LAST_DAY for day in days.to_pylist()
-                    )
+                    return any(item.span.last + LATE < day < LAST_DAY for day in days.to_pylist())
         return True

@@ -42,7 +42,7 @@ WITH rounded AS (
     LEFT JOIN channel_names ON channel_names.channel = trading.channel
     LEFT JOIN customer_types ON customer_types.khzl = customer_list.khzl
     WHERE COALESCE(cash.khh, securities.khh, commissions.khh, trading.khh, securities_moved.khh) IS NOT NULL
-        OR (khrq IS NULL OR khrq <= :closing) AND (xhrq IS NULL OR xhrq > :opening) AND khzt IS NOT TRUE
+        OR (khrq IS NULL OR khrq <= :closing) AND COALESCE(xhrq > :opening, khzt IS NOT TRUE)
 )
 
 SELECT rounded.*, zczz2 - zczz1 - cqce - zqce AS ndyk

@@ -16,8 +16,6 @@ from etl.ledger.sources.parts import TablePart
 from etl.ledger.supply import Supply
 from segmentation.text import Text
 
-NEAR_DAYS = 20  # lists exported this close together may be of different branches
-
 RIVAL_CUSTOMER = Text(
     "在客户资料中有几行，内容不同。请只保留一行。",
     "is listed more than once, with other details. Keep one row.",
@@ -51,9 +49,7 @@ class CustomerList:
         return bool(self.parts or self.borrowed_from)
 
     def read(self, as_of: date | None, problems: Problems) -> None:
-        """The source's lists, which are those of the day `as_of`, unless the book has one nearer the
-        closing.
-        """
+        """The source's lists are of the day `as_of`. The book may have one that is nearer the closing."""
         month, keys = f"{self.closing:%Y-%m}", self.shelf.book.keys("khjbzl")
         is_outdated = bool(keys) and (not as_of or any(f"{as_of:%Y-%m}" < key <= month for key in keys))
         best, *others = [[]] if is_outdated else self._by_preference()
@@ -63,36 +59,33 @@ class CustomerList:
         if self._count("SELECT khh FROM customer_list GROUP BY khh HAVING COUNT(*) > 1"):
             rivals = self.shelf.local.query(self._sql("rival_customers", self.parts, "customer_list"))
             report(problems, self.parts, rivals.to_pylist(), "khh", RIVAL_CUSTOMER)
-        for items in others:
+        versions: set[str] = set()  # series that have shown themselves to be one list on many days
+        for group in others:
+            items = [item for item in group if item.series not in versions]
             parts = self.supply.parts(items)
-            if self._complete_with(self._sql("customer_list", parts)):
+            if parts and self._complete_with(self._sql("customer_list", parts)):
                 self.parts += parts
                 self.rows_read += self._count(self._relation(parts))
             else:
+                versions |= {item.series for item in items}
                 self.supply.used -= set(items)
+        self._add_later_refusals(others)
 
     def _by_preference(self) -> list[list[SourceItem]]:
-        """The first list on or after the closing, or else the latest.
-        Then those that may be other branches'.
-        """
-
-        def distance(day: date) -> tuple[bool, int]:
-            return day < self.closing, abs((day - self.closing).days)
-
+        """Grouped by day: the first on or after the closing, or else the latest, and then the others."""
         items = self.supply.items_of("khjbzl")
         days = {item: item.span.last for item in items if item.span}
-        order = sorted(set(days.values()), key=distance)
-        of_series = {item.series: day for day in reversed(order) for item in days if days[item] == day}
-        groups = [
-            [
-                i
-                for i in days
-                if days[i] == day and (abs(day - order[0]).days <= NEAR_DAYS or of_series[i.series] == day)
-            ]
-            for day in order
-        ] or [[]]
+        order = sorted(set(days.values()), key=lambda day: (day < self.closing, abs(day - self.closing)))
+        groups = [[item for item in days if days[item] == day] for day in order] or [[]]
         groups[0] += [item for item in items if not item.span]
-        return [groups[0], *filter(None, groups[1:])]
+        return groups
+
+    def _add_later_refusals(self, groups: list[list[SourceItem]]) -> None:
+        """Whoever has since asked not to be called is not called about an earlier month either."""
+        later = [item for group in groups for item in group if item.span and item.span.last > self.closing]
+        if parts := self.supply.parts({item.series: item for item in later}.values()):
+            refusing = f"SELECT khh FROM ({self._relation(parts)}) WHERE mdr"
+            self.shelf.local.run(f"UPDATE customer_list SET mdr = TRUE WHERE khh IN ({refusing})")
 
     def _complete_with(self, other: str) -> bool:
         """Add its other customers, unless most are listed already: then it is another version of the list."""
@@ -103,9 +96,7 @@ class CustomerList:
         return True
 
     def complete_from_book(self, cash_accounts: str, is_whole: bool, problems: Problems) -> None:
-        """With the stored list, if the source has none, or only a short one such as this month's new
-        accounts.
-        """
+        """With the stored list, if the source has none, or only one of a few new accounts."""
         keys, month = self.shelf.book.keys("khjbzl"), f"{self.closing:%Y-%m}"
         key = next((key for key in keys if key >= month), keys[-1] if keys else None)
         if not key or (is_whole and self.parts) or self.supply.settings.tables.get("khjbzl") in ("", []):

@@ -10,7 +10,7 @@ from etl.files.problems import EXAMPLES, Problems
 from etl.files.sheet import header_key
 from etl.ledger import glossary
 from etl.ledger.months.records import Tally
-from etl.ledger.queries import statement
+from etl.ledger.queries import Dialect, statement
 from etl.ledger.schema import COLUMNS, SNAPSHOTS, TABLES, usual_headers
 from etl.ledger.sources.engines import BOOKKEEPING, SEEN, Days, Engines
 from etl.ledger.sources.parsing import place_of
@@ -19,7 +19,7 @@ from etl.ledger.vocabulary import Vocabulary
 from segmentation.text import Text
 
 LISTED = 1_000  # rows of a long list that are kept
-BONDS = ("01", "02", "10", "11", "12", "13", "14", "17", "18", "19", "21", "22", "23", "24")  # codes begin so
+BONDS = "01 02 10 11 12 13 14 17 18 19 21 22 23 24 150 151 152 155 156 157 204"  # their codes begin so
 
 RIVAL_SNAPSHOT = Text(
     "在同一天的另一个快照文件中数字不同。请只保留正确的文件；若这是信用账户的文件，请在文件名中写上“信用”。",
@@ -131,7 +131,7 @@ class Stager:
         if signs:
             relation = _with(batch.table, relation, fsje=f"CASE {' '.join(signs)} ELSE fsje END")
         sizes = {t.code: self.vocabulary.unit(t.code) for t in batch.tallies if batch.table == "tgk"}
-        lot = f"CASE WHEN SUBSTRING(zqdm, 1, 2) IN {literal(['', *BONDS])} THEN 10 ELSE 100 END"
+        lot = _lot_size(self.engines.engine.dialect)
         units = [
             f"WHEN jydw = {literal(code)} THEN {lot if size == glossary.LOT else size}"
             for code, size in sizes.items()
@@ -178,23 +178,37 @@ class Stager:
             "key": ", ".join([*dict.fromkeys(key), "item"]),
         }
         once = statement("once_each", dialect, {table: batch.relation}, {"days": days}, **names)
-        if is_snapshot or own_key in common:
+        counted = self.engines.engine.query(f"SELECT COUNT(*) AS row_count FROM ({once}) AS counted")
+        are_copies = counted[0][0].as_py() < sum(tally.row_count for tally in batch.tallies)
+        has_key = own_key in common and not is_snapshot
+        # Without a key, only copies of one export must agree about all of a customer's day.
+        if is_snapshot or has_key or are_copies or not own_key:
             # An order's fills may fall on both sides of where a table was split, but not in two copies of it.
-            distinct = self.engines.engine.query(f"SELECT COUNT(*) AS row_count FROM ({once}) AS counted")
-            is_split = table == "wtsbk" and distinct[0][0].as_py() == sum(t.row_count for t in batch.tallies)
+            is_split = table == "wtsbk" and not are_copies
+            outcome = "CONCAT(wtlb, wtfs, CASE WHEN cjsl <> 0 THEN 'filled' ELSE '' END)"
             rivals = self.ask(
                 batch,
                 "rival_rows",
                 {"days": days, "may_be_split": is_split},
-                keyed="1 = 1" if is_snapshot else f"{own_key} IS NOT NULL",
-                outcome="CONCAT(wtlb, wtfs, CASE WHEN cjsl <> 0 THEN 'filled' ELSE '' END)"
-                if is_split
-                else "0",
+                keyed=f"{own_key} IS NOT NULL" if has_key else "1 = 1",
+                outcome=outcome if is_split else "0",
                 **names,
             )
-            advice = RIVAL_SNAPSHOT if is_snapshot else RIVAL_ROW.format(key=COLUMNS[own_key].meaning)
+            advice = (
+                RIVAL_SNAPSHOT
+                if is_snapshot
+                else RIVAL_ROW.format(key=COLUMNS[own_key if has_key else "rq"].meaning)
+            )
             report(self.problems, batch.parts, rivals, "khh", advice)
         return once
+
+
+def _lot_size(dialect: Dialect) -> str:
+    """Ten bonds or a hundred shares. A code may have its market in front, or have lost its zeros."""
+    code = "LPAD(SUBSTRING(CASE WHEN zqdm >= 'A' THEN SUBSTRING(zqdm, 3) ELSE zqdm END, 1, 6), 6, '0')"
+    bonds = dialect.literal(BONDS.split())
+    is_bond = f"zqdm = '' OR SUBSTRING({code}, 1, 2) IN {bonds} OR SUBSTRING({code}, 1, 3) IN {bonds}"
+    return f"CASE WHEN {is_bond} THEN 10 ELSE 100 END"
 
 
 def _days_with_several_parts(batch: StagedRows) -> list[date]:
