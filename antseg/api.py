@@ -39,6 +39,7 @@ def run(
     report: Place | None = None,
     publish: Place | None = None,
     publish_table: str = "antseg_segments",
+    publish_calls: str | None = None,
     lang: Language = "zh",
     progress: Callable[[Text], None] = lambda step: None,
     **settings: Any,
@@ -46,6 +47,7 @@ def run(
     """Segment and store a month, or a range of them, and return the last one's report.
 
     `out` gets the customers with their segments, `report` the workbook, and the database `publish` a table.
+    There, the table `publish_calls` gets the calls as tasks.
     `settings` are those of the settings file's [segments], such as segments=6 or method="ward".
     """
     from etl.monthly.run import run_months
@@ -58,6 +60,8 @@ def run(
     store, options = Store(home), choose(**settings)
     out, report = (Path(file) if file else None for file in (out, report))
     publish = str(publish) if publish else None
+    if publish_calls and not publish:
+        raise UserError(Text("--publish-calls 需要同时给出 --publish。", "--publish-calls needs --publish."))
     check_outputs(
         source,
         load_settings(store.home),
@@ -70,7 +74,7 @@ def run(
     if publish:
         from etl.monthly.publish import PUBLISHING, publisher
 
-        send = publisher(store, publish, publish_table)
+        send = publisher(store, publish, publish_table, publish_calls)
     runs = run_months(
         str(source), store, period=period, options=options, refit=refit, out=out, lang=lang, progress=progress
     )

@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 from antseg import console
-from antseg.commands import dashboard, demo, explore, monthly, report, simulate, sources
+from antseg.commands import calls, dashboard, demo, explore, monthly, report, simulate, sources
 from etl.locations import fit_to_show, sqlite_file
 from segmentation.text import Text, UserError
 
@@ -38,7 +38,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # its tracebacks can show local values, passwords among them
 )
-for commands in (demo, sources, monthly, report, dashboard, explore, simulate):
+for commands in (demo, sources, monthly, report, calls, dashboard, explore, simulate):
     app.add_typer(commands.app)
 
 

@@ -10,7 +10,7 @@ from etl.periods import period_label
 from etl.report.report import NO_RUNS, Report
 from etl.store import Store
 from segmentation.describe.profiles import WHOLE_BOOK
-from segmentation.service.calls import LISTS
+from segmentation.service.reasons import LISTS
 from segmentation.text import Text, joined, same
 
 # Narrow enough for an 80-column window. The two totals are given to the fen, to check against the counter.

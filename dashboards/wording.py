@@ -7,7 +7,8 @@ import pandas as pd
 
 from etl.report.contact import STATUSES
 from etl.report.filters import COLUMN_OF, TITLES
-from segmentation.service.calls import LISTS, OUTCOMES, REASONS
+from segmentation.service.outcomes import OUTCOMES
+from segmentation.service.reasons import LISTS
 from segmentation.text import Language, Text, same, signed_yuan, yuan
 
 # A rate and a change have a sign. A fee is commission over turnover.
@@ -70,8 +71,13 @@ CUSTOMER_COLUMNS = _columns(
     unusual=("异常值", "Unusual", "text"),
     list=("名单", "List", "text"),
     reason=("原因", "Reason", "text"),
+    leave_risk=("三个月内流失概率", "Chance of leaving", "share"),
     call_stake=("涉及年佣金", "Yearly commission at stake", "money"),
     action=("下一步", "Next action", "text"),
+    day=("回访日期", "Call date", "text"),
+    contact=("已记录", "Recorded", "text"),
+    note=("回访备注", "Call note", "text"),
+    author=("记录人", "Recorded by", "text"),
     segment_now=("本月客群", "Segment now", "text"),
     assets_now=("本月资产", "Assets now", "money"),
     outcome=("结果", "Outcome", "text"),
@@ -91,7 +97,7 @@ def written(value: float, kind: Kind) -> Text:
 
 
 def in_words(listing: pd.DataFrame, names: dict[int, Text], lang: Language) -> pd.DataFrame:
-    """A listing with its codes put into words, and a call's reason and action written out.
+    """A listing with its codes put into words. A call's reasons need `call_words.worded` first.
 
     `names` is `Report.names`. Figures stay numbers, and only CUSTOMER_COLUMNS are kept, in that order.
     """
@@ -108,9 +114,5 @@ def in_words(listing: pd.DataFrame, names: dict[int, Text], lang: Language) -> p
         for column, texts in codes.items()
         if column in listing
     }
-    if "call_reason" in listing:
-        reasons = [REASONS[key] for key in listing["call_reason"]]
-        words["reason"] = [r.explain(f)(lang) for r, f in zip(reasons, listing["call_figure"], strict=True)]
-        words["action"] = [reason.action(lang) for reason in reasons]
     worded = listing.assign(**words)
     return worded[[column for column in CUSTOMER_COLUMNS if column in worded]]

@@ -8,12 +8,15 @@ from segmentation.settings import Section
 
 
 class User(Section):
-    """An analyst can do everything. A viewer changes nothing, and may be limited to one branch."""
+    """An analyst can do everything. A viewer changes nothing unless given `calls`,
+    and may be limited to one branch.
+    """
 
     email: Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^@\s]+@[^@\s]+$")]
     role: Literal["analyst", "viewer"] = "viewer"
     branch: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] | None = None
     names: bool = False  # whether a viewer may unmask customers' names
+    calls: bool = False  # whether a viewer may record calls
 
     @model_validator(mode="after")
     def _only_viewers_have_a_branch(self) -> Self:

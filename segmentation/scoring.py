@@ -15,7 +15,7 @@ from segmentation.describe.rules import Rule, find_rules
 from segmentation.market import Market, assumed_market
 from segmentation.model import Model
 from segmentation.results import with_assumed_results
-from segmentation.service.calls import find_calls
+from segmentation.service.calls import Background, CallFacts, find_calls
 from segmentation.settings import CallSettings
 from segmentation.status import CLOSED, fixed_numbers, set_apart
 
@@ -27,6 +27,7 @@ class MonthSummary(BaseModel, frozen=True, ser_json_inf_nan="constants"):
     rules: dict[int, Rule]
     drift: dict[str, float]
     call_settings: Annotated[CallSettings, BeforeValidator(CallSettings.from_stored)]
+    calls: CallFacts | None = None  # None in format 1
     closed: int = 0  # accounts that are in the run and are not counted as customers
     market: Market | None = None  # as khxfzl alone shows it, for classifying a few more; None in format 1
 
@@ -65,7 +66,7 @@ def segment_month(
     *,
     years: float,
     recent_years: float,
-    last_month: pd.DataFrame | None = None,
+    background: Background | None = None,
 ) -> tuple[pd.DataFrame, MonthSummary]:
     """The customers with their segment and call columns added, and the month's summary."""
     market = assumed_market(customers)
@@ -78,6 +79,7 @@ def segment_month(
     X, segment = X.take(established, axis=0), placed["segment"].to_numpy()[established]
     quoted = [*model.attributes, *(["excess"] if model.scaling.market else [])]
     values = {name: placed[figures()[name].column].to_numpy()[established] for name in quoted}
+    calls, facts = find_calls(placed, table, call_settings, years, recent_years, background or Background())
     month = MonthSummary(
         figures=table.to_dict("index"),
         identities=name_segments(table, model.identities),
@@ -87,5 +89,6 @@ def segment_month(
         closed=int((fixed == CLOSED).sum()),
         market=market,
         call_settings=call_settings,
+        calls=facts,
     )
-    return placed.assign(**find_calls(placed, table, call_settings, years, recent_years, last_month)), month
+    return placed.assign(**calls), month

@@ -66,6 +66,11 @@ class CallSettings(Section):
     upgrade_clarity: Annotated[float, Field(gt=0, le=1)] = 0.15
     inactive_trades: Annotated[int, Field(ge=0)] = 0
     inactive_assets: Annotated[float, Field(ge=0)] = 50_000
+    forecast_share: Annotated[float, Field(gt=0, le=1)] = 0.05
+    calls_per_manager: Annotated[int, Field(ge=1, le=10**9)] = 30
+    rest_months: Annotated[int, Field(ge=0, le=120)] = 3
+    holdout_share: Annotated[float, Field(ge=0, le=0.5)] = 0
+    holdout_seed: Annotated[int, Field(ge=0)] = 0
 
 
 def choose(**options: Any) -> SegmentSettings:

@@ -39,6 +39,9 @@ def run(
     report: Annotated[Path | None, typer.Option(help="Also write the workbook to this .xlsx file.")] = None,
     publish: Publish = None,
     publish_table: PublishTable = "antseg_segments",
+    publish_calls: Annotated[
+        str | None, typer.Option(metavar="TABLE", help="With --publish, also write the calls to this table.")
+    ] = None,
     lang: Lang = None,
 ) -> None:
     """Segment a month's customers and store the run. SOURCE may also be a ready khxfzl file.
@@ -65,6 +68,7 @@ def run(
             report=report,
             publish=publish,
             publish_table=publish_table,
+            publish_calls=publish_calls,
             lang=console.language(),
             progress=step,
             **chosen.model_dump(exclude_unset=True),

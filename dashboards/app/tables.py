@@ -115,7 +115,7 @@ def customer_table(
         if column == "status":
             return Cell(parts.flag(value), "whole")
         if kind == "text":
-            return Cell(value, "sentence" if column in ("reason", "action", "outcome") else "whole")
+            return Cell(value, "sentence" if column in ("reason", "action", "outcome", "note") else "whole")
         return figure(value, kind, exact=True)
 
     worded = in_words(listing, names, language())

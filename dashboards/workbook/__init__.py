@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
-from dashboards.workbook import listings, movement, reference, review, segments, summary
+from dashboards.workbook import calls, listings, movement, reference, review, segments, summary
 from dashboards.workbook.book import Book
 from dashboards.workbook.labels import TITLE, scope
 from etl.files.atomic import replacing
@@ -28,7 +28,7 @@ def write_workbook(
     front = book.sheet(summary.NAME, title=TITLE, one_page=True)
     with ThreadPoolExecutor(1) as second_core:
         # Matching two months' customers is the slow part of a large book, so it runs beside the rest.
-        calls = second_core.submit(report.call_outcomes)
+        outcomes = second_core.submit(report.call_outcomes)
         months = review.add_month(book, report)
         review.add_who(book, report, names)
         shares = segments.add_table(book, report)
@@ -36,8 +36,8 @@ def write_workbook(
         moves = book.sheet(movement.NAME)
         movement.add_trend(book, report)
         listings.add_cuts(book, report)
-        calls.result()  # the report keeps them
-        listings.add_calls(book, report, names, whole=customers)
+        outcomes.result()  # the report keeps them
+        calls.add_calls(book, report, names, whole=customers)
         reference.add_reconciliation(book, report)
         reference.add_definitions(book, report)
     if customers:

@@ -1,14 +1,12 @@
 """What a careful reader checks: the reconciliation, and how each figure is defined."""
 
-from dashboards import notes
+from dashboards import forecast, notes
 from dashboards.wording import CUSTOMER_COLUMNS, JOINED, LEFT, SEGMENT_COLUMNS
 from dashboards.workbook.book import Book
 from dashboards.workbook.sheet import Row, TableCell
-from etl.khxfzl import RECENT_DAYS
 from etl.report import Report
 from segmentation.attributes import ATTRIBUTES
-from segmentation.service.calls import LISTS
-from segmentation.text import Text, same, yuan
+from segmentation.text import Text, same
 
 STATUS = {"ok": Text("通过", "passed"), "attention": Text("待核实", "needs attention")}
 WITHHELD = Text(
@@ -71,31 +69,6 @@ TERMS = {
         "Those who are customers in only one of the two months. An account leaves in the month that it "
         "closes. In a filtered report, moving into or out of the filter counts too.",
     ),
-    CUSTOMER_COLUMNS["call_stake"].title: Text(
-        "对可能流失的客户，是其目前一年的佣金；对其他名单，是对一年可能增加的佣金的估计。",
-        "For a customer who may leave, the commission now paid in a year. "
-        "On the other lists, an estimate of what a year might add.",
-    ),
-}
-LIST_RULES = {
-    "leaving": Text(
-        "佣金或资产居前 {valuable_share:.0%} 的客户，且符合其一："
-        "{when}净转出 {outflow_share:.0%} 以上的资产（不含市值涨跌）；"
-        "原来每年至少交易 {usual_trades} 次，现减少 {trading_drop:.0%} 以上；亏损达本金的 {loss_rate:.0%}。",
-        "In the top {valuable_share:.0%} by commission or assets, and one of: moved out {outflow_share:.0%} "
-        "of their assets {when} (price changes aside); trading down {trading_drop:.0%} from at least "
-        "{usual_trades} trades a year; lost {loss_rate:.0%} of their capital.",
-    ),
-    "inactive": Text(
-        "期末资产不低于 {least}，区间内交易不超过 {inactive_trades} 次。",
-        "Closing assets of {least} or more, and at most {inactive_trades} trades in the window.",
-    ),
-    "upgrade": Text(
-        "归属清晰度不高于 {upgrade_clarity:.0%}，"
-        "且次近客群的户均佣金高于全体客户，其佣金中位数也高于本客群和客户本人。",
-        "Clarity of {upgrade_clarity:.0%} or less, next to a segment of above-average commission whose "
-        "median is above that of their own segment and what they pay now.",
-    ),
 }
 
 
@@ -121,13 +94,6 @@ def _figure(value: Text | str | int | float | None) -> TableCell:
 
 def add_definitions(book: Book, report: Report) -> None:
     sheet, run = book.sheet(Text("口径说明", "Definitions")), report.run
-    settings = run.month.call_settings
-    when = (
-        Text(f"最近 {RECENT_DAYS} 天", f"in the last {RECENT_DAYS} days")
-        if run.window
-        else Text("区间内", "in the window")
-    )
-    thresholds = settings.model_dump() | {"least": yuan(settings.inactive_assets), "when": when}
     about = {
         Text("运行", "Run"): Text("第 {id} 号，{day:%Y-%m-%d}", "No. {id}, of {day:%Y-%m-%d}").format(
             id=run.id, day=run.created
@@ -141,9 +107,7 @@ def add_definitions(book: Book, report: Report) -> None:
     sections = {
         Text("本报表", "This report"): about,
         Text("指标", "Figures"): TERMS,
-        Text("回访名单", "Call lists"): {
-            LISTS[key]: rule.format(**thresholds) for key, rule in LIST_RULES.items()
-        },
+        Text("回访名单", "Call lists"): forecast.list_rules(run),
     }
     for heading, terms in sections.items():
         sheet.heading(heading)

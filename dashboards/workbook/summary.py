@@ -12,7 +12,7 @@ from dashboards.workbook.styles import Style
 from etl.periods import period_label
 from etl.report.report import Report
 from etl.report.spans import window_label
-from segmentation.service.calls import LISTS
+from segmentation.service.reasons import LISTS
 from segmentation.text import Text, joined, same, yuan
 
 NAME = Text("摘要", "Summary")

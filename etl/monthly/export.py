@@ -14,6 +14,7 @@ from etl.store import Edit, Store
 from etl.store.edits import edited
 from etl.store.records import Facts, years
 from segmentation.describe.naming import APART, Identity
+from segmentation.service.calls import FORECAST_COLUMNS
 from segmentation.status import status
 from segmentation.text import Language, UserError
 
@@ -25,10 +26,14 @@ def segment_names(segments: pd.Series, identities: Mapping[int, Identity], lang:
 def segmented_table(
     customers: pd.DataFrame, facts: Facts, edits: Mapping[int, Edit], lang: Language
 ) -> pd.DataFrame:
-    """khxfzl, segment, segment_name and status. A ready file's branch and manager go out as they came in."""
+    """khxfzl, segment, segment_name, status and the forecast.
+
+    A ready file's branch and manager go out as they came in.
+    """
     carried = [] if facts.window else [column for column in ("yyb", "khjl") if customers[column].ne("").any()]
     names = segment_names(customers["segment"], edited(facts.month.identities, edits), lang)
-    return customers[[*COLUMNS, *carried, "segment"]].assign(segment_name=names, status=status(customers))
+    table = customers[[*COLUMNS, *carried, "segment"]].assign(segment_name=names, status=status(customers))
+    return table.assign(**customers[list(FORECAST_COLUMNS)])
 
 
 def score_customers(

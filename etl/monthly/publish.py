@@ -1,4 +1,4 @@
-"""Writing customers and their segments to a table that the CRM reads."""
+"""Writing customers with their segments, and the calls as tasks, to tables that the CRM reads."""
 
 import re
 from collections.abc import Callable
@@ -12,51 +12,76 @@ from alembic.operations import Operations
 from etl.connections import connect, default_schema
 from etl.khxfzl import COLUMNS
 from etl.locations import sqlite_file
-from etl.monthly.export import segmented_table
+from etl.monthly.export import segment_names, segmented_table
 from etl.outputs import database_to_publish
+from etl.report import Report
+from etl.report.call_words import worded
 from etl.settings import load_settings
 from etl.store import Run, Store
+from segmentation.service.calls import FORECAST_COLUMNS
+from segmentation.service.workload import MANAGER
 from segmentation.text import Language, Text, UserError
 
 BATCH = 20_000
 # Every version has published these. A table that lacks a later column is still ours.
 FIRST_COLUMNS = {"period", *COLUMNS, "segment", "segment_name"}
+_MONEY, _CHANCE, _WORDS = sa.Numeric(18, 2), sa.Numeric(5, 4), sa.Unicode(200)
 BAD_NAME = Text(
     "表名“{table}”不可用。请只用字母、数字和下划线，前面可以加“模式名.”。",
     "'{table}' cannot be the table's name. Use letters, digits and underscores, after any 'schema.'.",
 )
 NOT_OURS = Text(
-    "表 {table} 已存在，但它的列与 antseg 发布的不同，因此不会改动它。请用 --publish-table 另选表名。",
+    "表 {table} 已存在，但它的列与 antseg 发布的不同，因此不会改动它。请用 {option} 另选表名。",
     "The table {table} exists with other columns than antseg publishes, so it is left alone. "
-    "Choose another name with --publish-table.",
+    "Choose another name with {option}.",
 )
 STILL_STORED = Text(
     "运行已保存，但没有发布，表中原有的行保持不变。排除故障后重新执行同一条命令即可。",
     "The run is stored but was not published, and the table's earlier rows are unchanged. "
     "Repeat the command once the fault is mended.",
 )
+SAME_TABLE = Text(
+    "--publish-table 和 --publish-calls 不能是同一张表。",
+    "--publish-table and --publish-calls cannot be one table.",
+)
 PUBLISHING = Text("正在发布到表 {table}…", "Publishing to the table {table}...")
 
 
-def publisher(store: Store, url: str, table_name: str) -> Callable[[list[Run], Language], None]:
-    """Try the database now, before a run's long work, and return the function that publishes runs."""
-    location, table = database_to_publish(url, load_settings(store.home)), _table(table_name)
+def publisher(
+    store: Store, url: str, table_name: str, tasks_name: str | None = None
+) -> Callable[[list[Run], Language], None]:
+    """Try the database now, before a run's long work, and return the function that publishes runs.
+
+    The table `tasks_name` gets the last run's calls.
+    """
+    location, table = database_to_publish(url, load_settings(store.home)), _customers_table(table_name)
+    tasks = None if tasks_name is None else _tasks_table(tasks_name)
+    if tasks is not None and tasks.fullname.lower() == table.fullname.lower():
+        raise UserError(SAME_TABLE)
     file = sqlite_file(location)
     if not file or file.exists():  # connecting would make the file, even for a run that then fails
         with connect(location) as connection:
-            _check_ours(connection, table)
+            _check_ours(connection, table, FIRST_COLUMNS, "--publish-table")
+            if tasks is not None:
+                _check_ours(connection, tasks, set(tasks.c.keys()), "--publish-calls")
 
     def publish(runs: list[Run], lang: Language) -> None:
         try:
             with connect(location) as connection:
-                table.create(connection, checkfirst=True)
+                for own in [table] if tasks is None else [table, tasks]:
+                    own.create(connection, checkfirst=True)
                 connection.commit()  # MySQL would end the transaction here anyway
                 columns = _widen(connection, table)
                 for run in runs:
-                    customers = store.customers(run, [*COLUMNS, "yyb", "khjl", "segment", "closed"])
+                    customers = store.customers(
+                        run, [*COLUMNS, "yyb", "khjl", "segment", "closed", *FORECAST_COLUMNS]
+                    )
                     rows = segmented_table(customers, run, store.edits(), lang).assign(period=run.period)
                     connection.execute(table.delete().where(table.c.period == run.period))
                     _insert(connection, table, rows[columns])
+                if tasks is not None:
+                    connection.execute(tasks.delete().where(tasks.c.period == runs[-1].period))
+                    _insert(connection, tasks, _tasks(Report(store, runs[-1].period), lang)[tasks.c.keys()])
                 connection.commit()
         except UserError as error:
             raise UserError(*error.problems, STILL_STORED) from None
@@ -64,12 +89,54 @@ def publisher(store: Store, url: str, table_name: str) -> Callable[[list[Run], L
     return publish
 
 
-def _table(name: str) -> sa.Table:
+def _tasks(report: Report, lang: Language) -> pd.DataFrame:
+    """`priority` counts each manager's calls from 1, by falling stake."""
+    calls = worded(report.calls(), report, lang)
+    return calls.assign(
+        period=report.run.period,
+        branch=calls["yyb"],
+        manager=calls["khjl"],
+        priority=calls.groupby(MANAGER, observed=True).cumcount() + 1,
+        alert=calls["alert"].astype(int),
+        segment_name=segment_names(calls["segment"], report.segments, lang),
+    )
+
+
+def _customers_table(name: str) -> sa.Table:
+    kinds: dict[str, Any] = {"jycs": sa.Integer, "cqcs": sa.Integer, "khzl": _WORDS, "jyfs": _WORDS}
+    return _table(
+        name,
+        **{column: kinds.get(column, _MONEY) for column in COLUMNS[1:]},
+        segment=sa.Integer,
+        segment_name=_WORDS,
+        status=sa.String(6),
+        leave_risk=_CHANCE,
+        next_revenue=_MONEY,
+    )
+
+
+def _tasks_table(name: str) -> sa.Table:
+    return _table(
+        name,
+        branch=_WORDS,
+        manager=_WORDS,
+        priority=sa.Integer,
+        list=sa.String(20),
+        alert=sa.Integer,
+        reason=sa.Unicode(500),
+        action=sa.Unicode(1300),
+        call_stake=_MONEY,
+        leave_risk=_CHANCE,
+        segment=sa.Integer,
+        segment_name=_WORDS,
+    )
+
+
+def _table(name: str, **columns: Any) -> sa.Table:
+    """With a row for each period and customer."""
     if not re.fullmatch(r"(\w{1,60}\.)?\w{1,60}", name):
         raise UserError(BAD_NAME.format(table=name))
     schema, _, name = name.rpartition(".")
-    money, words = sa.Numeric(18, 2), sa.Unicode(200)
-    kinds: dict[str, Any] = {"jycs": sa.Integer, "cqcs": sa.Integer, "khzl": words, "jyfs": words}
     # InnoDB has transactions, and the binary collation keeps customers a1 and A1 apart.
     mysql: dict[str, Any] = {"engine": "InnoDB", "charset": "utf8mb4", "collate": "utf8mb4_bin"}
     return sa.Table(
@@ -77,10 +144,7 @@ def _table(name: str) -> sa.Table:
         sa.MetaData(schema=schema or None),
         sa.Column("period", sa.String(7), primary_key=True),
         sa.Column("khh", sa.Unicode(64), primary_key=True),
-        *(sa.Column(column, kinds.get(column, money)) for column in COLUMNS[1:]),
-        sa.Column("segment", sa.Integer),
-        sa.Column("segment_name", words),
-        sa.Column("status", sa.String(6)),
+        *(sa.Column(column, kind) for column, kind in columns.items()),
         **{f"{dialect}_{key}": value for dialect in ("mysql", "mariadb") for key, value in mysql.items()},
     )
 
@@ -89,10 +153,10 @@ def _present(connection: sa.Connection, table: sa.Table) -> set[str]:
     return {column["name"].lower() for column in sa.inspect(connection).get_columns(table.name, table.schema)}
 
 
-def _check_ours(connection: sa.Connection, table: sa.Table) -> None:
+def _check_ours(connection: sa.Connection, table: sa.Table, least: set[str], option: str) -> None:
     exists = sa.inspect(connection).has_table(table.name, table.schema or default_schema(connection))
-    if exists and not FIRST_COLUMNS <= _present(connection, table) <= set(table.c.keys()):
-        raise UserError(NOT_OURS.format(table=table.fullname))
+    if exists and not least <= _present(connection, table) <= set(table.c.keys()):
+        raise UserError(NOT_OURS.format(table=table.fullname, option=option))
 
 
 def _widen(connection: sa.Connection, table: sa.Table) -> list[str]:
@@ -113,5 +177,9 @@ def _widen(connection: sa.Connection, table: sa.Table) -> list[str]:
 def _insert(connection: sa.Connection, table: sa.Table, rows: pd.DataFrame) -> None:
     for start in range(0, len(rows), BATCH):
         batch = rows.iloc[start : start + BATCH]
-        values = zip(*(batch[column].tolist() for column in batch), strict=True)
+        values = zip(*(_with_nulls(batch[column]) for column in batch), strict=True)
         connection.execute(table.insert(), [dict(zip(rows.columns, row, strict=True)) for row in values])
+
+
+def _with_nulls(column: pd.Series) -> list[Any]:
+    return list(column.astype(object).where(column.notna(), None) if column.hasnans else column.tolist())

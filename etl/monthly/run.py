@@ -4,13 +4,12 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-import pandas as pd
-
 from etl.files.problems import SourceFailed
 from etl.files.writing import write_table
 from etl.khxfzl import COLUMNS, RECENT_DAYS, Check, Khxfzl, with_flags
 from etl.ledger import open_source
 from etl.ledger.ready import ReadyFile
+from etl.monthly.calls import background
 from etl.monthly.continuity import continued
 from etl.monthly.export import segmented_table
 from etl.monthly.results import measured
@@ -208,7 +207,7 @@ def draft_month(khxfzl: Khxfzl, period: str, model: Model, store: Store, setting
         settings.calls,
         years=years(khxfzl.window),
         recent_years=RECENT_DAYS / DAYS_A_YEAR,
-        last_month=None if khxfzl.window else _last_months_trades(store, period),
+        background=background(khxfzl, period, store, settings.calls),
     )
     facts = Facts(
         period=period,
@@ -219,12 +218,3 @@ def draft_month(khxfzl: Khxfzl, period: str, model: Model, store: Store, setting
         history=khxfzl.history.months if khxfzl.history else None,
     )
     return Draft(facts, model, khxfzl.checks, customers)
-
-
-def _last_months_trades(store: Store, period: str) -> pd.DataFrame | None:
-    """A ready file says nothing of recent weeks, so a fall in trading shows only against the month before."""
-    earlier = [run for month, run in store.months().items() if month < period != UNDATED]
-    if not earlier:
-        return None
-    trades = store.customers(earlier[-1], ["khh", "jycs"])
-    return trades.assign(yearly_trades=trades["jycs"] / earlier[-1].years)

@@ -4,6 +4,7 @@ import pandas as pd
 
 from etl.periods import UNDATED
 from etl.store import Run, Store
+from etl.store.contacts import refusing
 from segmentation.describe.movement import positions
 from segmentation.text import Text, same
 
@@ -22,11 +23,11 @@ def statuses(store: Store, run: Run) -> pd.DataFrame:
 
 
 def _do_not_contact(store: Store, run: Run) -> pd.Series:
-    flagged = []
+    flagged = [refusing(store.contacts())]
     for month in [run, *reversed(store.months().values())]:
         customers = store.customers(month, ["khh", "mdr"])
         flagged.append(customers.loc[customers["mdr"], "khh"])
-        if len(flagged) > 1 and month.period != UNDATED and _says(month, customers["mdr"]):
+        if len(flagged) > 2 and month.period != UNDATED and _says(month, customers["mdr"]):
             break
     return pd.concat(flagged)
 

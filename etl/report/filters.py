@@ -56,6 +56,7 @@ class Rights:
 
     branch: str | None = None  # None: the whole book
     names: bool = True
+    contacts: bool = True  # whether they may record calls
 
     def limit(self, filters: Filters) -> Filters:
         return filters if self.branch is None else replace(filters, branch=(self.branch,))

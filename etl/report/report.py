@@ -8,6 +8,7 @@ import pandas as pd
 
 from etl.khxfzl import Check
 from etl.periods import UNDATED, parse_period
+from etl.report import calls
 from etl.report.contact import statuses
 from etl.report.filters import Filters, Rights, check, masked, offered
 from etl.report.review import Review
@@ -15,26 +16,13 @@ from etl.store import Run, Store
 from etl.store.edits import edited
 from segmentation.describe import explanation, movement
 from segmentation.describe.naming import Identity
-from segmentation.describe.profiles import WHOLE_BOOK, exact_sum, measures, profile, ratio
+from segmentation.describe.profiles import WHOLE_BOOK, measures, profile, ratio
 from segmentation.model import Model
-from segmentation.service import calls
+from segmentation.service.backtest import Backtest
 from segmentation.status import counted
 from segmentation.text import Text, UserError
 
 MEASURES = ["customers", "assets", "commission"]
-_CALL_COLUMNS = (
-    "khh",
-    "khxm",
-    "status",
-    "yyb",
-    "khjl",
-    "segment",
-    "zczz2",
-    "jjgx",
-    "call_reason",
-    "call_figure",
-    "call_stake",
-)
 NO_RUNS = Text(
     "{home} 中还没有任何运行。请先执行 antseg run，或用 --home 指定正确的文件夹。",
     "There are no runs in {home} yet. Use `antseg run` first, or give the right folder with --home.",
@@ -201,42 +189,43 @@ class Report:
         return explanation.traits(self.table, segment, self.run.month.standing.get(segment, {}))
 
     def calls(self, names: bool = False) -> pd.DataFrame:
-        """The calls, highest stake first. `list` is a key of calls.LISTS, `call_reason` of REASONS.
+        """The calls, highest stake first. `list` is a key of LISTS, `call_reason` of REASONS.
 
         Whoever has since closed their account, or asked not to be called, is left out.
         """
-        listed = self._calls(self.run, names)
-        return listed[listed["status"] == ""].drop(columns="status")
+        return calls.current(self, names)
 
     def call_totals(self) -> pd.DataFrame:
-        """customers, assets and call_stake for each of calls.LISTS, then for "all"."""
-        listed = self.calls()
-        lists = {key: listed[listed["list"] == key] for key in calls.LISTS} | {"all": listed}
-        rows = [(len(c), exact_sum(c["zczz2"]), exact_sum(c["call_stake"])) for c in lists.values()]
-        return pd.DataFrame(rows, index=list(lists), columns=["customers", "assets", "call_stake"])
+        """customers, assets and call_stake for each of LISTS, then for "all"."""
+        return calls.totals(self.calls())
+
+    def contacts(self, names: bool = False) -> pd.DataFrame:
+        """What was recorded for this month's lists, newest first. `contact` is a key of RESULTS."""
+        return calls.contacts(self, names)
 
     def call_outcomes(self, names: bool = False) -> pd.DataFrame | None:
-        """The previous month's calls, and what became of each: see `calls.outcomes`."""
-        if self.previous is None:
-            return None
-        now = self.customers(["khh", "segment", "zczz2", "closed", "call_reason"])
-        return calls.outcomes(self._calls(self.previous, names), now, self.run.month.table)
+        """The previous month's calls, and what became of each: see `outcomes.outcomes`."""
+        return calls.last_months(self, names)
 
     def outcome_totals(self) -> pd.DataFrame | None:
-        """Counts by calls.OUTCOMES (rows) and calls.LISTS (columns), each followed by "all"."""
-        if (outcomes := self.call_outcomes()) is None:
-            return None
-        cells = pd.MultiIndex.from_product([calls.OUTCOMES, calls.LISTS])
-        counts = outcomes.value_counts(["outcome", "list"]).reindex(cells, fill_value=0).unstack(sort=False)
-        counts.loc["all"] = counts.sum()
-        return counts.assign(all=counts.sum(axis=1))
+        """Counts by OUTCOMES (rows) and LISTS (columns), each followed by "all"."""
+        return None if (outcomes := self.call_outcomes()) is None else calls.outcome_totals(outcomes)
 
-    def _calls(self, run: Run, names: bool) -> pd.DataFrame:
-        flagged = self.store.customers(run, ["call_reason"])["call_reason"].ne("").to_numpy()
-        listed = self.customers(_CALL_COLUMNS, run, flagged, names=names)
-        listed = listed[listed["status"] != "do_not_contact"]
-        listed = listed.assign(list=calls.call_list(listed["call_reason"]))
-        return listed.sort_values("call_stake", ascending=False, kind="stable")
+    def call_follow_up(self) -> pd.DataFrame:
+        """The lists of 1, 3 and 6 `months` ago, by list and group: customers, left,
+        and commission's change.
+        """
+        return calls.follow_up(self)
+
+    def call_effects(self) -> pd.DataFrame | None:
+        """By list and `months` since, `outcomes.effect`. None where nobody was ever held out."""
+        return calls.effects(self)
+
+    @property
+    def backtest(self) -> Backtest | None:
+        """Like the reconciliation, it has the whole book's amounts, so a filtered report has none."""
+        facts = self.run.month.calls
+        return None if self.filters.active or facts is None else facts.backtest
 
     def _status(self, run: Run, numbers: pd.Series) -> pd.Series:
         if run.id not in self._statuses:

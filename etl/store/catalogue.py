@@ -44,6 +44,16 @@ edits = sa.Table(
     sa.Column("segment", sa.Integer, nullable=False),
     sa.Column("edit", sa.Text, nullable=False),
 )
+contacts = sa.Table(
+    "contacts",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    *(
+        sa.Column(name, sa.Text, nullable=False)
+        for name in ("period", "khh", "result", "note", "author", "recorded")
+    ),
+    sa.Column("day", sa.Text),
+)
 
 
 def open_catalogue(path: Path) -> sa.Engine:

@@ -21,6 +21,7 @@ from etl.book import PENDING, Book, Page
 from etl.history import History
 from etl.khxfzl import Check
 from etl.store import catalogue
+from etl.store.contacts import CONTACT_COLUMNS, Contact, insert_contacts
 from etl.store.records import Draft, Edit, Facts, Run
 from etl.store.run_files import read_cells, read_customers, write_customers
 from segmentation.describe.movement import positions
@@ -114,12 +115,27 @@ class Store:
                 if as_of is None or r.after_run <= as_of
             }
 
+    def contacts(self) -> pd.DataFrame:
+        """Every entry, oldest first, as text. `Report` is the filtered way in."""
+        c = catalogue.contacts.c
+        rows = self._read(
+            sa.select(*(sa.func.coalesce(c[name], "") for name in CONTACT_COLUMNS)).order_by(c.id)
+        )
+        return pd.DataFrame(rows, columns=CONTACT_COLUMNS, dtype=str)
+
+    def add_contacts(self, made: Iterable[Contact], author: str, imported: bool) -> int:
+        with self._explained(), catalogue.writer(self._engine).begin() as connection:
+            return insert_contacts(connection, made, author, imported)
+
     def version(self) -> tuple[Any, ...]:
-        """A cache key that changes whenever a run or an edit is added, or a run withdrawn."""
+        """A cache key that changes whenever a run, an edit or a contact is added, or a run withdrawn."""
         newest_file = sa.select(catalogue.runs.c.file).order_by(catalogue.runs.c.id.desc()).limit(1)
         withdrawn = sa.select(sa.func.count(catalogue.runs.c.withdrawn)).scalar_subquery()
         newest_edit = sa.func.max(catalogue.edits.c.id)
-        return tuple(self._read(sa.select(newest_file.scalar_subquery(), withdrawn, newest_edit)))
+        newest_contact = sa.select(sa.func.max(catalogue.contacts.c.id)).scalar_subquery()
+        return tuple(
+            self._read(sa.select(newest_file.scalar_subquery(), withdrawn, newest_edit, newest_contact))
+        )
 
     def save_edit(self, segment: int, edit: Edit) -> None:
         newest_run = sa.select(sa.func.max(catalogue.runs.c.id)).scalar_subquery()

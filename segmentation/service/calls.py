@@ -1,88 +1,45 @@
-"""Whom an account manager should call, why, and what came of last month's list."""
+"""Whom an account manager should call, and why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel
 
 from segmentation.describe.movement import positions
-from segmentation.describe.profiles import WHOLE_BOOK, capital, ratio
+from segmentation.describe.profiles import WHOLE_BOOK
+from segmentation.service import rules
+from segmentation.service.backtest import Backtest
+from segmentation.service.forecast import reasons, worth_a_call
+from segmentation.service.months import QUARTER, YEAR, Months
+from segmentation.service.outcomes import looking_back, median_commission
+from segmentation.service.outlook import Outlook, outlook
+from segmentation.service.reasons import ALERTS, REASONS, call_list
+from segmentation.service.workload import allot, capacities
 from segmentation.settings import CallSettings
-from segmentation.text import Text, yuan
+from segmentation.status import NEW
 
-LISTS = {
-    "leaving": Text("流失预警", "May be leaving"),
-    "inactive": Text("有资产未交易", "Inactive with assets"),
-    "upgrade": Text("升级潜力", "Close to a more valuable segment"),
+# Each call's reasons, the chief one first.
+REASON_COLUMNS = {
+    "call_reason": "call_figure",
+    "call_reason_2": "call_figure_2",
+    "call_reason_3": "call_figure_3",
 }
+FORECAST_COLUMNS = ("leave_risk", "next_revenue")
 
 
 @dataclass(frozen=True)
-class Reason:
-    list: str
-    wording: Text  # {share} and {amount} both stand for the row's call_figure
-    action: Text
+class Background:
+    """What is known beside the month's khxfzl."""
 
-    def explain(self, figure: float) -> Text:
-        return self.wording.format(share=f"{figure:.0%}", amount=yuan(figure))
+    months: Months | None = None  # beginning with the month's customers, in their order
+    last_month: pd.DataFrame | None = None  # khh and yearly_trades, for a ready file
+    resting: pd.Series = field(default_factory=lambda: pd.Series([], dtype=str))  # not to be called again yet
 
 
-# A customer is listed once, for the first of these that applies.
-REASONS = {
-    "securities_out": Reason(
-        "leaving",
-        Text("净转出 {share} 的资产，以证券为主", "Moved out {share} of their assets, mostly as securities"),
-        Text(
-            "当天联系，了解是否转往其他券商，商谈费率与服务",
-            "Call today: ask if they are changing broker, and discuss terms",
-        ),
-    ),
-    "money_out": Reason(
-        "leaving",
-        Text("净转出 {share} 的资产，以资金为主", "Moved out {share} of their assets, mostly as cash"),
-        Text(
-            "本周联系，了解资金去向和对服务的意见",
-            "Call this week: ask where the money went and how service has been",
-        ),
-    ),
-    "drying_up": Reason(
-        "leaving",
-        Text("交易比此前减少 {share}", "Trading is down {share} on their earlier pace"),
-        Text(
-            "询问交易减少的原因，排查软件、费率和服务问题",
-            "Ask why they trade less; check software, fees and service",
-        ),
-    ),
-    "heavy_loss": Reason(
-        "leaving",
-        Text("亏损达本金的 {share}", "Lost {share} of their capital"),
-        Text(
-            "安排投资顾问检视持仓，核实风险承受能力",
-            "Book a review with an adviser, and recheck their tolerance for risk",
-        ),
-    ),
-    "idle_assets": Reason(
-        "inactive",
-        Text("持有 {amount}，很少或没有交易", "Holds {amount} with few or no trades"),
-        Text("提供账户检视，介绍适合的产品", "Offer an account review and suitable products"),
-    ),
-    "near_better": Reason(
-        "upgrade",
-        Text("接近佣金中位数为 {amount} 的客群", "Close to a segment whose median commission is {amount}"),
-        Text(
-            "了解需求，邀请体验该客群的服务", "Learn their needs and offer a trial of that segment's service"
-        ),
-    ),
-}
-
-OUTCOMES = {
-    "left": Text("已销户或不在本范围", "Closed, or no longer here"),
-    "drained": Text("资产又减少一半以上", "Assets fell by more than half"),
-    "listed": Text("仍在名单上", "Still on the list"),
-    "moved_up": Text("升入更高价值客群", "Moved to a more valuable segment"),
-    "moved_down": Text("降入较低价值客群", "Moved to a less valuable segment"),
-    "cleared": Text("不再符合名单条件", "No longer meets the list's conditions"),
-}
+class CallFacts(BaseModel, frozen=True):
+    history: int  # months; 0 for a ready file
+    backtest: Backtest | None  # None: there is no forecast
 
 
 def find_calls(
@@ -91,108 +48,140 @@ def find_calls(
     settings: CallSettings,
     years: float,
     recent_years: float,
-    last_month: pd.DataFrame | None,
+    background: Background,
+) -> tuple[pd.DataFrame, CallFacts]:
+    """For every customer: REASON_COLUMNS, call_stake, held_out, FORECAST_COLUMNS and `looking_back`'s."""
+    months, count = background.months, len(customers)
+    capacity = capacities(customers, settings)
+    ahead = outlook(months, settings, capacity.sum() / count) if months else None
+    warnings = rules.warnings(customers, settings, years, recent_years, background.last_month)
+    own = months.take(slice(count)) if months else None
+    risk, revenue = (ahead.risk[:count], ahead.revenue[:count]) if ahead else np.full((2, count), np.nan)
+    growth = _expected_growth(customers, ahead, years)
+    lists = [
+        _forecast_leavers(own, ahead, warnings, settings)
+        if own and ahead
+        else _warned(customers, warnings, years),
+        _inactive(customers, settings, years, growth),
+        _upgrades(customers, table, settings, growth),
+    ]
+    calls = pd.concat(lists)
+    calls = calls[~calls.index.duplicated()]  # on the first list that they belong to
+    calls = calls.assign(list=call_list(calls["call_reason"]), alert=calls["call_reason"].isin(ALERTS))
+    barred = (customers["mdr"] | customers["closed"]).to_numpy()[calls.index]
+    barred = barred | (positions(customers["khh"].iloc[calls.index], background.resting) >= 0)
+    calls = allot(calls[~barred], customers, capacity, settings)
+
+    def spread(column: str, values: np.ndarray | None = None) -> np.ndarray:
+        values = calls[column].fillna(0).to_numpy() if values is None else values
+        everybody = np.zeros(count, values.dtype)
+        everybody[calls.index] = values
+        return everybody
+
+    columns = {"call_stake": spread("call_stake").round(2), "held_out": spread("held_out")}
+    keys = pd.Index(["", *REASONS])
+    for reason, figure in REASON_COLUMNS.items():
+        codes = keys.get_indexer(calls[reason].fillna("")).astype(np.int8)
+        columns |= {reason: pd.Categorical.from_codes(spread(reason, codes), keys), figure: spread(figure)}
+    columns |= {"leave_risk": risk, "next_revenue": revenue} | (looking_back(own) if own else {})
+    facts = CallFacts(
+        history=len(months.periods) if months else 0, backtest=ahead.backtest if ahead else None
+    )
+    return pd.DataFrame(columns, index=customers.index, copy=False), facts
+
+
+def _calls(
+    rows: np.ndarray, keys: np.ndarray, figures: np.ndarray, stake: np.ndarray, order: np.ndarray
 ) -> pd.DataFrame:
-    """For every customer: call_reason (a key of REASONS, or ""), call_figure and call_stake.
-
-    The stake is a year's commission: what a leaver pays now, or what the others might add.
-    """
-    assets, commission = customers["zczz2"].to_numpy(), customers["jjgx"].to_numpy()
-    # A ready khxfzl file has only the whole window's flows. Either way prices play no part in them.
-    prefix = "recent_" if "recent_cqce" in customers else ""
-    cash_in, securities_in = (customers[prefix + column].to_numpy() for column in ("cqce", "zqce"))
-    assets_if_kept = assets - cash_in - securities_in
-    outflow = ratio(-cash_in - securities_in, assets_if_kept)
-    drop = _trading_drop(customers, settings, years, recent_years, last_month)
-    loss = ratio(-customers["ndyk"], capital(customers))
-    valuable = _top(commission, settings.valuable_share) | _top(
-        np.maximum(customers["zczz1"].to_numpy(), assets_if_kept), settings.valuable_share
+    """The calls to `rows`, by falling `order`, each with the first three of its `keys` that are not ""."""
+    keys, figures = (
+        np.column_stack([given, np.zeros((len(rows), 2), given.dtype)]) for given in (keys, figures)
     )
-
-    funded, trading = (
-        assets >= max(settings.inactive_assets, 0.01),
-        customers["jycs"].to_numpy() > settings.inactive_trades,
+    first = np.argsort(keys == "", axis=1, kind="stable")
+    keys, figures = (
+        np.take_along_axis(given, first, axis=1) for given in (keys, np.where(keys == "", 0, figures))
     )
-    peers = funded & trading
-    usual_yield = np.median(commission[peers] / assets[peers]) if peers.any() else 0.0
-    own, next_nearest = (_median_commission(table, customers[column]) for column in ("segment", "runner_up"))
-    above_average = table.index[table["commission_mean"] > table.loc[WHOLE_BOOK, "commission_mean"]]
-    near_better = (
-        (customers["clarity"].to_numpy() <= settings.upgrade_clarity)
-        & customers["runner_up"].isin(above_average).to_numpy()
-        & (next_nearest > np.maximum(own, commission))
+    columns = {"call_stake": stake[rows].astype(float)}
+    for place, (reason, figure) in enumerate(REASON_COLUMNS.items()):
+        columns |= {reason: keys[:, place], figure: figures[:, place].astype(float)}
+    return pd.DataFrame(columns, index=rows).iloc[np.argsort(-order[rows], kind="stable")]
+
+
+def _said(cases: rules.Cases, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    keys = np.column_stack([np.where(applies[rows], key, "") for key, (applies, _) in cases.items()])
+    return keys, np.column_stack([figure[rows] for _, figure in cases.values()])
+
+
+def _warned(customers: pd.DataFrame, warnings: rules.Cases, years: float) -> pd.DataFrame:
+    """Without a chance to weigh it by, all that they pay is at stake."""
+    rows = np.flatnonzero(np.any([applies for applies, _ in warnings.values()], axis=0))
+    yearly = customers["jjgx"].to_numpy() / years
+    return _calls(rows, *_said(warnings | {"pays": (yearly > 0, yearly)}, rows), yearly, yearly)
+
+
+def _forecast_leavers(
+    months: Months, ahead: Outlook, warnings: rules.Cases, settings: CallSettings
+) -> pd.DataFrame:
+    now, method = months.latest, ahead.backtest.risk_method
+    risk, yearly = np.nan_to_num(ahead.risk[: len(months.opened)]), YEAR * months.usual(now).astype(float)
+    alerts = {key: warnings[key] for key in ALERTS}
+    # The rule holds for three months after the money goes, but it is news only once.
+    fresh = (months.outflow(now - 1, QUARTER) < settings.outflow_share) | (
+        months.outflow(now, 1) >= settings.outflow_share
     )
-
-    moving_out = valuable & (outflow >= settings.outflow_share)
-    cases = {
-        "securities_out": (moving_out & (securities_in < cash_in), outflow, commission),
-        "money_out": (moving_out, outflow, commission),
-        "drying_up": (valuable & (drop >= settings.trading_drop), drop, commission),
-        "heavy_loss": (valuable & (loss >= settings.loss_rate), loss, commission),
-        "idle_assets": (funded & ~trading, assets, assets * usual_yield),
-        "near_better": (near_better, next_nearest, next_nearest - commission),
-    }
-    reachable = ~(customers["mdr"] | customers["closed"]).to_numpy()
-    applies, figures, stakes = zip(*(cases[reason] for reason in REASONS), strict=True)
-    chosen = [reachable & case for case in applies]
-    reason = np.select(chosen, range(1, len(REASONS) + 1))
-    return pd.DataFrame(
-        {
-            "call_reason": pd.Categorical.from_codes(reason, ["", *REASONS]),
-            "call_figure": np.select(chosen, figures),
-            "call_stake": np.round(np.select(chosen, stakes) / years, 2),
-        },
-        index=customers.index,
-    )
-
-
-def call_list(reasons: pd.Series) -> pd.Series:
-    return reasons.astype(str).map({key: reason.list for key, reason in REASONS.items()}).astype(str)
-
-
-def outcomes(listed: pd.DataFrame, now: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
-    """Last month's calls with segment_now (0 if gone), assets_now and outcome, a key of OUTCOMES."""
-    later = now.reset_index(drop=True).reindex(positions(listed["khh"], now["khh"])).set_axis(listed.index)
-    segment = later["segment"].fillna(0).astype(int)
-    rise = _median_commission(table, segment) - _median_commission(table, listed["segment"])
-    cases = {
-        "left": later["closed"].ne(False),
-        "drained": later["zczz2"] < listed["zczz2"] / 2,
-        "listed": call_list(later["call_reason"]) == call_list(listed["call_reason"]),
-        "moved_up": rise > 0,
-        "moved_down": rise < 0,
-    }
-    outcome = np.select(list(cases.values()), list(cases), "cleared")
-    return listed.assign(segment_now=segment, assets_now=later["zczz2"], outcome=outcome)
-
-
-def _top(values: np.ndarray, share: float) -> np.ndarray:
-    return (values > 0) & ((values > np.quantile(values, 1 - share, method="lower")) | (share == 1))
-
-
-def _median_commission(table: pd.DataFrame, segments: pd.Series) -> np.ndarray:
-    return (
-        table["commission_median"]
-        .reindex(range(int(segments.to_numpy().max(initial=0)) + 1))
-        .to_numpy()[segments]
-    )
-
-
-def _trading_drop(
-    customers: pd.DataFrame,
-    settings: CallSettings,
-    years: float,
-    recent_years: float,
-    last_month: pd.DataFrame | None,
-) -> np.ndarray:
-    """The fall in the pace of trading, or NaN where there was no habit to fall from."""
-    trades = customers["jycs"].to_numpy()
-    if "recent_jycs" in customers and years >= 1.5 * recent_years:
-        recent = customers["recent_jycs"].to_numpy()
-        pace, usual = recent / recent_years, (trades - recent) / (years - recent_years)
-    elif last_month is not None:
-        earlier = np.append(last_month["yearly_trades"], np.nan)  # position -1, a new customer, finds NaN
-        pace, usual = trades / years, earlier[positions(customers["khh"], last_month["khh"])]
+    alerted = np.any([applies for applies, _ in alerts.values()], axis=0)
+    if method == "rules":
+        listed = np.any([applies for applies, _ in warnings.values()], axis=0)
     else:
-        return np.full(len(trades), np.nan)
-    return 1 - pace / np.where(usual >= settings.usual_trades, usual, np.nan)
+        listed = worth_a_call(risk, yearly, settings)
+    rows = np.flatnonzero(listed | (alerted & fresh))
+    keys, figures = _said(warnings if method == "rules" else alerts, rows)
+    signs, their_figures = reasons(ahead.model if method == "model" else None, months.take(rows), now)
+    signs[alerted[rows, None] & (signs == "withdrawing")] = ""  # the alert has said so
+    keys, figures = np.hstack([keys, signs]), np.hstack([figures, their_figures])
+    keys = np.column_stack(
+        [keys, np.where((keys == "").all(axis=1), "no_sign", ""), np.full(len(rows), "pays")]
+    )
+    figures = np.column_stack([figures, np.zeros(len(rows)), yearly[rows].round(2)])
+    return _calls(rows, keys, figures, risk * yearly, risk * yearly)
+
+
+def _expected_growth(customers: pd.DataFrame, ahead: Outlook | None, years: float) -> np.ndarray | None:
+    """Of a year's commission, with no call made. The simple methods of forecasting expect none."""
+    if ahead is None:
+        return None
+    growth = YEAR / QUARTER * ahead.revenue[: len(customers)] - customers["jjgx"].to_numpy() / years
+    return growth * (ahead.backtest.revenue_method == "model")
+
+
+def _inactive(
+    customers: pd.DataFrame, settings: CallSettings, years: float, growth: np.ndarray | None
+) -> pd.DataFrame:
+    assets, commission = customers["zczz2"].to_numpy(), customers["jjgx"].to_numpy()
+    funded = assets >= max(settings.inactive_assets, 0.01)
+    trading = customers["jycs"].to_numpy() > settings.inactive_trades
+    if growth is None:
+        peers = funded & trading
+        growth = assets * (np.median(commission[peers] / assets[peers]) if peers.any() else 0) / years
+    idle = funded & ~trading & (customers["segment"] != NEW).to_numpy()
+    rows = np.flatnonzero(idle)
+    return _calls(rows, *_said({"idle_assets": (idle, assets)}, rows), growth.clip(0), assets)
+
+
+def _upgrades(
+    customers: pd.DataFrame, table: pd.DataFrame, settings: CallSettings, growth: np.ndarray | None
+) -> pd.DataFrame:
+    """Never towards a segment that loses to the market, nor one that only trades more on no more assets."""
+    better = (table["commission_mean"] > table.loc[WHOLE_BOOK, "commission_mean"]) & (table["excess"] >= 0)
+    near = customers["clarity"].to_numpy() <= settings.upgrade_clarity
+    near &= customers["runner_up"].isin(table.index[better]).to_numpy()
+    own, target = (median_commission(table, customers[column]) for column in ("segment", "runner_up"))
+    assets, commission = table["assets_median"], customers["jjgx"].to_numpy()
+    richer = (
+        assets.reindex(customers["runner_up"]).to_numpy() > assets.reindex(customers["segment"]).to_numpy()
+    )
+    expected = np.zeros(len(near)) if growth is None else growth
+    near &= richer & (target > np.maximum(own, commission)) & (expected >= 0)
+    rows = np.flatnonzero(near)
+    cases = {"near_better": (near, target)}
+    return _calls(rows, *_said(cases, rows), expected, expected - customers["clarity"].to_numpy())

@@ -51,7 +51,8 @@ def identify(site: Site, cookies: Mapping[str, str]) -> Visitor | Stranger:
     if user is None:
         return Stranger(email, MISTAKE if mistakes(site) else NOT_LISTED.format(email=email))
     analyst = user.role == "analyst"
-    return Visitor(user.email.lower(), analyst, Rights(user.branch, names=analyst or user.names))
+    rights = Rights(user.branch, names=analyst or user.names, contacts=analyst or user.calls)
+    return Visitor(user.email.lower(), analyst, rights)
 
 
 def mistakes(site: Site) -> tuple[Text, ...]:

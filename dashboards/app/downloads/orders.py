@@ -10,11 +10,13 @@ from typing import Literal
 import pandas as pd
 from pydantic import BaseModel
 
+from dashboards import call_sheet
 from dashboards.app import classified
 from dashboards.app.access import activity
 from dashboards.app.access.visitors import Visitor
 from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN, in_words
 from etl.report import Filters, Report
+from etl.report.call_words import worded
 from etl.report.calls import of_each_manager, on_list
 from etl.report.customers import Sort, find_customers, flow_customers
 from etl.store import Store
@@ -29,7 +31,16 @@ class Order(BaseModel, frozen=True):
     """The browser sends this back, so it grants nothing: it is answered with the asker's rights."""
 
     kind: Literal[
-        "antseg", "customers", "flow", "calls", "outcomes", "managers", "classified", "template", "activity"
+        "antseg",
+        "customers",
+        "flow",
+        "calls",
+        "outcomes",
+        "managers",
+        "contacts",
+        "classified",
+        "template",
+        "activity",
     ]
     lang: Language
     ending: Literal["xlsx", "csv", "zip"] = "xlsx"
@@ -77,15 +88,29 @@ def _table(order: Order, visitor: Visitor, report: Report) -> pd.DataFrame:
             listing = find_customers(report, **wanted)[0]
         case "flow":
             listing = flow_customers(report, order.since, *order.flow, names=order.names)[0]
+        case "calls":
+            return _call_sheet(on_list(report.calls(order.names), order.call_list), report, order.lang)
+        case "contacts":
+            listing = worded(report.contacts(order.names), report, order.lang)
         case _:
-            calls = report.calls(order.names) if order.kind == "calls" else report.call_outcomes(order.names)
-            listing = pd.DataFrame() if calls is None else on_list(calls, order.call_list)
+            calls = report.call_outcomes(order.names)
+            listing = (
+                pd.DataFrame()
+                if calls is None
+                else worded(on_list(calls, order.call_list), report, order.lang)
+            )
     return _titled(listing, report, order.lang)
 
 
 def _titled(listing: pd.DataFrame, report: Report, lang: Language) -> pd.DataFrame:
     return in_words(listing, report.names, lang).rename(
         columns=lambda name: CUSTOMER_COLUMNS[name].title(lang)
+    )
+
+
+def _call_sheet(calls: pd.DataFrame, report: Report, lang: Language) -> pd.DataFrame:
+    return call_sheet.call_sheet(calls, report, lang).rename(
+        columns=lambda name: call_sheet.COLUMNS[name].title(lang)
     )
 
 
@@ -96,7 +121,7 @@ def _write_for_each_manager(order: Order, report: Report, path: Path) -> None:
     with zipfile.ZipFile(path, "w") as archive:
         # Numbered, so that two names that are cleaned into one still get a file each.
         for number, ((branch, manager), calls) in enumerate(of_each_manager(report.calls(order.names)), 1):
-            write_table(_titled(calls, report, order.lang), one)
+            write_table(_call_sheet(calls, report, order.lang), one)
             name = _stem(branch, manager or UNKNOWN(order.lang))
             archive.write(one, f"{number:03} {name}.xlsx")
 

@@ -27,7 +27,7 @@ TABS = {
     "segments": 1,
     "movement": 1,
     "customers": 2,
-    "calls": 3,
+    "calls": 6,
     "data": 5,
     "method": 4,
 }

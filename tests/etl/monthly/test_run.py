@@ -6,6 +6,7 @@ from etl.periods import parse_periods
 from etl.report import Report
 from etl.store import Store
 from segmentation.metrics import matched_f
+from segmentation.service.calls import FORECAST_COLUMNS
 from segmentation.text import UserError
 from tests.books import KINDS, book
 
@@ -18,7 +19,17 @@ def test_a_ready_file_gets_the_five_types_and_keeps_its_columns(antseg, ready, t
     result = antseg("run", ready(), "--home", tmp_path / "home", "--out", tmp_path / "out.csv")
     assert result.code == 0, result.err
     out, report = read(tmp_path / "out.csv"), Report(Store(tmp_path / "home"))
-    assert list(out) == [*COLUMNS, "yyb", "khjl", "segment", "segment_name", "status", "mdr", "closed"]
+    assert list(out) == [
+        *COLUMNS,
+        "yyb",
+        "khjl",
+        "segment",
+        "segment_name",
+        "status",
+        *FORECAST_COLUMNS,
+        "mdr",
+        "closed",
+    ]
     assert out["khh"].tolist() == book()["khh"].tolist()
     assert matched_f(book()["kind"], out["segment"]) > 0.95
     assert [identity.type for identity in report.segments.values()] == list(KINDS)
@@ -33,7 +44,14 @@ def test_the_golden_branch_runs_with_its_totals(antseg, golden, tmp_path):
     )
     out = read(tmp_path / "out.csv")
     pd.testing.assert_frame_equal(out[list(COLUMNS)], read(golden / "khxfzl.csv"))
-    assert list(out)[len(COLUMNS) :] == ["segment", "segment_name", "status", "mdr", "closed"]
+    assert list(out)[len(COLUMNS) :] == [
+        "segment",
+        "segment_name",
+        "status",
+        *FORECAST_COLUMNS,
+        "mdr",
+        "closed",
+    ]
     assert "2004年12月" in result.out
     assert "1,991.82" in result.out
 

@@ -5,6 +5,7 @@ from dashboards.wording import in_words
 from etl.monthly.run import run_months
 from etl.monthly.trial import adopt, try_settings
 from etl.report import Filters, Report, Rights
+from etl.report.call_words import worded
 from etl.report.customers import customer_story, find_customers, flow_customers
 from etl.report.report import MEASURES
 from etl.settings import load_settings
@@ -130,7 +131,7 @@ def test_a_customers_story(quarter):
 
 def test_every_call_has_a_reason_and_an_action(quarter):
     report = Report(quarter)
-    calls = in_words(report.calls(), report.names, "zh")
+    calls = in_words(worded(report.calls(), report, "zh"), report.names, "zh")
     assert set(calls["list"]) == {"流失预警", "有资产未交易", "升级潜力"}
     assert calls[["reason", "action"]].ne("").all(axis=None)
 

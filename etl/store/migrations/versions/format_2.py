@@ -1,4 +1,4 @@
-"""The month-by-month book, and runs that were withdrawn."""
+"""The month-by-month book, runs that were withdrawn, and the calls that were made."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -14,4 +14,13 @@ def upgrade() -> None:
         sa.Column("name", sa.Text, primary_key=True),
         sa.Column("facts", sa.Text, nullable=False),
         sa.Column("files", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "contacts",
+        sa.Column("id", sa.Integer, primary_key=True),
+        *(
+            sa.Column(name, sa.Text, nullable=False)
+            for name in ("period", "khh", "result", "note", "author", "recorded")
+        ),
+        sa.Column("day", sa.Text),
     )
