@@ -9,7 +9,7 @@ YUAN = "RMB"
 SUMMARIES: dict[SummaryClass, str] = {
     "deposit": "银行转存 银行转证券 银证转入 银行转入 银证转账存 入金 现金存入 支票存入 转存管转入",
     "withdrawal": "银行转取 证券转银行 银证转出 银行转出 银证转账取 出金 现金取出 支票取出 转存管转出",
-    "reversal": "冲正 银行转证券冲正 证券转银行冲正 银行转存冲正 银行转取冲正",
+    "reversal": "冲正",
     "trade": """
         买入 卖出 证券买入 证券卖出 Tn证券买入 Tn证券卖出 证券买入清算 证券卖出清算 担保品买入
         担保品卖出 融资买入 融券卖出 融资开仓 融资平仓 卖券还款 还款卖出 买券还券 港股通股票买入
@@ -50,6 +50,7 @@ BANK_SUFFIX = (
     r"[-_ (]?(?:[工农中建交招]行|(?:中国)?(?:工商|农业|中国|建设|交通|招商|兴业|浦发|民生|光大|中信|"
     r"华夏|平安|广发|邮储|北京|上海|宁波|南京|江苏|浙商|渤海|恒丰)(?:银行)?)(?:第?三方)?(?:存管)?\)?$"
 )
+REVERSAL_OF = r"冲正[-:(]?(.+?)\)?|(.+?)[-(]?冲正\)?"  # any known wording, so marked
 # Besides withdrawals, these take cash out. A journal written without signs needs to know.
 PAYMENTS = """
     买入 证券买入 Tn证券买入 证券买入清算 担保品买入 融资买入 融资开仓 买券还券 港股通股票买入 融券回购
@@ -83,6 +84,7 @@ UNITS = {"": 1, "1": 1, "0": 1, "股": 1, "张": 1, "份": 1, "10": 10, "手": L
 # A number means something only under its vendor's field name.
 VENDOR_CODES = {
     "money_type": {"0": "人民币", "1": "美圆", "2": "港币"},
+    "moneytype": {"0": "人民币"},
     "hand_flag": {"0": "股", "1": "手"},
     "business_flag": {"2041": "银行转存", "2042": "银行转取", "4001": "证券卖出", "4002": "证券买入"},
     "entrust_bs": {"1": "买入", "2": "卖出"},
@@ -100,12 +102,14 @@ VENDOR_CODES = {
     "bsflag": {"0B": "买入", "0S": "卖出", "B": "买入", "S": "卖出"},
 }
 
+SIDES = "买 卖 买入 卖出 buy sell"
+REFUSING = "勿扰|免打扰|请勿|拒绝(回访|营销|电话)|不接受(回访|营销|电话)"
 CLOSED = "销户 已销户 注销 已注销 closed"
 OPEN = "正常 冻结 挂失 休眠 小额休眠 不合格 未销户 open active normal"
 
 # Columns that change none of our figures, and so raise no question.
 HARMLESS_HEADERS = """
-    序号 行号 index 备注 说明 remark 导出时间 业务类型 市场 交易市场 市场名称 市场代码 交易所
+    序号 行号 index 导出时间 导出日期 市场 交易市场 市场名称 市场代码 交易所
     交易所名称 股东代码 股东账号 股东账户 证券账号 证券账户 证券名称 股票名称 证券类别 席位 席位号
     成交价格 成交均价 成交价 委托价格 委托数量 委托金额 委托状态 撤单数量 成交编号 成交序号 成交笔数
     发生数量 后资金额 后证券额 本次余额 剩余金额 剩余数量 资金本次余额 申报时间 成交时间 委托时间
@@ -113,13 +117,17 @@ HARMLESS_HEADERS = """
     回购利息 可用余额 可用资金 可用金额 可取余额 可取资金 可取金额 冻结资金 冻结金额 总资产 资产总值
     可用数量 可卖数量 冻结数量 成本价 参考成本价 成本 持仓成本 盈亏 浮动盈亏 参考盈亏 盈亏比例 银行名称
     存管银行 操作员 柜员 性别 年龄 出生日期 证件类型 证件号码 身份证号 手机 手机号 手机号码 电话
-    联系电话 地址 联系地址 邮编 电子邮箱 职业 学历 风险等级 yhs ghf wtsl wtjg cjjg zqmc gdh jys s2 s3
+    联系电话 地址 联系地址 邮编 电子邮箱 职业 学历 风险等级 民族 国籍 省份 城市 地区 婚姻状况 客户等级
+    客户级别 开户方式 开户渠道
+    yhs ghf wtsl wtjg cjjg zqmc gdh jys s2 s3
     s4 s5 s6 position_str curr_date curr_time entrust_time business_time report_time exchange_type
     stock_account stock_name stock_type seat_no entrust_amount entrust_price entrust_status
     business_price business_no withdraw_amount occur_amount post_amount post_balance enable_balance
     fetch_balance frozen_balance begin_balance enable_amount frozen_amount cost_price income_balance
     fare1 fare2 fare3 farex operator_no op_station bank_no market secuid stkname stkeffect orderprice
     orderqty matchprice matchtime ordertime fundavl stkavl fee_yhs fee_ghf fee_qsf fee_jygf"""
+# Harmless too, unless their values show that they hold a column that the table lacks.
+VAGUE_HEADERS = "备注 说明 remark 业务类型 业务标志 业务代码 business_flag 单位 金额单位"
 # These say which account, market or security a row is about, so rows that differ in them never disagree.
 ACCOUNT_HEADERS = "股东代码 股东账号 股东账户 证券账号 证券账户 账户类型 gdh stock_account secuid asset_prop"
 MARKET_HEADERS = "市场 交易市场 市场名称 市场代码 交易所 交易所名称 jys exchange_type market"

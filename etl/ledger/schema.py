@@ -48,12 +48,13 @@ COLUMNS = {
         "date",
         Text("销户日期", "day closed"),
         "销户日期 销户日 注销日期 销户时间 注销时间 cancel_date closedate close_date",
-        "销|关户|终止|状态|clos|cancel|status",
+        "(?<!营)销|关户|终止|clos|cancel",
     ),
     "khzt": Column(
         "status",
         Text("账户状态", "open or closed"),
         "客户状态 账户状态 已销户 是否销户 销户标志 销户标识",
+        "状态|status",
     ),
     "mdr": Column(
         "flag",
@@ -90,7 +91,9 @@ COLUMNS = {
         unsigned=True,
     ),
     "rqfz": _money("融券负债", "securities owed", "融券负债 融券余额 融券市值", unsigned=True),
-    "lxfz": _money("应付息费", "interest owed", "利息负债 应付利息 未还利息 息费负债", unsigned=True),
+    "lxfz": _money(
+        "应付息费", "interest owed", "利息负债 应付利息 未还利息 息费负债 融资利息 两融利息", unsigned=True
+    ),
     "zqdm": Column("identifier", Text("证券代码", "security"), "证券代码 股票代码 stock_code stkcode"),
     "zxsz": _money("最新市值", "market value", "最新市值 证券市值 市值 参考市值 market_value mktval"),
     "zqsl": Column(
@@ -119,8 +122,8 @@ COLUMNS = {
     "zymc": Column(
         "code",
         Text("摘要名称", "summary"),
-        "摘要名称 业务名称 业务标志名称 摘要 业务摘要 摘要说明 business_name digestname zy 交易类别 说明 "
-        "备注",
+        "摘要名称 业务名称 业务标志名称 摘要 业务摘要 摘要说明 business_name digestname zy 交易类别 操作 "
+        "说明 备注",
     ),
     "fsje": _money(
         "发生金额",
@@ -172,6 +175,7 @@ COLUMNS = {
     "sz": _money("市值", "signed market value", "市值 发生市值 变动市值 证券市值 market_value", filled=True),
     "hl": Column("price", Text("汇率", "yuan per unit"), "汇率 折算汇率 中间价", filled=True),
 }
+DEBTS = ("fz", "rqfz", "lxfz")  # the parts of a debt, which add up
 ORDER_KINDS = ("wtlb", "mmfx", "wtsx", "ywmc", "cxbz")  # an order is a trade only if all of these allow it
 
 
@@ -280,7 +284,7 @@ REQUIRED = tuple(name for name, table in TABLES.items() if table.required)
 # A statement holds cash, fees and fills in one table. Where one of ours is missing, the first of these
 # that has its columns stands in for it.
 STAND_INS = {
-    "zjbd": ("对账单", "logasset", "交割单"),
+    "zjbd": ("对账单", "logasset", "交割单", "历史成交"),
     "khqsfy": ("交割单", "对账单", "logasset", "zjbd", "历史成交"),
     "wtsbk": ("历史成交", "交割单", "对账单", "logasset", "zjbd"),
 }

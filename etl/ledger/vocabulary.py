@@ -54,6 +54,11 @@ def usual_currency(word: str) -> str:
     return _CURRENCIES.find(word) or ""
 
 
+def usual_order_kind(word: str) -> OrderClass | None:
+    summary = _SUMMARIES.find(word)
+    return _ORDER_KINDS.find(word) or (summary and ("trade" if summary == "trade" else "other"))
+
+
 class Vocabulary:
     """The firm's settings first, then its table of summary codes, its vendor's codes and the usual words.
 
@@ -84,15 +89,16 @@ class Vocabulary:
 
     def summary(self, code: str) -> SummaryClass | None:
         forms = (code, self.wording(code), re.sub(glossary.BANK_SUFFIX, "", code_key(self.wording(code))))
-        return next(
-            (
-                found
-                for known in (self._summaries, _SUMMARIES)
-                for form in forms
-                if (found := known.find(form))
-            ),
-            None,
-        )
+        found = (known.find(form) for known in (self._summaries, _SUMMARIES) for form in forms)
+        return next(filter(None, found), "reversal" if self._undone(code) else None)
+
+    def _undone(self, code: str) -> SummaryClass | None:
+        """For 银行转存冲正, the class of 银行转存."""
+        marked = re.fullmatch(glossary.REVERSAL_OF, code_key(self.wording(code)))
+        return _SUMMARIES.find(marked[1] or marked[2]) if marked else None
+
+    def undoes_transfer(self, code: str) -> bool:
+        return self._undone(code) in TRANSFERS
 
     def is_memo(self, code: str) -> bool:
         """Whether a row's amount may have moved no cash."""

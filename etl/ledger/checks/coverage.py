@@ -4,6 +4,7 @@ from datetime import timedelta
 from itertools import pairwise
 
 from etl.khxfzl import Check
+from etl.ledger.checks.shortfalls import BY_CHANCE
 from etl.ledger.months.window_rows import WindowRows
 from etl.ledger.sources.names import Span, month_span
 from etl.periods import month_ranges
@@ -52,6 +53,9 @@ def gaps(rows: WindowRows, broken_accounts: int) -> dict[str, list[Span]]:
             missed = set(filter(gap.holds, witnesses))
             # Elsewhere the journal has rows when the others show trading, and here it has none.
             follows = len(witnesses & days) >= 0.9 * len(witnesses - missed)
+            # In a small branch, one customer's free trades may be all that some days have.
+            usual = (len(witnesses - missed - days) + 0.5) / (len(witnesses - missed) + 1)
+            is_skipped = follows and len(missed) >= 3 and usual ** len(missed) * len(witnesses) < BY_CHANCE
             expected_days = length * len(days) / max(window.days - length, 1)
             is_long = length > LONGEST_HOLIDAY
             too_quiet = is_long and (expected_days >= 12 or not days) and (table == "zjbd" or missed)
@@ -62,7 +66,7 @@ def gaps(rows: WindowRows, broken_accounts: int) -> dict[str, list[Span]]:
                 names.get(before, set()) & names.get(after, set()) or len(set().union(*names.values())) < 2
             )
             lacks_a_file = _whole_months(gap) and not is_spanned and (table == "zjbd" or missed)
-            if (len(missed) >= 3 and follows) or too_quiet or stops_short or lacks_a_file:
+            if is_skipped or too_quiet or stops_short or lacks_a_file:
                 found[table].append(gap)
     return found
 

@@ -1,10 +1,7 @@
-"""The tables check each other. A few odd customers are only listed, but a pattern among them stops the run.
-
-Each test is a list of cases: customers whose rows one table leads us to expect in another. Misses are a
-pattern when they gather in a branch, a file, a month or a day, or are too many to be odd accounts.
+"""The tables check each other: whom one table leads us to expect in another.
+shortfalls.py judges the misses.
 """
 
-import math
 import zlib
 from collections import Counter
 from collections.abc import Iterator
@@ -16,17 +13,17 @@ from pydantic import BaseModel
 from etl.book import Page
 from etl.files.problems import shown
 from etl.ledger.checks.coverage import fees_are_daily
+from etl.ledger.checks.shortfalls import LOOSE, STRICT, Tolerance, shortfall
 from etl.ledger.months.sums import WindowSums
 from etl.ledger.months.window_rows import WindowRows
 from etl.ledger.schema import SNAPSHOTS, TABLES
 from etl.ledger.sources.local import DUCKDB
-from segmentation.text import Text, joined, same
+from segmentation.text import Text
 
-OF_ALL = 1 / 3  # this share of all cases missed is a pattern, wherever they are
-NEARLY_ALL = 0.75  # as is this share of a group
-MORE_THAN_ELSEWHERE, MANY = 0.3, 20  # or this much more than in the other groups, with so many misses
-BY_CHANCE = 0.01  # unless chance would do that to some group more often than this
 SHOWN = 3
+# Of those who did not trade: bonds mature, and without zqbd securities leave for other firms unseen.
+IDLE_HOLDERS, IDLE_HOLDERS_WITHOUT_MOVES = Tolerance(0.1, 10), Tolerance(0.2, 20)
+TOO_FEW = 0.0001  # of customers' months; fewer misses are not worth a search for patterns
 JOURNALS_COMPARED = ("wtsbk", "khqsfy", "zjbd")
 
 PATTERN = Text(
@@ -41,6 +38,7 @@ WITHOUT = {
     "zjbd": Text("有成交却没有资金变动", "a customer traded and no cash moved"),
     "khzj": Text("应有资金余额却没有", "a customer must have a balance and has none"),
     "tgk": Text("应有持仓却没有", "a customer must hold securities and has none"),
+    "khjbzl": Text("有资金账户却不在客户资料中", "a customer has a cash account and is not listed"),
 }
 BREAKS = Text(
     "的期初资金加流水不等于期末资金（若有不动用资金的备注行，请把其摘要归为 memo）",
@@ -60,7 +58,7 @@ class Checked(BaseModel):
 
 
 def patterns(sums: WindowSums, broken_accounts: int) -> list[Text]:
-    found = [*_journals(sums, broken_accounts), *_holdings(sums), *_between_snapshots(sums)]
+    found = [*_journals(sums, broken_accounts), *_holdings(sums), *_between_snapshots(sums), *_list(sums)]
     if broken_accounts:
         found += _cash(sums, explained=bool(found))
     return found
@@ -84,21 +82,25 @@ def _journals(sums: WindowSums, broken_accounts: int) -> list[Text]:
     pairs += [("wtsbk", "zjbd")] * bool(broken_accounts and has_trades)
     found = []
     for witness, table in pairs:
-        odd = sums.local.query(f"SELECT COUNT(*) FROM activity WHERE {witness} & ~{table} <> 0")[0][0].as_py()
+        count = (
+            f"SELECT COUNT_IF({witness} & ~{table} <> 0) >= GREATEST(2, {TOO_FEW} * COUNT(*)) FROM activity"
+        )
+        if not sums.local.query(count)[0][0].as_py():
+            continue
         names = {
             "witness": witness,
             "checked": table,
             "origin": "cash_origin" if witness == "zjbd" else "order_origin",
         }
-        is_daily = "khqsfy" not in (witness, table) or fees_are_daily(rows)
-        for model in ("cases_by_month", "cases_by_day")[: 1 + is_daily] if odd > 1 else ():
-            # Repo and the like have fees and may have no orders, so fees alone cannot show that many are
-            # lost.
-            lines = _judged(
-                sums, sums.sql(model, None, None, **names), table, WITHOUT[table], in_all=witness != "khqsfy"
-            )
-            found += lines
-            if lines:
+        has_fees = "khqsfy" in (witness, table)
+        # Trades may be free of commission, and cash may move a day or two after its trade.
+        tests = [("cases_by_month", LOOSE if has_fees else STRICT)]
+        tests += [("cases_by_day", LOOSE)] * (not has_fees or fees_are_daily(rows))
+        for model, tolerance in tests:
+            cases = sums.sql(model, None, None, **names)
+            # Repo has fees and may have no orders, so fees alone cannot show that many orders are lost.
+            if lines := _judged(sums, cases, table, WITHOUT[table], tolerance, in_all=witness != "khqsfy"):
+                found += lines
                 break
     if not found and book.writable:
         book.pages["checked/all"] = Page(
@@ -119,18 +121,20 @@ def _signature(rows: WindowRows, key: str, whole: bool = False) -> int:
 
 
 def _cash(sums: WindowSums, explained: bool) -> list[Text]:
+    # Where the journal is known to be at fault, so is its word on who must have a balance.
+    has_memos = _one_code_explains(sums)
+    tolerance = LOOSE if explained or has_memos else STRICT
     found = []
-    for day, has in (
-        (sums.window.opening, "has_opening_balance"),
-        (sums.window.closing, "has_closing_balance"),
+    for day, has, was_open in (
+        (sums.window.opening, "has_opening_balance", "NOT is_new"),
+        (sums.window.closing, "has_closing_balance", "NOT closed"),
     ):
-        cases = sums.sql("cases_of_cash", a_balance=has, found=has)
-        found += _of_snapshot(sums, cases, "khzj", day)
-    if found or explained or _one_code_explains(sums):
+        cases = sums.sql("cases_of_cash", a_balance=has, found=has, was_open=was_open)
+        found += _of_snapshot(sums, cases, "khzj", day, tolerance)
+    if found or explained or has_memos:
         return found
-    return _judged(
-        sums, sums.sql("cases_of_cash", a_balance="has_account", found="adds_up"), "zjbd / khzj", BREAKS
-    )
+    cases = sums.sql("cases_of_cash", a_balance="has_account", found="adds_up", was_open="TRUE")
+    return _judged(sums, cases, "zjbd / khzj", BREAKS, LOOSE)
 
 
 def _one_code_explains(sums: WindowSums) -> bool:
@@ -148,25 +152,26 @@ def _holdings(sums: WindowSums) -> Iterator[Text]:
         sums.window.opening: ("opening_value", "closing_value", -1),
         sums.window.closing: ("closing_value", "opening_value", 1),
     }
+    idle = IDLE_HOLDERS if sums.rows.tallies["zqbd"] else IDLE_HOLDERS_WITHOUT_MOVES
     for day, (this_end, other_end, direction) in ends.items():
-        cases = sums.sql(
-            "cases_of_holdings", {"direction": direction}, this_end=this_end, other_end=other_end
-        )
-        yield from _of_snapshot(sums, cases, "tgk", day)
+        # A steep market can explain what traders seem to lack.
+        for with_traders, tolerance in ((True, LOOSE), (False, idle)):
+            values = {"direction": direction, "with_traders": with_traders}
+            cases = sums.sql("cases_of_holdings", values, this_end=this_end, other_end=other_end)
+            if lines := _of_snapshot(sums, cases, "tgk", day, tolerance):
+                yield from lines
+                break
 
 
-def _of_snapshot(sums: WindowSums, cases: str, table: str, day: date) -> list[Text]:
+def _of_snapshot(sums: WindowSums, cases: str, table: str, day: date, tolerance: Tolerance) -> list[Text]:
     missed = sums.local.query(f"SELECT khh FROM ({cases}) WHERE NOT found ORDER BY khh LIMIT 2")[
         "khh"
     ].to_pylist()
     marks = sums.rows.months[table][day.isoformat()].marks[day]
     if missed and not any(mark.rows for mark in marks.values()):
         return [EMPTY.format(name=", ".join(marks), khh=shown(missed[0]))]
-    return (
-        _judged(sums, cases, f"{table} {day} ({', '.join(list(marks)[:SHOWN])})", WITHOUT[table])
-        if missed[1:]
-        else []
-    )
+    name = f"{table} {day} ({', '.join(list(marks)[:SHOWN])})"
+    return _judged(sums, cases, name, WITHOUT[table], tolerance) if missed[1:] else []
 
 
 def _between_snapshots(sums: WindowSums) -> Iterator[Text]:
@@ -181,76 +186,22 @@ def _between_snapshots(sums: WindowSums) -> Iterator[Text]:
             entry = TABLES[table].entries
             relations = {entry: sums.entries(entry, keys), "snapshot_days": days}
             yield from _judged(
-                sums, sums.sql("cases_between", None, relations, entries=entry), table, WITHOUT[table]
+                sums, sums.sql("cases_between", None, relations, entries=entry), table, WITHOUT[table], LOOSE
             )
 
 
-def _judged(sums: WindowSums, cases: str, table: str, what: Text, in_all: bool = True) -> list[Text]:
-    groups = sums.local.query(sums.sql("shortfalls", relations={"cases": cases})).to_pylist()
-    whole = next((group for group in groups if not any(_dimensions(group))), None)
-    if whole is None:
+def _list(sums: WindowSums) -> list[Text]:
+    """Those whom a list lacks would be called whatever they have asked."""
+    counts = "SELECT COUNT_IF(listed) > 0 AND COUNT_IF(has_closing_balance AND NOT listed) > 2 FROM khxfzl"
+    if not sums.local.query(counts)[0][0].as_py():
         return []
-    has_months, days = any(group["month"] for group in groups), [group for group in groups if group["day"]]
-    # One customer's days do not miss independently, so a group's worst day stands for its customers.
-    worst: dict[tuple[object, ...], int] = {}
-    for group in days:
-        for month in (group["month"], None):
-            place = (*_dimensions(group)[:3], month, None)
-            worst[place] = max(worst.get(place, 0), group["missed"])
-    for group in groups:
-        group["customers"] = worst.get(tuple(_dimensions(group)), group["missed"])
-    # Every month has a last customer found, so those beyond it mean something only month by month.
-    judged = [g for g in groups if g is not whole and not (g["beyond"] and has_months and not g["month"])]
-    chosen = [group for group in [max(judged, key=lambda g: _surprise(g, whole), default=None)] if group]
-    chosen = [group for group in chosen if _surprise(group, whole)]
-    # What is missing on one day and extra on the next is only dated differently.
-    missed = whole["missed"] - whole["unexpected"]
-    enough = whole["customers"] >= (3 if missed == whole["cases"] else 5)
-    if in_all and enough and missed >= OF_ALL * whole["cases"]:
-        chosen = chosen or [whole]
-    return [
-        PATTERN.format(
-            table=table, where=_where(group), what=what, khh=shown(group["first_khh"]), **_counts(group)
-        )
-        for group in chosen
-    ]
+    return _judged(sums, sums.sql("cases_of_list"), "khjbzl", WITHOUT["khjbzl"], LOOSE)
 
 
-def _counts(group: dict) -> dict[str, int]:
-    return {"cases": group["cases"], "missed": group["missed"]}
-
-
-def _dimensions(group: dict) -> list[object]:
-    return [group[name] for name in ("branch", "origin", "beyond", "month", "day")]
-
-
-def _surprise(group: dict, whole: dict) -> float:
-    """How unlikely the group's misses are, given the other cases' rate. 0 unless they are a pattern."""
-    cases, missed = group["cases"], group["missed"] - group["unexpected"]
-    others = whole["cases"] - cases
-    if missed < 2 or group["first_khh"] == group["last_khh"] or not others:
-        return 0
-    share, usual = missed / cases, (whole["missed"] - group["missed"] + 0.5) / (others + 1)
-    stands_out = share >= usual + MORE_THAN_ELSEWHERE and (share >= NEARLY_ALL or group["customers"] >= MANY)
-    if not stands_out:
-        return 0
-    # Chernoff's bound on the binomial tail.
-    independent = cases * group["customers"] / group["missed"]
-    score = independent * sum(a * math.log(a / b) for a, b in ((share, usual), (1 - share, 1 - usual)) if a)
-    is_a_place = (group["branch"] or group["origin"]) and not group["month"]
-    is_all_and_only = missed == cases == whole["missed"] and (is_a_place or group["customers"] >= 3)
-    return score if is_all_and_only or (missed >= 3 and score > math.log(group["groups"] / BY_CHANCE)) else 0
-
-
-def _where(group: dict) -> Text:
-    branch, origin, beyond, month, day = _dimensions(group)
-    parts = [
-        branch and Text("营业部 {name}", "branch {name}").format(name=shown(branch)),
-        origin and Text("{name} 中的客户", "the customers of {name}").format(name=shown(origin)),
-        beyond
-        and Text("客户号 {khh} 及以后", "customers from {khh} on").format(khh=shown(group["first_khh"])),
-        (day or month) and same(str(day) if day else str(month)[:7]),
-    ]
-    return joined(
-        [part for part in parts if isinstance(part, Text)] or [Text("整个区间", "the whole window")]
-    )
+def _judged(
+    sums: WindowSums, cases: str, table: str, what: Text, tolerance: Tolerance, in_all: bool = True
+) -> list[Text]:
+    if not (group := shortfall(sums, cases, tolerance, in_all)):
+        return []
+    counts = {"cases": group.cases, "missed": group.missed}
+    return [PATTERN.format(table=table, where=group.where, what=what, khh=shown(group.first_khh), **counts)]

@@ -44,6 +44,8 @@ def span_in(name: str, snapshot: bool = False) -> Span | None:
     found: dict[int, list[Span]] = {}
     for stamp in _STAMP.finditer(name):
         year, month, day = int(stamp[1]), int(stamp[2] or stamp[4] or 0), int(stamp[3] or stamp[5] or 0)
+        if "00" in stamp.groups()[1:]:  # a code such as 20010001
+            continue
         try:
             last = date(year, month or 12, day or calendar.monthrange(year, month or 12)[1])
             found.setdefault(bool(month) + bool(day), []).append(Span(date(year, month or 1, day or 1), last))
@@ -53,7 +55,9 @@ def span_in(name: str, snapshot: bool = False) -> Span | None:
         found.pop(0, None)
     spans = [span for group in found.values() for span in group]
     if snapshot and 2 in found:
-        day_named = min(found[2])
+        day_named, latest = min(found[2]), max(found[2])
+        if day_named.first.day == 1 and latest.last.day >= 25:  # khzj20041201-20041231 is the period's end
+            return latest
         # In khzj200412_20050104 the day is the export's, and the month the snapshot's.
         before = [span for span in found.get(1, []) if 0 < (day_named.first - span.last).days < 62]
         return max(before, default=day_named)

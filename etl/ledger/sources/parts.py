@@ -6,7 +6,7 @@ from datetime import date
 
 from etl.files.problems import Problems, shown
 from etl.files.sheet import Sheet, header_key
-from etl.ledger.schema import COLUMNS, SNAPSHOTS, TABLES, usual_headers
+from etl.ledger.schema import COLUMNS, DEBTS, SNAPSHOTS, TABLES, usual_headers
 from etl.ledger.sources.inventory import SourceItem
 from etl.ledger.sources.names import STATEMENTS
 from etl.settings import IGNORE, Settings
@@ -31,7 +31,7 @@ UNKNOWN_KEY = Text(
 )
 
 _UNUSED = ("yhs", "ghf", "cjje", "zqdm", "wtsl")  # the settings may name these, though no figure needs them
-_VAGUE = ("交易类别", "说明", "备注")  # a summary only where there is no code
+_VAGUE = ("交易类别", "操作", "说明", "备注")  # a summary only where there is no code
 _MARGIN_LOAN = ("融资负债", "融资余额")  # one part of a debt; other headers give the whole
 
 
@@ -133,11 +133,20 @@ def columns_read(
             found.setdefault("ywmc", cash["zydm"])
     if "mmfx" in found and "wtlb" not in found:
         found["wtlb"] = found.pop("mmfx")
-    if "fz" in found and header_key(headers[found["fz"]]) in set(usual_headers("fz")) - set(_MARGIN_LOAN):
-        drop("rqfz", "lxfz")
-    if "xhrq" in found:
+    if "fz" in found and is_whole_debt(headers[found["fz"]]):
+        drop(*(part for part in DEBTS[1:] if part in found and is_usual(headers[found[part]], part)))
+    # Beside a closing day, a status is read only if its values have shown that it can be.
+    if "xhrq" in found and "khzt" not in (by_values or {}):
         drop("khzt")
     return found
+
+
+def is_usual(header: str, column: str) -> bool:
+    return header_key(header) in usual_headers(column)
+
+
+def is_whole_debt(header: str) -> bool:
+    return is_usual(header, "fz") and header_key(header) not in _MARGIN_LOAN
 
 
 def parts_of(item: SourceItem, settings: Settings, codes_known: bool, for_book: bool) -> list[TablePart]:
