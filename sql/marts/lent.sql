@@ -43,7 +43,7 @@ events AS (
 
 -- What comes back without having gone out was lent before the opening. A day's returns precede its loans.
 -- No repo runs longer than 182 days.
-balances_lent AS (
+pooled AS (
     SELECT
         khh,
         GREATEST(-COALESCE(MIN(CASE WHEN rq <= :opening + 190 THEN running END), 0), 0) AS at_opening,
@@ -52,6 +52,36 @@ balances_lent AS (
         ) AS at_closing
     FROM (SELECT *, SUM(lent) OVER (PARTITION BY khh ORDER BY rq, lent) AS running FROM events)
     GROUP BY khh
+),
+
+sizes AS (SELECT *, ROUND(20 * LN(ABS(lent) + 1)) AS size FROM events),  -- in steps of 5%
+
+-- A customer whose loans overlap all year never shows them all at once, but does so size by size. That holds
+-- only if every loan finds its return, but for those within a quarter of either end of a long window.
+by_size AS (
+    SELECT
+        khh,
+        GREATEST(-MIN(running), 0) AS at_opening,
+        at_opening + SUM(lent) AS at_closing,
+        at_opening = GREATEST(-MIN(CASE WHEN rq <= :opening + 100 THEN running ELSE 0 END), 0)
+            AND at_closing <= SUM(CASE WHEN lent > 0 AND rq > :closing - 100 THEN lent ELSE 0 END) AS is_matched
+    FROM (SELECT *, SUM(lent) OVER (PARTITION BY khh, size ORDER BY rq, lent) AS running FROM sizes)
+    WHERE :closing > :opening + 300
+    GROUP BY khh, size
+),
+
+balances_lent AS (
+    SELECT
+        khh,
+        COALESCE(laddered.at_opening, pooled.at_opening) AS at_opening,
+        COALESCE(laddered.at_closing, pooled.at_closing) AS at_closing
+    FROM pooled
+    LEFT JOIN (
+        SELECT khh, SUM(at_opening) AS at_opening, SUM(at_closing) AS at_closing
+        FROM by_size
+        GROUP BY khh
+        HAVING BOOL_AND(is_matched)
+    ) AS laddered USING (khh)
 ),
 
 shown AS (

@@ -21,8 +21,8 @@ from etl.ledger.sources.local import DUCKDB
 from segmentation.text import Text
 
 SHOWN = 3
-# Of those who did not trade: bonds mature, and without zqbd securities leave for other firms unseen.
-IDLE_HOLDERS, IDLE_HOLDERS_WITHOUT_MOVES = Tolerance(0.1, 10), Tolerance(0.2, 20)
+# Of those who surely hold something: bonds mature, and without zqbd securities leave for other firms unseen.
+SURE_HOLDERS, SURE_HOLDERS_WITHOUT_MOVES = Tolerance(0.1, 10), Tolerance(0.2, 20)
 TOO_FEW = 0.0001  # of customers' months; fewer misses are not worth a search for patterns
 JOURNALS_COMPARED = ("wtsbk", "khqsfy", "zjbd")
 
@@ -152,11 +152,11 @@ def _holdings(sums: WindowSums) -> Iterator[Text]:
         sums.window.opening: ("opening_value", "closing_value", -1),
         sums.window.closing: ("closing_value", "opening_value", 1),
     }
-    idle = IDLE_HOLDERS if sums.rows.tallies["zqbd"] else IDLE_HOLDERS_WITHOUT_MOVES
+    sure = SURE_HOLDERS if sums.rows.tallies["zqbd"] else SURE_HOLDERS_WITHOUT_MOVES
     for day, (this_end, other_end, direction) in ends.items():
-        # A steep market can explain what traders seem to lack.
-        for with_traders, tolerance in ((True, LOOSE), (False, idle)):
-            values = {"direction": direction, "with_traders": with_traders}
+        # A steep market can explain a third of a customer's money, but seldom most of it.
+        for part, tolerance in ((Decimal("0.3"), LOOSE), (Decimal("0.7"), sure)):
+            values = {"direction": direction, "part": part}
             cases = sums.sql("cases_of_holdings", values, this_end=this_end, other_end=other_end)
             if lines := _of_snapshot(sums, cases, "tgk", day, tolerance):
                 yield from lines

@@ -90,6 +90,8 @@ def tables_named(name: str, settings: Settings, loosely: bool) -> list[str]:
         ):
             word = re.escape(stem)
             pattern = rf"(?<![a-z]){word}(?![a-z])" if loosely else rf"^{word}(?=[-_. 年月日\d]*$)"
+            if loosely and own is not None:  # the firm's stock is not its stock_jour
+                pattern += r"(?![-_][a-z])"
             found = re.search(pattern, text)
             if found or (own is not None and stem == series_of(text.rpartition("/")[2])):
                 rank = (
