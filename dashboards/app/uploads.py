@@ -47,7 +47,7 @@ class File(Protocol):
 
 
 @contextmanager
-def saved(home: Path, files: Sequence[File]) -> Iterator[str]:
+def saved(home: Path, files: Sequence[File], as_folder: bool = False) -> Iterator[str]:
     """The files as a source, in a private folder that lasts only as long as this block."""
     if len(files) > MAX_FILES or sum(file.size for file in files) > MAX_TOTAL_MB * 2**20:
         raise UserError(TOO_MUCH)
@@ -66,7 +66,8 @@ def saved(home: Path, files: Sequence[File]) -> Iterator[str]:
                 (folder / name).write_bytes(file.getbuffer())
         except OSError as error:
             raise UserError(UNWRITABLE.format(reason=error.strerror)) from None
-        yield str(folder / names[0] if len(names) == 1 and _is_a_source(folder / names[0], home) else folder)
+        is_alone = len(names) == 1 and not as_folder and _is_a_source(folder / names[0], home)
+        yield str(folder / names[0] if is_alone else folder)
 
 
 def _is_a_source(path: Path, home: Path) -> bool:

@@ -52,6 +52,7 @@ OTHER_FORMS = Text(
     "也可以是一个 zip（可含子文件夹）、一个含这些表的工作簿，或一个现成的客户细分资料文件。",
     "A zip, with any subfolders, will do too, or one workbook of these tables, or one ready khxfzl file.",
 )
+AS_TABLES = Text("这是柜台的表，不是现成的客户细分资料", "It holds the counter's tables, not a ready khxfzl")
 FUTURE = Text(
     "{period} 还没有到。请检查月份、快照的日期和服务器的时钟。",
     "{period} is in the future. Check the month, the snapshots' dates and the server's clock.",
@@ -65,10 +66,13 @@ class Source:
 
     name: str = ""
     files: Sequence[uploads.File] = ()
+    as_tables: bool = False  # a single file that would otherwise be taken for a ready khxfzl
     window: dict[str, Any] = field(default_factory=dict)  # what is inspected; by default the latest
 
     def opened(self, home: Path, stack: ExitStack) -> str:
-        return stack.enter_context(uploads.saved(home, self.files)) if self.files else self.name
+        return (
+            stack.enter_context(uploads.saved(home, self.files, self.as_tables)) if self.files else self.name
+        )
 
 
 def show(store: Store, visitor: Visitor) -> None:
@@ -84,6 +88,8 @@ def show(store: Store, visitor: Visitor) -> None:
             inspection = None
         elif inspection and inspection.problems:
             parts.notice(*map(for_the_form, inspection.problems), tone="error")
+            if len(source.files) == 1 and not source.as_tables and st.button(say(AS_TABLES), key="as_tables"):
+                _inspect(home, replace(source, as_tables=True))
         if inspection and (inspection.problems or inspection.result.ready) and mapping.confirm_reading(home):
             _remapped(home, visitor, source)
     if inspection and not inspection.problems:

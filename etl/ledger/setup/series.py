@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
 from pydantic import BaseModel
 
+from etl.files.formats import tab_names
 from etl.files.problems import Problems
+from etl.files.sheet import Sheet
 from etl.ledger.sources.inventory import IGNORED, NO_TABLE, SourceItem
+from etl.ledger.sources.names import series_of
 from etl.ledger.supply import OUR_OWN, Supply
 from etl.settings import IGNORE, Settings
 from segmentation.text import Text
@@ -27,10 +32,10 @@ class Series(BaseModel):
 
 def find_series(supply: Supply) -> list[Series]:
     groups: dict[str, list[SourceItem]] = {}
-    for item in supply.items:
-        if item.set_aside not in (NO_TABLE, OUR_OWN):
-            groups.setdefault(_name(item), []).append(item)
     questions = {question.name: question for question in supply.file_questions}
+    for item in supply.items:
+        for each in _tabs(item, supply.settings) if item.set_aside not in (NO_TABLE, OUR_OWN) else ():
+            groups.setdefault(_name(each), []).append(each)
     found, opened = [], 0
     for name, items in groups.items():
         tables = [IGNORE if item.set_aside == IGNORED else item.table for item in items]
@@ -40,7 +45,7 @@ def find_series(supply: Supply) -> list[Series]:
             files=list(dict.fromkeys(item.name for item in items)),
             tables=list(dict.fromkeys(filter(None, tables))),
             is_asked=bool(asked),
-            suggestion=asked[0].suggestion if asked else None,
+            suggestion=asked[0].suggestion if asked and items[0] in supply.items else None,
         )
         if not series.tables and (asked or items[-1].file) and (opened := opened + 1) <= MOST_OPENED:
             with Problems().gathering():
@@ -54,6 +59,20 @@ def find_series(supply: Supply) -> list[Series]:
         for series in others if len(others) < len(taken) else ():
             series.is_doubtful = True
     return found
+
+
+def _tabs(item: SourceItem, settings: Settings) -> list[SourceItem]:
+    """A workbook of which no name is known may have another table on each sheet."""
+    tabs = []
+    if item.file and item.name == item.file.name and not (item.table or item.set_aside):
+        tabs = tab_names(item.file, settings.encoding)
+
+    def sheets(tab: str) -> list[Sheet]:
+        return [sheet for sheet in item.open() if sheet.tab == tab]
+
+    if len({series_of(tab).rstrip("0123456789") for tab in tabs}) < 2:
+        return [item]
+    return [replace(item, stem=tab, open=partial(sheets, tab)) for tab in tabs]
 
 
 def _name(item: SourceItem) -> str:

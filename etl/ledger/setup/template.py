@@ -96,8 +96,8 @@ NOT_FOUND = Text("未找到", "not found")
 STORED = Text("本次没有，沿用已保存的月份", "none here; the stored months have it")
 IF_NONE = Text('；确实没有请写 ""', '; put "" if there is none')
 IGNORED = Text(
-    "上面问到的名称，不写给任何一张表的都写在这里，如 {names}",
-    "of the names asked about above, those that you give to no table, as in {names}",
+    '上面问到的名称中不需要读取的，如 ["甲", "乙"]；都要读取则写 []',
+    'those of the names above that are not to be read, as in ["a", "b"], or else []',
 )
 ALSO_IGNORED = Text(
     '上面问到的名称，不写给任何一张表的，请写在 ignore 中 "?" 的位置。',
@@ -224,14 +224,13 @@ def _header_line(question: ColumnQuestion) -> Text:
 def _table_lines(findings: Findings, settings: Settings) -> list[Text]:
     asked = [series for series in findings.series if series.is_asked][:MOST_FILES]
     lines = [
-        _note(line) for line in [TABLES, *map(_about, asked), *_doubts(findings), *_unread(findings, 60)]
+        _note(line) for line in [TABLES, *map(_about, asked), *_doubts(findings), *_unread(findings, 12)]
     ]
     lines += [_table_line(table, findings) for table in findings.tables if table.table not in settings.tables]
     if asked and IGNORE in settings.tables:
         lines.append(_note(ALSO_IGNORED))
     elif asked:
-        unlike = [series.name for series in asked if not series.suggestion] or [asked[0].name]
-        lines.append(_entry(IGNORE, None, IGNORED.format(names=_listed(unlike))))
+        lines.append(_entry(IGNORE, None, IGNORED))
     return lines
 
 
@@ -306,7 +305,9 @@ def summary(findings: Findings, path: Path) -> list[Text]:
                 f"{window.closing}.",
             )
         )
-    lines += [*_unread(findings, 6), *_doubts(findings), *findings.problems]
+    if not any(table.missing for table in findings.tables):  # then the problems list them
+        lines += _unread(findings, 6)
+    lines += [*_doubts(findings), *findings.problems]
     lines += [question.text for question in findings.column_questions]
     lines.append(Text(f"已写入 {path}。", f"Wrote {path}."))
     if findings.open_questions:

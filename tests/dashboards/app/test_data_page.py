@@ -16,6 +16,7 @@ from dashboards.app import runs, uploads
 from dashboards.app.access import activity
 from dashboards.app.jobs import DIED, STOPPED, Job
 from dashboards.app.views import mapping
+from etl.ledger.schema import TABLES
 from etl.monthly.run import run_months
 from etl.report import Report
 from etl.settings import LedgerSettings, load_settings, update_settings
@@ -98,6 +99,21 @@ def test_the_form_settles_columns_units_codes_and_the_reading(tmp_path):
     stored = Store(tmp_path).customers(Store(tmp_path).runs()[0])
     assert stored[MONEY].to_numpy().tolist() == pd.read_csv(GOLDEN / "khxfzl.csv")[MONEY].to_numpy().tolist()
     assert {"app", "VIP"} <= {*stored["jyfs"], *stored["khzl"]}
+
+
+def test_the_sheets_of_a_workbook_are_named_one_by_one(tmp_path):
+    names = {table: f"t{'abcdefghi'[at]}" for at, table in enumerate(TABLES)}
+    with pd.ExcelWriter(workbook := io.BytesIO()) as writer:
+        for name, table in golden_tables().items():
+            ours = name.rstrip("0123456789")
+            table.replace({"bz": {"RMB": ""}}).to_excel(
+                writer, sheet_name=name.replace(ours, names[ours]), index=False
+            )
+    screen = inspected(upload(Screen(tmp_path, "data"), {"all.xlsx": workbook.getvalue()}).click("as_tables"))
+    save(screen, {f"series.{name}": [table] for table, name in names.items()})
+    save(screen.set(whole_mapping=True), {"currencies.": "RMB"})
+    assert load_settings(tmp_path).currencies == {"": "RMB"}
+    assert screen.notices() == [mapping.RECOGNISED.en]
 
 
 def test_what_is_not_read_is_never_called_recognised(tmp_path):

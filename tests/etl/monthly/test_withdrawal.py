@@ -80,3 +80,18 @@ def test_the_terminal_names_the_months_that_a_correction_made_again(antseg, stor
     fees.to_csv(source / "khqsfy202510.csv", index=False)
     assert "made again: 2025-10..2025-11." in antseg("run", source, "--home", store.home).out
     assert "made again" not in antseg("run", source, "--home", store.home).out
+
+
+def test_a_month_that_cannot_be_made_again_is_listed_as_outdated(antseg, store, branch, tmp_path):
+    source = shutil.copytree(branch, tmp_path / "corrected")
+    fees = pd.read_csv(source / "khqsfy202510.csv", dtype=str)
+    fees.loc[0, "yj"] = f"{float(fees.loc[0, 'yj']) + 1:.2f}"
+    fees.to_csv(source / "khqsfy202510.csv", index=False)
+    for name in ("khzj20241031.csv", "tgk20241031.csv"):  # October's opening, here and in the book
+        (source / name).unlink()
+    for file in store.book().pages["khzj/2024-10-31"].files.values():
+        (store.home / "book" / file).unlink()
+    said = antseg("run", source, "--home", store.home).out
+    assert "were made again: 2025-11." in said
+    assert "could not be made again: 2025-10." in said
+    assert antseg("runs", "--home", store.home).out.count("outdated") == 1

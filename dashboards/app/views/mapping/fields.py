@@ -107,7 +107,7 @@ def _as_number(typed: str) -> int | float | str | None:
 
 def line(name: str, about: Text | str = "") -> DeltaGenerator:
     """Words from the data, with room for a field after them."""
-    row = st.container(horizontal=True, vertical_alignment="center")
+    row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     row.html(
         Markup('<p class="words"><b>{}</b>&emsp;{}</p>').format(name or tr("（空白）", "(empty)"), say(about))
     )
