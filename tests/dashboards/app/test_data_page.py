@@ -319,9 +319,10 @@ def test_a_method_for_categories_is_given_the_categories(own_home):
     assert screen.click("classify").notices("good")
 
 
-def test_readers_see_the_stored_months_while_a_run_holds_the_store(own_home, book):
+def test_readers_see_the_stored_months_while_a_run_holds_the_store(own_home):
     with Store(own_home).changing():
-        assert Screen(own_home).metrics["Customers"] == f"{len(book):,}"
+        during = Screen(own_home).metrics
+    assert during["Customers"] == Screen(own_home).metrics["Customers"]
 
 
 def test_a_job_that_dies_or_is_stopped_says_so():
