@@ -1,55 +1,197 @@
-"""Whole commands, as processes, against the script in month_peer.py.
+"""antseg against the Polars script, each as a whole process, on simulated ledgers.
 
-python -m benchmarks.month --work DIR [--customers 9800 100000 1000000] [--repeats 5]
+    python -m benchmarks.month CASE... --work DIR [--customers 100000] [--repeats 3]
+
+Ledgers and homes are made once and kept in DIR. Memory is the process's peak, so this needs Linux.
 """
 
 import argparse
+import os
 import shutil
+import statistics
 import subprocess
 import sys
-import tempfile
+import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.timing import duration, print_table, side_by_side
+import pandas as pd
+
+from benchmarks.timing import duration, print_table
+from etl.khxfzl import COLUMNS
 from etl.simulation import simulate_branch
+from support import servers
+
+LAST, BEFORE = "2025-12", "2025-11"
+YEAR = [f"2025-{month:02}" for month in range(1, 13)]
 
 
-def python(*arguments: object) -> None:
-    subprocess.run([sys.executable, "-m", *map(str, arguments)], check=True, capture_output=True)
+class Entrant(NamedTuple):
+    arguments: list[object]  # of Python
+    home: Path | None = None  # copied afresh for each round
 
 
-def compare(source: Path, scratch: Path, repeats: int, workbook: bool) -> list[str]:
-    home, report = scratch / "home", scratch / "report.xlsx"
+class Desk:
+    def __init__(self, work: Path, customers: int) -> None:
+        self.work, self.customers = work, customers
+        self.home, self.out = work / "home", work / "out"
+        self.out.mkdir(parents=True, exist_ok=True)
 
-    def later_month() -> None:
-        python("antseg", "run", source, "--home", home, *["--report", report] * workbook)
+    def made(self, name: str, make: Callable[[Path], object]) -> Path:
+        path = self.work / f"{name}-{self.customers}"
+        if not path.exists():
+            make(path)
+        return path
 
-    def first_month() -> None:
-        shutil.rmtree(home, ignore_errors=True)
-        later_month()
+    def ledgers(self, months: int = 13) -> Path:
+        return self.made(f"csv{months}", lambda path: simulate_branch(str(path), self.customers, months))
 
-    def peer() -> None:
-        python("benchmarks.month_peer", source, *[report] * workbook)
+    def december(self, months: int = 13) -> Path:
+        def link(folder: Path) -> None:
+            folder.mkdir()
+            for file in self.ledgers(months).iterdir():
+                if "202512" in file.name or file.stem.isalpha():
+                    (folder / file.name).hardlink_to(file)
 
-    timed = side_by_side(
-        {"peer": peer, "first": first_month, "later": later_month}, repeats, warm=repeats > 1
+        return self.made(f"december{months}", link)
+
+    def stored(self, name: str, source: object, period: str = BEFORE) -> Path:
+        return self.made(name, lambda home: timed(antseg("run", source, "--home", home, "--period", period)))
+
+    def run(self, source: object, home: Path | None, *more: object) -> Entrant:
+        return Entrant(
+            antseg("run", source, "--home", self.home, "--report", self.out / "report.xlsx", *more), home
+        )
+
+    def etl(self, source: object) -> Entrant:
+        return Entrant(antseg("etl", source, "--home", self.home, "--out", self.out / "ours.csv"))
+
+    def peer(self, source: Path, *periods: str) -> Entrant:
+        return Entrant([Path(__file__).with_name("polars_peer.py"), source, self.out, *periods])
+
+
+def antseg(*arguments: object) -> list[object]:
+    return ["-m", "antseg", *arguments]
+
+
+def later(desk: Desk) -> dict[str, Entrant]:
+    """December after a run of November, with checks, segments, forecast and workbook."""
+    home = desk.stored("november", desk.ledgers())
+    places = map(str, (desk.december(), desk.home, desk.out / "report.xlsx"))
+    call = "import antseg; antseg.run({!r}, {!r}, report={!r})".format(*places)
+    return {
+        "Polars, khxfzl alone": desk.peer(desk.ledgers(), LAST),
+        "December's files": desk.run(desk.december(), home),
+        "The whole folder": desk.run(desk.ledgers(), home),
+        "December's files, from Python": Entrant(["-c", call], home),
+    }
+
+
+def year(desk: Desk) -> dict[str, Entrant]:
+    """khxfzl from a year of CSV, with nothing stored."""
+
+    def recode(folder: Path) -> None:
+        folder.mkdir()
+        for file in desk.ledgers().iterdir():
+            (folder / file.name).write_text(file.read_text("utf-8-sig"), "gb18030")
+
+    return {
+        "Polars": desk.peer(desk.ledgers(), LAST),
+        "antseg etl": desk.etl(desk.ledgers()),
+        "antseg etl, GB18030": desk.etl(desk.made("gb18030", recode)),
+        "A first run, which stores the year": desk.run(desk.ledgers(), None),
+    }
+
+
+def twelve(desk: Desk) -> dict[str, Entrant]:
+    """Twelve months stored from 24 of ledgers."""
+    source = desk.ledgers(24)
+    return {
+        "Polars, twelve khxfzl": desk.peer(source, *YEAR),
+        "antseg run": desk.run(source, None, "--period", f"{YEAR[0]}..{LAST}"),
+    }
+
+
+def long(desk: Desk) -> dict[str, Entrant]:
+    """December in a home with five years stored, and in one with a year."""
+    source = desk.ledgers(60)
+    return {
+        "13 months stored": desk.run(desk.december(60), desk.stored("short", source)),
+        "60 months stored": desk.run(desk.december(60), desk.stored("long", source, f"2021-12..{BEFORE}")),
+    }
+
+
+def postgresql(desk: Desk) -> dict[str, Entrant]:
+    """The server shares the machine, and its memory is not counted."""
+    server = servers.start_postgresql()
+    url = server.new_database()
+    simulate_branch(url, desk.customers, 13)
+    server.run("VACUUM ANALYZE", url=url)
+    shutil.rmtree(desk.work / f"postgresql-{desk.customers}", ignore_errors=True)
+    return {
+        "antseg etl, the whole year": desk.etl(url),
+        "A later month": desk.run(url, desk.stored("postgresql", url)),
+    }
+
+
+def spark(desk: Desk) -> dict[str, Entrant]:
+    """Spark on this machine's cores, over Parquet. Its memory is not counted."""
+    folder = desk.made("parquet", lambda path: simulate_branch(str(path), desk.customers, 13, parquet=True))
+    url = f"spark://local[*]?parquet={folder}&spark.sql.shuffle.partitions=4&spark.driver.memory=4g"
+    return {"antseg etl, the same files read here": desk.etl(folder), "antseg etl, Spark": desk.etl(url)}
+
+
+def timed(arguments: list[object]) -> tuple[float, float]:
+    """Seconds and megabytes. A child's peak starts at its parent's size, so GNU time stands between them."""
+    start = time.perf_counter()
+    command = ["/usr/bin/time", "-f", "%M", sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024
+
+
+def check_answers(out: Path) -> None:
+    """Floats round half a fen either way, so the peer may be a fen out on each of a profit's parts."""
+    if (out / "ours.csv").exists() and (out / "202512.csv").exists():
+        ours, theirs = (pd.read_csv(out / name, dtype={"khh": str}) for name in ("ours.csv", "202512.csv"))
+        pd.testing.assert_frame_equal(ours[list(COLUMNS)], theirs[list(COLUMNS)], rtol=0, atol=0.035)
+
+
+def race(case: Callable[[Desk], dict[str, Entrant]], desk: Desk, repeats: int) -> None:
+    entrants = case(desk)
+    results: dict[str, list[tuple[float, float]]] = {name: [] for name in entrants}
+    for file in desk.out.iterdir():
+        file.unlink()
+    for _ in range(repeats):
+        for name, entrant in entrants.items():
+            shutil.rmtree(desk.home, ignore_errors=True)
+            if entrant.home:
+                shutil.copytree(entrant.home, desk.home)
+                os.sync()  # or the run would wait for the copy to reach the disk
+            results[name].append(timed(entrant.arguments))
+    check_answers(desk.out)
+    medians = {
+        name: [statistics.median(own) for own in zip(*found, strict=True)] for name, found in results.items()
+    }
+    first = next(iter(medians.values()))[0]
+    print_table(
+        [f"{case.__name__}, {desk.customers:,} customers", "Time", "Speed", "Memory"],
+        [
+            [name, duration(s), f"{first / s:.2f}×", f"{memory:,.0f} MB"]
+            for name, (s, memory) in medians.items()
+        ],
     )
-    script, *ours = (result.seconds for result in timed.values())
-    return [duration(script), *(f"{duration(seconds)} ({script / seconds:.2f}×)" for seconds in ours)]
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--work", type=Path, required=True, help="where the simulated branches are kept")
-    parser.add_argument("--customers", type=int, nargs="+", default=[9800, 100_000, 1_000_000])
-    parser.add_argument("--repeats", type=int, default=5)
+    cases = {case.__name__: case for case in (later, year, twelve, long, postgresql, spark)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="+", choices=list(cases))
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--customers", type=int, default=100_000)
+    parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    rows = []
-    for count in options.customers:
-        source, small = options.work / f"branch-{count}", count < 50_000
-        if not source.exists():
-            simulate_branch(str(source), count, activity=1 if small else 0.45)  # 0.45: 50 rows a customer
-        with tempfile.TemporaryDirectory() as scratch:
-            times = compare(source, Path(scratch), options.repeats, workbook=not small)
-        rows.append([f"{count:,}", "run" if small else "run and report", *times])
-    print_table(["Customers", "Work", "Script", "First month (fits)", "Later month (scores)"], rows)
+    for name in options.cases:
+        race(cases[name], Desk(options.work.resolve(), options.customers), options.repeats)
