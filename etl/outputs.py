@@ -2,13 +2,13 @@
 
 import os
 import re
-import zipfile
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from itertools import combinations
 from pathlib import Path
 
-from etl.files.atomic import CREATOR, ENDINGS, check_output
+from etl.files.atomic import ENDINGS, check_output
+from etl.files.ours import written_by_antseg
 from etl.locations import HIDDEN, fit_to_show, kind_of, local_path, sqlite_file
 from etl.settings import Settings
 from segmentation.text import Text, UserError
@@ -70,27 +70,6 @@ def check_outputs(
             if named.is_dir() or (named.exists() and option != "--publish" and not written_by_antseg(named)):
                 _check_apart(path, named, settings, adding=option == "--publish")
         check_output(path, given_files[option][1])
-
-
-def written_by_antseg(path: Path) -> bool:
-    """Whether a file is a khxfzl or a workbook that a command wrote, even if Excel has saved it since."""
-    try:
-        if path.suffix.lower() == ".parquet":
-            import pyarrow.parquet
-
-            head = ",".join(pyarrow.parquet.read_schema(path).names).encode()
-        elif path.suffix.lower() == ".xlsx":
-            with zipfile.ZipFile(path) as book:
-                if "docProps/core.xml" in book.namelist():
-                    return f">{CREATOR}</dc:creator>".encode() in book.read("docProps/core.xml")
-                with book.open("xl/worksheets/sheet1.xml") as sheet:  # version 0.1 named no author
-                    head = b",".join(re.findall(rb"<t>(\w+)</t>", sheet.read(2000)))
-        else:
-            with path.open("rb") as file:
-                head = file.readline(100).removeprefix("\ufeff".encode())
-    except (OSError, ValueError, KeyError, zipfile.BadZipFile):
-        return False
-    return head.startswith(b"khh,zczz1,zczz2,")
 
 
 def database_to_publish(target: str, settings: Settings) -> str:

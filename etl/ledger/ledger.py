@@ -14,6 +14,7 @@ from etl.ledger.months.customer_list import CustomerList
 from etl.ledger.months.loading import Loading, Request
 from etl.ledger.months.lookups import Lookups
 from etl.ledger.months.shelf import DamagedFile, Shelf
+from etl.ledger.months.supply import Supply
 from etl.ledger.months.window_rows import WindowRows
 from etl.ledger.schema import JOURNALS, REQUIRED, SNAPSHOTS, TABLES
 from etl.ledger.sources.engines import Engines
@@ -21,7 +22,6 @@ from etl.ledger.sources.inventory import SourceItem
 from etl.ledger.sources.local import Local
 from etl.ledger.sources.questions import ColumnQuestion, FileQuestion
 from etl.ledger.sources.server import NeedsParsing, Server
-from etl.ledger.supply import Supply
 from etl.ledger.window import choose_window, some
 from etl.periods import parse_period
 from etl.settings import Settings

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 import antseg as library
+from etl.files.ours import written_by_antseg
 from etl.files.writing import write_table
-from etl.outputs import check_outputs, written_by_antseg
+from etl.outputs import check_outputs
 from etl.settings import Settings
 from segmentation.text import UserError
 from tests.books import book

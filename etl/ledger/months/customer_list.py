@@ -9,11 +9,11 @@ from etl.book import Page
 from etl.files.problems import Problems
 from etl.ledger.months.shelf import Shelf
 from etl.ledger.months.staging import LISTED, padded, report, with_zeros
+from etl.ledger.months.supply import Supply
 from etl.ledger.queries import statement
 from etl.ledger.sources.inventory import SourceItem
 from etl.ledger.sources.local import DUCKDB
 from etl.ledger.sources.parts import TablePart
-from etl.ledger.supply import Supply
 from segmentation.text import Text
 
 RIVAL_CUSTOMER = Text(

@@ -14,13 +14,13 @@ from etl.ledger.months.entries import ADDITIVE, added_up, entry_query, no_entrie
 from etl.ledger.months.records import Layout, Month, key_of, merged, treatment
 from etl.ledger.months.shelf import Shelf
 from etl.ledger.months.staging import StagedRows, Stager
+from etl.ledger.months.supply import Supply
 from etl.ledger.schema import JOURNALS, REQUIRED, SNAPSHOTS, SUMMED, TABLES
 from etl.ledger.sources.engines import PARTS_A_QUERY, Mark
 from etl.ledger.sources.inventory import SourceItem
 from etl.ledger.sources.local import DUCKDB
 from etl.ledger.sources.names import LAST_DAY, Span, month_span
 from etl.ledger.sources.parts import TablePart
-from etl.ledger.supply import Supply
 from etl.ledger.vocabulary import Vocabulary
 from etl.periods import month_ranges
 from etl.settings import bytes_of

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from etl.book import Page
 from etl.files.problems import Problems, shown
 from etl.ledger.glossary import YUAN
+from etl.ledger.months.supply import Supply
 from etl.ledger.sources.parsing import parsed_batches, place_of
 from etl.ledger.sources.parts import TablePart
-from etl.ledger.supply import Supply
 from etl.ledger.vocabulary import Vocabulary
 from etl.settings import MOST_YUAN_A_UNIT
 from segmentation.text import Text

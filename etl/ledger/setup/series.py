@@ -12,7 +12,7 @@ from etl.files.problems import Problems
 from etl.files.sheet import Sheet
 from etl.ledger.sources.inventory import IGNORED, NO_TABLE, SourceItem
 from etl.ledger.sources.names import series_of
-from etl.ledger.supply import OUR_OWN, Supply
+from etl.ledger.months.supply import OUR_OWN, Supply
 from etl.settings import IGNORE, Settings
 from segmentation.text import Text
 

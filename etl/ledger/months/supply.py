@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from etl.book import Book, Page
 from etl.files import cells
+from etl.files.ours import written_by_antseg
 from etl.files.problems import Problems
 from etl.ledger.months.changes import Supplied
 from etl.ledger.schema import SNAPSHOTS, STAND_INS, TABLES
@@ -21,7 +22,6 @@ from etl.ledger.sources.inventory import SourceItem
 from etl.ledger.sources.names import LAST_DAY, STATEMENTS, Span
 from etl.ledger.sources.parts import TablePart, parts_of
 from etl.ledger.sources.questions import ColumnQuestion, FileQuestion, column_questions, file_questions
-from etl.outputs import written_by_antseg
 from etl.settings import Settings
 from segmentation.text import Text
 
