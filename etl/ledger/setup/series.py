@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from etl.files.formats import tab_names
 from etl.files.problems import Problems
 from etl.files.sheet import Sheet
+from etl.ledger.months.supply import OUR_OWN, Supply
 from etl.ledger.sources.inventory import IGNORED, NO_TABLE, SourceItem
 from etl.ledger.sources.names import series_of
-from etl.ledger.months.supply import OUR_OWN, Supply
 from etl.settings import IGNORE, Settings
 from segmentation.text import Text
 
