@@ -65,6 +65,8 @@ def test_a_fall_of_a_quarter_changes_nobody(quarter, branch, tmp_path):
     then, now = (report.customers(["segment"])["segment"] for report in (before, after))
     assert (then == now).groupby(then).mean().min() >= 0.85
     assert not notes.refit_advised(after.run)
+    calm, shaken = (report.call_totals().loc["leaving", "customers"] for report in (before, after))
+    assert shaken <= 1.1 * calm
 
 
 def test_only_a_model_that_follows_the_market_asks_for_a_refit(quarter, tmp_path):
