@@ -20,6 +20,7 @@ from etl.ledger.schema import JOURNALS, REQUIRED, SNAPSHOTS, TABLES
 from etl.ledger.sources.engines import Engines
 from etl.ledger.sources.inventory import SourceItem
 from etl.ledger.sources.local import Local
+from etl.ledger.sources.names import tables_named
 from etl.ledger.sources.questions import ColumnQuestion, FileQuestion
 from etl.ledger.sources.server import NeedsParsing, Server
 from etl.ledger.window import choose_window, some
@@ -39,6 +40,11 @@ OTHER_TABLES = Text("未能识别的有：{names}", "These were not recognised: 
 NO_JOURNAL = Text("{source} 中没有名为 {name} 的流水表。", "{source} has no journal named {name}.")
 NOT_CHOSEN = Text(
     "请至少选择一张 {table} 表（{meaning}）。", "Choose at least one {table} table ({meaning})."
+)
+NO_SUCH_NAME = Text(
+    "设置的 [tables] 把“{name}”列为 {table} 的一个名称，但数据源中没有这样的表。请改正或删去这个名称。",
+    '[tables] in the settings gives "{name}" as a name of {table}, but the source has no such table. '
+    "Mend the name or remove it.",
 )
 NOTHING = Text(
     "{source} 中没有任何认识的表。请检查路径，或在设置的 [tables] 下写明表名。",
@@ -103,10 +109,11 @@ class Ledger:
             supplied, self._snapshot_days(), period and parse_period(period), opening, closing
         )
 
-    def has_revised(self, window: Window) -> bool:
-        """Whether the builds so far have changed what the book holds of a window."""
-        ends = (window.opening, window.closing)
-        return any(day in ends if table in SNAPSHOTS else window.holds(day) for table, day in self._revised)
+    def has_revised(self, first: date, last: date) -> bool:
+        """Whether the builds so far have changed what the book holds from one snapshot to another."""
+        return any(
+            first < day <= last or (day == first and table in SNAPSHOTS) for table, day in self._revised
+        )
 
     def expect(self, periods: Sequence[str]) -> None:
         """These months will be built, so the first build reads for them all."""
@@ -237,11 +244,30 @@ class Ledger:
                 problems.add(NO_CLOSING.format(name=name, day=reach.last, closing=closing))
                 return
 
+    def _unmatched(self, table: str, names: list[str]) -> list[str]:
+        def is_found(name: str) -> bool:
+            alone = Settings(tables={table: name})
+            items = self.supply.items_of(table)
+            stems = (
+                (stem, item)
+                for item in items
+                for stem in (item.stem, item.name, item.stem.rpartition(".")[2])
+            )
+            return any(table in tables_named(stem, alone, loosely=bool(item.file)) for stem, item in stems)
+
+        return [name for name in names if name not in ("", table) and not is_found(name)]
+
     def _check_tables(self, problems: Problems, journals: Sequence[str] | None) -> None:
         missing = self.missing_tables
         problems.add(
             *(NO_TABLE.format(source=self.name, table=t, meaning=TABLES[t].meaning) for t in missing)
         )
+        for table, names in self.settings.tables.items():
+            # A later month may well lack one of them, such as a table of history.
+            if isinstance(names, list) and self.supply.items_of(table) and not self.book.keys(table):
+                problems.add(
+                    *(NO_SUCH_NAME.format(name=shown(n), table=table) for n in self._unmatched(table, names))
+                )
         if not missing and not any(map(self.supply.items_of, TABLES)):
             problems.add(NOTHING.format(source=self.name))
         if problems and (others := self.supply.items_of(None)):

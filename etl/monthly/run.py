@@ -120,10 +120,12 @@ def run_months(
 def _renew_outdated(
     ledger: "Ledger", change: Change, fresh: Collection[str], settings: Settings, progress: Progress
 ) -> None:
-    """Make again, each with its own model, the stored months whose windows hold a corrected day."""
+    """Make again, each with its own model, the stored months whose figures draw on a corrected day."""
     store = change.store
     for period, run in store.months().items():
-        if period in fresh or not (run.history and run.window and ledger.has_revised(run.window)):
+        if period in fresh or not (run.history and run.window):
+            continue
+        if not ledger.has_revised(min(month.closing for month in run.history.values()), run.window.closing):
             continue
         progress(BUILDING.format(period=period_label(period)))
         model, stored = store.model(run.model_id), store.customers(run)
@@ -143,7 +145,11 @@ def _renew_outdated(
             change.add(Draft(facts, model, checks, stored), run.model_id)
             continue
         khxfzl = continued(khxfzl, store, period)
-        if not all(stored[column].equals(khxfzl.customers[column]) for column in COLUMNS[:8]):
+        months = khxfzl.history.months if khxfzl.history else {}
+        is_same = all(
+            key in months and months[key].checksum == own.checksum for key, own in run.history.items()
+        )
+        if not (is_same and all(stored[column].equals(khxfzl.customers[column]) for column in COLUMNS[:8])):
             change.add(draft_month(measured(khxfzl), period, model, store, settings), run.model_id)
 
 

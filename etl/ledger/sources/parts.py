@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from etl.files.problems import Problems, shown
-from etl.files.sheet import Sheet, header_key
+from etl.files.remarks import large_unit
+from etl.files.sheet import NOT_YUAN, Sheet, header_key
 from etl.ledger.schema import COLUMNS, DEBTS, SNAPSHOTS, TABLES, usual_headers
 from etl.ledger.sources.inventory import SourceItem
 from etl.ledger.sources.names import STATEMENTS
@@ -193,6 +194,11 @@ def _check_columns(part: TablePart, settings: Settings) -> None:
         column = " / ".join(" + ".join(way) for way in ways)
         message = NO_COLUMN + NO_DAY if first == "rq" else NO_COLUMN
         part.problems.add(message.format(column=column, first=first, meaning=COLUMNS[first].meaning, **about))
+    for column in part.positions if not part.item.file else ():  # a file's are checked as it is read
+        if COLUMNS[column].money and (unit := large_unit(part.header(column))):
+            part.problems.add(
+                NOT_YUAN.format(name=part.sheet.name, unit=unit, note=shown(part.header(column)))
+            )
     matched = match_columns(table, part.sheet.headers, settings)
     for column, header in settings.columns.get(table, {}).items():
         if header and column in f"{spec.watched} {spec.optional}".split() and column not in matched:

@@ -12,7 +12,6 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from etl.files import cells
 from etl.files.problems import Problems
@@ -58,7 +57,9 @@ class Server(ABC):
         if "khh" in rows.column_names and len(rows):
             written = rows["khh"].combine_chunks().cast(pa.string())
             tidy, lost = cells.parse_identifiers(written)
-            if lost.any() or not tidy.equals(written) or cells.is_empty(pc.ascii_ltrim(tidy, "0")).any():
+            # Words such as 合计 and NULL are no customers, and only our parser knows what to make of them.
+            is_nobody = cells.matches(tidy, "^[^1-9]*$")
+            if lost.any() or not tidy.equals(written) or is_nobody.any():
                 raise NeedsParsing
         return rows
 

@@ -1,5 +1,6 @@
 """Every engine gives the same khxfzl, the same reconciliation and the same complaints."""
 
+from decimal import Decimal
 from urllib.parse import urlencode
 
 import pandas as pd
@@ -277,3 +278,15 @@ def test_spark_that_is_not_there(spark_connect):
     with pytest.raises(UserError, match="Spark at") as error:
         build(f"sc://127.0.0.1:{free_port()}/;token=hunter2")
     assert "hunter2" not in str(error.value)
+
+
+def test_a_row_of_totals_in_a_database(database, tables):
+    balances = tables["khzj20041231"]
+    balances.loc[len(balances)] = ["合计", "", "", str(sum(map(Decimal, balances.zjye))), "51500.00"]
+    assert answer(build(database(tables))) == golden_answer()
+
+
+def test_a_large_unit_in_a_databases_column(database, tables):
+    tables["khqsfy2004"] = tables["khqsfy2004"].rename(columns={"yj": "佣金(万元)"})
+    with pytest.raises(UserError, match="万元"):
+        build(database(tables))

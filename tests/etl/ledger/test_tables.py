@@ -259,3 +259,8 @@ def test_a_bad_ready_file_gets_one_report(golden, tmp_path):
         assert place in str(error.value)
     with pytest.raises(UserError, match="give all the tables together"):
         build(golden / "tables" / "zjbd2004.csv")
+
+
+def test_a_name_in_the_settings_that_matches_nothing(built, refusal):
+    assert answer(built(tables={"zjbd": ["zjbd", "zjbd2004"]})) == golden_answer()
+    assert '"his_jour" as a name of zjbd' in refusal(tables={"zjbd": ["zjbd", "his_jour"]})

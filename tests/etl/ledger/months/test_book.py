@@ -23,6 +23,7 @@ from etl.simulation import simulate_branch
 from etl.store import Store
 from segmentation.text import UserError
 from tests.etl.ledger.branches import UNRELATED, answer, build, by_pandas, check, load, random_tables, save
+from tests.etl.monthly.faults import start
 from tests.places import DATA
 
 pytestmark = pytest.mark.large
@@ -416,3 +417,30 @@ def test_a_streamed_database_sends_only_the_days_that_are_needed(exports, tmp_pa
     monkeypatch.setattr(Local, "load", watched)
     inspect_source(url, period="2025-10")
     assert (min(days), max(days)) == ("2024-10-31", "2025-10-31")
+
+
+@pytest.mark.parametrize(
+    ("fault", "point"),
+    [
+        ("kill", "etl.ledger.months.shelf:file_checksum"),
+        ("kill", "etl.store.store:_insert"),
+        ("interrupt", "etl.ledger.build:history_of"),
+        ("fill_disk", "etl.ledger.months.loading:entry_query"),
+    ],
+)
+def test_loading_is_all_or_nothing(home, everything, fault, point):
+    if fault == "fill_disk" and os.name == "nt":
+        pytest.skip("Windows has no limit on a process's file sizes")
+    change_a_fee(everything / "khqsfy202511.csv")  # so that a stored month is replaced too
+    before = Store(home).book().pages, Store(home).runs()
+    process = start(fault, point, "run", everything, "--home", home)
+    _, err = process.communicate()
+    assert process.returncode
+    assert "Traceback" not in err
+    assert (Store(home).book().pages, Store(home).runs()) == before
+    assert all((home / "book" / file).exists() for page in before[0].values() for file in page.files.values())
+
+    same(loaded(everything, home).customers, build(everything).customers)
+    named = {file for page in Store(home).book().pages.values() for file in page.files.values()}
+    named |= {month.file for run in Store(home).runs() for month in run.history.values()}
+    assert {file.name for file in (home / "book").iterdir()} == named
