@@ -293,9 +293,10 @@ def _earlier_rows(before: tuple[Path, str], after: tuple[Path, str]) -> np.ndarr
 
 
 def _model_id(connection: sa.Connection, model: Model) -> int:
-    """The newest model's, if this is that model, and otherwise a new one."""
-    models, text = catalogue.models, model.model_dump_json()
-    newest = connection.execute(sa.select(models).order_by(models.c.id.desc()).limit(1)).first()
+    """The current model's, if this is that model, and otherwise a new one."""
+    models, runs, text = catalogue.models, catalogue.runs.c, model.model_dump_json()
+    current = sa.select(sa.func.max(runs.model_id)).where(runs.withdrawn.is_(None)).scalar_subquery()
+    newest = connection.execute(sa.select(models).where(models.c.id == current)).first()
     if newest and Model.model_validate_json(newest.model).model_dump_json() == text:
         return int(newest.id)
     return int(connection.execute(models.insert().values(model=text)).lastrowid)

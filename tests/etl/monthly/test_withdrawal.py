@@ -34,6 +34,7 @@ def test_without_a_refit_the_old_model_is_current_again(store, branch):
     assert library.withdraw("2025-12", store.home, run=refit.id) == [refit.id]
     assert store.months()["2025-12"] == old
     assert store.model().numbers == store.model(old.model_id).numbers
+    assert library.run(branch, store.home).run.model_id == old.model_id
 
 
 def test_without_its_only_run_a_home_is_as_new(branch, tmp_path):
