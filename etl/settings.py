@@ -80,7 +80,15 @@ class Settings(Section):
     dashboard: DashboardSettings = DashboardSettings()
 
     @field_validator(
-        "tables", "columns", "headers", "summaries", "order_kinds", "rates", "units", mode="before"
+        "tables",
+        "columns",
+        "headers",
+        "summaries",
+        "order_kinds",
+        "currencies",
+        "rates",
+        "units",
+        mode="before",
     )
     @classmethod
     def _answered(cls, section: object) -> object:

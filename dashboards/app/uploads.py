@@ -10,8 +10,7 @@ from typing import Protocol
 
 from filelock import FileLock
 
-from etl.files.folder import ENDINGS, list_files
-from etl.settings import load_settings
+from etl.files.folder import ENDINGS
 from segmentation.text import Text, UserError
 
 MAX_FILE_MB = 1024  # a month's journal of a million customers is about 150 MB
@@ -66,19 +65,7 @@ def saved(home: Path, files: Sequence[File], as_folder: bool = False) -> Iterato
                 (folder / name).write_bytes(file.getbuffer())
         except OSError as error:
             raise UserError(UNWRITABLE.format(reason=error.strerror)) from None
-        is_alone = len(names) == 1 and not as_folder and _is_a_source(folder / names[0], home)
-        yield str(folder / names[0] if is_alone else folder)
-
-
-def _is_a_source(path: Path, home: Path) -> bool:
-    """A workbook of tables or a ready khxfzl is. A zip of many files is not, nor is one corrected journal."""
-    from etl.ledger.schema import SUMMED  # the ETL, which the dashboard's start should not wait for
-    from etl.ledger.sources.names import tables_named
-
-    files = list_files(path)
-    if len(files) != 1:
-        return False
-    return set(SUMMED).isdisjoint(tables_named(files[0].stem, load_settings(home), loosely=True))
+        yield str(folder / names[0] if len(names) == 1 and not as_folder else folder)
 
 
 def sweep(home: Path) -> None:

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from etl.book import Book
-from etl.files.problems import NOT_FOUND
+from etl.files.problems import NOT_FOUND, Problems
 from etl.khxfzl import Khxfzl
-from etl.ledger.sources.inventory import file_items
+from etl.ledger.schema import SUMMED
+from etl.ledger.sources.inventory import SourceItem, file_items
+from etl.ledger.sources.names import tables_named
 from etl.ledger.sources.parts import check_names
 from etl.locations import fit_to_show, kind_of
 from etl.settings import Settings
@@ -75,7 +77,7 @@ def open_source(
             if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises for a name that is too long)
                 raise UserError(NOT_FOUND.format(name=fit_to_show(location)))
             name, items, server = str(path), file_items(path, settings), None
-            if path.is_file() and len({item.table for item in items} - {None}) < 2:
+            if path.is_file() and not _are_ledgers(items, settings):
                 from etl.ledger.ready import ReadyFile
 
                 yield ReadyFile(path, settings)
@@ -84,3 +86,19 @@ def open_source(
         from etl.ledger.ledger import Ledger
 
         yield stack.enter_context(closing(Ledger(name, items, server, settings, book or Book())))
+
+
+def _are_ledgers(items: Sequence[SourceItem], settings: Settings) -> bool:
+    """Whether one file's contents are the counter's tables, and not a ready khxfzl, whole or in parts."""
+    if len({item.table for item in items} - {None}) > 1:
+        return True
+    names = (item.stem.rpartition("/")[2] for item in items if item.table)
+    if any(set(tables_named(name, settings, loosely=False)) & set(SUMMED) for name in names):
+        return True  # such as one month's corrected journal
+    # Under names that we do not know yet. A ready khxfzl's parts have one layout, and its notes another.
+    members = {item.series: item for item in items if not item.set_aside}.values()
+    layouts = set()
+    for item in members if len(members) > 2 else ():
+        with Problems().gathering():
+            layouts |= {frozenset(sheet.headers) for sheet in item.open()[:1]}
+    return len(layouts) > 2

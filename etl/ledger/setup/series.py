@@ -25,7 +25,7 @@ class Series(BaseModel):
     files: list[str]
     tables: list[str]  # ours that it is read as, or IGNORE
     is_asked: bool = False  # no run starts until the user says what it is
-    is_doubtful: bool = False  # taken for a table because its name holds that of another series
+    remark: Text | None = None  # where it is none of our tables, yet may change a figure
     suggestion: str | None = None
     headers: list[str] = []  # of one that is not read
 
@@ -45,6 +45,7 @@ def find_series(supply: Supply) -> list[Series]:
             files=list(dict.fromkeys(item.name for item in items)),
             tables=list(dict.fromkeys(filter(None, tables))),
             is_asked=bool(asked),
+            remark=asked[0].text if asked and asked[0].holds else None,
             suggestion=asked[0].suggestion if asked and items[0] in supply.items else None,
         )
         if not series.tables and (asked or items[-1].file) and (opened := opened + 1) <= MOST_OPENED:
@@ -52,12 +53,6 @@ def find_series(supply: Supply) -> list[Series]:
                 headers = max((sheet.headers for sheet in items[-1].open()), key=len, default=[])
                 series.headers = list(filter(None, headers))
         found.append(series)
-    for table in supply.settings.tables.keys() - {IGNORE}:
-        own = {name.casefold() for name in own_names(supply.settings, table)}
-        taken = [series for series in found if table in series.tables]
-        others = [s for s in taken if not own & {s.name.casefold(), _last_part(s.name).casefold()}]
-        for series in others if len(others) < len(taken) else ():
-            series.is_doubtful = True
     return found
 
 

@@ -11,7 +11,7 @@ from etl.ledger.checks.codes import ORDER_CLASSES, SUMMARY_CLASSES, Code, quoted
 from etl.ledger.glossary import YUAN
 from etl.ledger.setup.inspection import ColumnFinding, Findings, TableFinding
 from etl.ledger.setup.series import Series, own_names
-from etl.ledger.sources.questions import ColumnQuestion
+from etl.ledger.sources.questions import YES_REFUSES, ColumnQuestion
 from etl.ledger.vocabulary import usual_currency
 from etl.locations import fit_to_save
 from etl.settings import (
@@ -85,11 +85,6 @@ TABLES = Text(
 ASKED = Text("{name} 是什么表？{guess}它的列：{headers}", "What is {name}? {guess}Its columns: {headers}")
 GUESS = Text("像是 {table}。", "It looks like {table}. ")
 PERHAPS = Text("；可能是 {names}", "; perhaps {names}")
-DOUBTFUL = Text(
-    "{name} 因名称相近而被当作 {tables} 读取。若不是，请在 [tables] 下把它写给所属的表，或写入 ignore。",
-    "{name} is read as {tables}, because of its name. If it is not that, give it to its own table under "
-    "[tables], or to ignore.",
-)
 WAYS = Text("；填写 {ways} 中的一种即可，其余不用改", "; fill in one of {ways}, and leave the rest")
 OPTIONAL = Text("（没有也可以）", " (can be done without)")
 NOT_FOUND = Text("未找到", "not found")
@@ -110,6 +105,7 @@ HEADERS = Text(
 UNITS = Text("1 单位的数量是多少股或多少张。", "Shares or bonds in one unit of quantity.")
 MOST_FILES = 200
 CURRENCIES = Text('贵公司的币种代码，如 "0" = "RMB"。', """The firm's currency codes, such as "0" = "RMB".""")
+OR_A_RATE = Text("；或不填这里，在 [rates] 下给出汇率", "; or leave this, and give its rate under [rates]")
 RATES = Text(
     "1 单位外币折合的人民币元数。这里写的优先于 hl 表。",
     "Yuan for one unit. A rate given here overrides the table hl.",
@@ -187,8 +183,13 @@ def _sections(source: str, findings: Findings, settings: Settings) -> Iterator[t
 
     yield "summaries", [_note(SUMMARY_CLASSES), *_code_lines(findings.summaries, set(settings.summaries))]
     yield "order_kinds", [_note(ORDER_CLASSES), *_code_lines(findings.order_kinds, set(settings.order_kinds))]
-    codes = [c for c, name in findings.currency_codes.items() if not usual_currency(name)]
-    yield "currencies", [_note(CURRENCIES), *_examples(codes, settings.currencies)]
+    unnamed = {c.code: c for c in findings.currencies if not (c.meaning or usual_currency(c.code))}
+    asked = [
+        _entry(quoted(code), None, unnamed[name].note + OR_A_RATE)
+        for code, name in findings.currency_codes.items()
+        if name in unnamed and code not in settings.currencies
+    ]
+    yield "currencies", [_note(CURRENCIES), *asked]
     yield "rates", [_note(RATES), *_code_lines(findings.currencies, {YUAN, *settings.rates})]
     if findings.units:
         yield (
@@ -216,6 +217,10 @@ def _source_line(source: str, settings: Settings) -> list[Text]:
 def _header_line(question: ColumnQuestion) -> Text:
     about = Text("如 {samples}；可能是 {columns}", "such as {samples}; may be {columns}")
     columns = " / ".join(question.candidates)
+    if question.beside:
+        return _entry(quoted(question.header), None, question.text)
+    if "mdr" in question.candidates:
+        about += Text("。", ". ") + YES_REFUSES
     return _entry(
         quoted(question.header), None, about.format(samples=_few(question.samples, 4), columns=columns)
     )
@@ -223,9 +228,7 @@ def _header_line(question: ColumnQuestion) -> Text:
 
 def _table_lines(findings: Findings, settings: Settings) -> list[Text]:
     asked = [series for series in findings.series if series.is_asked][:MOST_FILES]
-    lines = [
-        _note(line) for line in [TABLES, *map(_about, asked), *_doubts(findings), *_unread(findings, 12)]
-    ]
+    lines = [_note(line) for line in [TABLES, *map(_about, asked), *_unread(findings, 12)]]
     lines += [_table_line(table, findings) for table in findings.tables if table.table not in settings.tables]
     if asked and IGNORE in settings.tables:
         lines.append(_note(ALSO_IGNORED))
@@ -236,12 +239,9 @@ def _table_lines(findings: Findings, settings: Settings) -> list[Text]:
 
 def _about(series: Series) -> Text:
     guess = GUESS.format(table=series.suggestion) if series.suggestion else ""
-    return ASKED.format(name=quoted(series.name), guess=guess, headers=_few(series.headers, 12) or "-")
-
-
-def _doubts(findings: Findings) -> list[Text]:
-    doubtful = [series for series in findings.series if series.is_doubtful]
-    return [DOUBTFUL.format(name=quoted(series.name), tables=", ".join(series.tables)) for series in doubtful]
+    return series.remark or ASKED.format(
+        name=quoted(series.name), guess=guess, headers=_few(series.headers, 12) or "-"
+    )
 
 
 def _unread(findings: Findings, most: int) -> list[Text]:
@@ -307,7 +307,7 @@ def summary(findings: Findings, path: Path) -> list[Text]:
         )
     if not any(table.missing for table in findings.tables):  # then the problems list them
         lines += _unread(findings, 6)
-    lines += [*_doubts(findings), *findings.problems]
+    lines += [*(series.remark for series in findings.series if series.remark), *findings.problems]
     lines += [question.text for question in findings.column_questions]
     lines.append(Text(f"已写入 {path}。", f"Wrote {path}."))
     if findings.open_questions:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import shutil
 from collections import defaultdict
 
 import pytest
@@ -63,7 +64,7 @@ def test_a_branch_under_hundsuns_names_gives_the_same_figures(antseg, tmp_path, 
     monkeypatch.setenv("ANTSEG_LANG", lang)
     ours, home = tmp_path / "ours", tmp_path / "home"
     assert antseg("simulate", ours, "--customers", 300, "--months", 3).code == 0
-    theirs = hundsun.as_hundsun(ours, tmp_path / "theirs")
+    theirs = shutil.make_archive(tmp_path / "theirs", "zip", hundsun.as_hundsun(ours, tmp_path / "theirs"))
     answers = {
         "tables": hundsun.NAMES | {"ignore": []},
         "columns": hundsun.OWN_COLUMNS,
@@ -91,7 +92,7 @@ def test_init_points_out_a_name_that_only_resembles_a_tables(antseg, tables, tmp
     renamed = {name.replace("tgk", "stock").replace("zqbd", "stock_jour"): t for name, t in tables.items()}
     update_settings(tmp_path / "home", {"tables": {"tgk": "stock"}})
     antseg("init", save(renamed, tmp_path / "exports"), "--home", tmp_path / "home")
-    assert re.search('"stock_jour" is read as tgk|What is "stock_jour"', settings_text(tmp_path / "home"))
+    assert 'What is "stock_jour"' in settings_text(tmp_path / "home")
 
 
 SERIES = ["stock", "stock_jour", "zjbd", "east/fund", "west/fund", "交割单", "khqsfy"]
@@ -119,7 +120,8 @@ def test_a_firm_with_its_own_names_is_mapped_by_filling_in_the_blanks(other_firm
         "columns": defaultdict(lambda: "?", {"khh": "kehu", "fsje": "jine"}),
         "summaries": defaultdict(lambda: "other", CLASSES),
         "order_kinds": defaultdict(lambda: "other", {"1": "trade", "2": "trade"}),
-        "rates": {"0": "1", "1": "8.28", "2": "1.06"},
+        "currencies": {"0": "RMB", "1": "?", "2": "?"},
+        "rates": {"0": "?", "1": "8.28", "2": "1.06"},
     }
     assert settle(antseg, other_firm, home, lambda section, key: answers[section][key]) == 3
     assert antseg("etl", "source1", "--home", home, "--out", tmp_path / "out.csv").code == 0

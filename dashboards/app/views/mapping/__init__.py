@@ -37,7 +37,7 @@ def confirm(findings: Findings, home: Path) -> bool:
     else:
         parts.notice(RECOGNISED, tone="good")
     everything = st.toggle(say(EVERYTHING), key="whole_mapping")
-    if not (count or everything or any(series.is_doubtful for series in findings.series)):
+    if not (count or everything):
         return False
 
     form = Form(load_settings(home), everything)

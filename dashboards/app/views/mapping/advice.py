@@ -7,13 +7,14 @@ import re
 
 from dashboards.app.views.mapping.fields import NO_COLUMN, TITLES
 from dashboards.app.views.mapping.reading import LABELS
+from etl.settings import IGNORE
 from segmentation.text import Language, Text
 
 EVERYTHING = Text("查看或修改全部对应关系", "Review or change the whole mapping")
 
 _SECTION = rf"\[(?P<section>{'|'.join(TITLES)})(?:\.(?P<table>[\w{{}}]+))?\]"
 _VALUE = r'(?:"[^"]*"|\[[^]]*\]|[\w{}]+)'
-_ASSIGNMENT = rf'(?P<key>""|[\w{{}}]+) = (?P<value>{_VALUE})(?: (?:或|or) {_VALUE})?'
+_ASSIGNMENT = rf'(?P<key>"[^"]*"|[\w{{}}]+) = (?P<value>{_VALUE})(?: (?:或|or) {_VALUE})?'
 _ONE_SETTING = {
     "zh": [
         rf"在设置的 {_SECTION} 下写 {_ASSIGNMENT}(?:（不含日期）)?",
@@ -78,6 +79,8 @@ def _action(found: re.Match[str]) -> Text:
     field = {"title": _title(found), "key": key, "value": value, "none": NO_COLUMN, "table": found["table"]}
     if found["section"] == "columns" and value == '""':
         return Text("把 {table} 的 {key} 设为“{none}”", "set {key} of {table} to “{none}”").format(**field)
+    if key == IGNORE or value == f'"{IGNORE}"':
+        return Text("选择忽略或不读取它", "choose to leave it out")
     if found["section"] == "currencies":
         return Text("把“{title}”中的空白设为 {value}", "set the empty one of “{title}” to {value}").format(
             **field

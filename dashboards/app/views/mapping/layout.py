@@ -3,11 +3,12 @@
 import streamlit as st
 
 from dashboards.app.language import say, tr
+from dashboards.app.views.mapping.advice import for_the_form
 from dashboards.app.views.mapping.fields import AT_ONCE, NO_COLUMN, WIDTH, Form, line, section, some
 from etl.ledger.schema import COLUMNS, REQUIRED, TABLES
 from etl.ledger.setup.inspection import Findings, TableFinding
 from etl.ledger.setup.series import Series, table_changes
-from etl.ledger.sources.questions import ColumnQuestion
+from etl.ledger.sources.questions import YES_REFUSES, ColumnQuestion
 from etl.settings import IGNORE
 from segmentation.text import Text, same
 
@@ -16,9 +17,6 @@ ABOUT_SERIES = Text(
     "每行是去掉日期后同名的一组文件或表。几行可以是同一张表；兼有资金、费用和成交的对账单可以同时选三张表。",
     "Each line stands for the files or tables that share a name, but for its date. Several may be one table, "
     "and a statement of cash, fees and fills may be three.",
-)
-DOUBTFUL = Text(
-    "因名称相近而被当作这张表，请确认。", "It is taken for this table by a likeness of name. Is it? "
 )
 NOT_READ = Text("不读取", "Do not read it")
 
@@ -37,7 +35,7 @@ def _tables(form: Form, findings: Findings) -> None:
 
     def is_open(series: Series) -> bool:
         unplaced = any_missing and not series.tables
-        return series.is_asked or series.is_doubtful or unplaced or bool(misfits & set(series.tables))
+        return series.is_asked or unplaced or bool(misfits & set(series.tables))
 
     shown = sorted(
         (s for s in findings.series if form.everything or is_open(s)), key=lambda s: not is_open(s)
@@ -65,8 +63,8 @@ def _series(series: Series) -> list[str]:
         IGNORE: say(NOT_READ)
     }
     about = same(some(series.files, 1) + tr("。", ". "))
-    if series.is_doubtful:
-        about += DOUBTFUL
+    if series.remark:
+        about = for_the_form(series.remark) + same(" ")
     if series.suggestion:
         about += _looks_like(titles[series.suggestion])
     if series.headers:
@@ -126,8 +124,13 @@ def _headers(form: Form, table: str, questions: list[ColumnQuestion]) -> None:
         about = Text(f"如 {samples}。", f"Such as {samples}. ")
         if guess := question.suggestion:
             about += _looks_like(say(titles([])[guess]))
+        options = titles(question.candidates)
+        if question.beside:
+            about, options = for_the_form(question.text), {IGNORE: options[IGNORE]}
+        elif "mdr" in question.candidates:
+            about += YES_REFUSES
         with line(question.header, about):
-            form.select(("headers", table, question.header), titles(question.candidates))
+            form.select(("headers", table, question.header), options)
     for header in answered:
         with line(header):
             form.select(("headers", table, header), titles([]))
