@@ -57,7 +57,7 @@ class Server(ABC):
         if "khh" in rows.column_names and len(rows):
             written = rows["khh"].combine_chunks().cast(pa.string())
             tidy, lost = cells.parse_identifiers(written)
-            # Words such as 合计 and NULL are no customers, and only our parser knows what to make of them.
+            # Zeros and words such as NULL are no customers, and our parser will say so.
             is_nobody = cells.matches(tidy, "^[^1-9]*$")
             if lost.any() or not tidy.equals(written) or is_nobody.any():
                 raise NeedsParsing
@@ -168,7 +168,7 @@ class Server(ABC):
     def _doubts(self, column: str, typed: str, name: str, stored: Stored, filled: bool) -> list[str]:
         kind, text = COLUMNS[column].kind, self.as_text.format(name)
         if column == "khh":
-            return [f"{name} IS NULL"]
+            return [f"{name} IS NULL", *[f"{text} > '~'"] * (stored == "text")]  # such as 合计
         if kind == "serial" and stored == "text":
             # The comparisons spare most rows the pattern, which finds words for "none".
             is_word = (
