@@ -61,7 +61,7 @@ def place_of(row: int | None, customer: str | None, day: object = None) -> Text:
 
 
 def parsed_batches(part: TablePart, settings: Settings, sheet: Sheet | None = None) -> Iterator[pa.Table]:
-    """`sheet` holds some of the part's rows, if not all are wanted."""
+    """`sheet` holds some of the part's rows, if not all are wanted. So only a file's totals are checked."""
     keys = [header_key(header) for header in part.sheet.headers]
     twins = [
         (column, at)
@@ -75,7 +75,7 @@ def parsed_batches(part: TablePart, settings: Settings, sheet: Sheet | None = No
         *(a for g in part.compared.values() for a in g),
     ]
     needed = {at: COLUMNS[column] for column, at in part.positions.items() if column not in part.spare}
-    summed = [at for at, column in needed.items() if column.additive]
+    summed = [at for at, column in needed.items() if column.additive and part.item.file]
     money = [at for column, at in part.positions.items() if COLUMNS[column].money]
     for batch in (sheet or part.sheet).batches(wanted, part.problems, summed, money):
         column_at = dict(zip(wanted, batch.columns, strict=True))
