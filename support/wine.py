@@ -64,7 +64,7 @@ class Wine:
 @contextmanager
 def windows(folder):
     prefix, locales = folder / "wine", folder / "locales"
-    environment = {name: os.environ[name] for name in ("PATH", "HOME", "CI") if name in os.environ} | {
+    environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ} | {
         "WINEPREFIX": str(prefix),
         "WINEDEBUG": "-all",
         # Wine's own C runtime lacks functions that numpy calls. The rest would open windows.

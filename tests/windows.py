@@ -7,6 +7,7 @@ Wine is not Windows itself. The browser is this machine's own Chromium.
 
 import argparse
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -18,14 +19,14 @@ from pathlib import Path
 
 import openpyxl
 import pandas as pd
+import sqlalchemy as sa
 
 from support import browser
-from support.servers import free_port
+from support.servers import free_port, start_postgresql
 from support.wine import windows
 from tests.dashboards.app.pointer import downloaded
+from tests.etl.ledger.branches import GOLDEN, golden_answer, golden_tables, load, written_answer
 from tests.places import ROOT
-
-GOLDEN = ROOT / "tests/data/golden"
 
 
 def unzip(wine, file):
@@ -49,7 +50,11 @@ def double_click(wine, chromium, launcher):
             said += line
         with browser.open_page(chromium, url, "zh-CN") as page:
             print(f"{launcher.name}: the first page after {time.monotonic() - started:.0f} s", flush=True)
-            yield page
+            try:
+                yield page
+            except Exception:
+                print(page.inner_text("body"))
+                raise
             assert all(asked.startswith((url, "blob:", "data:")) for asked in page.requests)
     finally:
         wine.stop()
@@ -63,7 +68,7 @@ def upload_and_run(page, desk):
     page.locator("input[type=file]").set_input_files(sorted((GOLDEN / "tables").iterdir()))
     page.get_by_role("button", name="读取").click()
     page.locator(".st-key-start button").click()
-    page.get_by_role("button", name="查看总览").click()
+    page.get_by_role("button", name="查看总览").click(timeout=600_000)
     browser.settle(page, "总览")
     downloaded(page, "workbook").save_as(desk / "下载.xlsx")
     assert_commission_in(desk / "下载.xlsx")
@@ -72,6 +77,20 @@ def upload_and_run(page, desk):
 def assert_commission_in(workbook):
     cells = {cell for sheet in openpyxl.load_workbook(workbook) for row in sheet.values for cell in row}
     assert round(pd.read_csv(GOLDEN / "khxfzl.csv")["jjgx"].sum(), 2) in cells
+
+
+def read_databases(wine, antseg):
+    share = wine.drive.parent / "dosdevices/unc/localhost/共享"  # Wine's way to make a folder a share
+    share.mkdir(parents=True)
+    load(golden_tables(), f"sqlite:///{share / '柜台.db'}")
+    server, password = start_postgresql(), "p@ss/w%40rd&"
+    reader = sa.make_url(server.reader(load(golden_tables(), server.new_database())))
+    server.run(f"ALTER USER {reader.username} PASSWORD '{password}'")
+    url = str(reader).replace("***", "${COUNTER_PASSWORD}")
+    for number, source in enumerate([r"\\localhost\共享\柜台.db", url]):
+        out = wine.profile / f"khxfzl{number}.csv"
+        wine.call(antseg, "etl", source, "--out", out, COUNTER_PASSWORD=password)
+        assert written_answer(out) == golden_answer()
 
 
 def use(wine, folder):
@@ -86,7 +105,8 @@ def use(wine, folder):
     elsewhere = {"cwd": wine.drive / "windows/system32", "PYTHONHOME": r"C:\Python27"}
     assert "已写入" in wine.call(folder / "antseg.exe", "report", "--out", desk / "月 报.xlsx", **elsewhere)
     assert_commission_in(desk / "月 报.xlsx")
-    wine.call(folder / "python/python.exe", "-c", "import oracledb, psycopg, pymysql, pyodbc, ssl")
+    read_databases(wine, folder / "antseg.exe")
+    wine.call(folder / "python/python.exe", "-c", "import oracledb, pymysql, pyodbc, ssl")
     assert set(folder.rglob("*")) == as_unzipped, "the program's folder was written to"
     print("The zip works under Wine.", flush=True)
 
@@ -120,6 +140,7 @@ if __name__ == "__main__":
     parser.add_argument("pytest", nargs="*")
     options = parser.parse_intermixed_args()
     sys.stdout.reconfigure(line_buffering=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a timeout also stops Wine
     with tempfile.TemporaryDirectory() as scratch, windows(Path(scratch)) as wine:
         folder = unzip(wine, options.zip)
         if options.only != "tests":
