@@ -87,6 +87,7 @@ def khxfzl(source):
         return opened.build(None).customers
 
 
+@pytest.mark.server
 def test_a_server_gets_all_tables_or_none_and_only_once(server, tmp_path):
     url = server.new_database()
     with pytest.raises(KeyboardInterrupt):
@@ -99,6 +100,7 @@ def test_a_server_gets_all_tables_or_none_and_only_once(server, tmp_path):
     pd.testing.assert_frame_equal(khxfzl(url), khxfzl(tmp_path))
 
 
+@pytest.mark.server
 def test_a_user_who_may_not_write_is_told_so_without_the_password(postgresql):  # noqa: F811
     with pytest.raises(UserError, match=r"Cannot write to .*permission denied") as refusal:
         simulate_branch(postgresql.reader(postgresql.new_database()), **SMALL)
