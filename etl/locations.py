@@ -13,6 +13,10 @@ Kind = Literal["path", "database", "spark"]
 
 SQLITE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 HIDDEN = "***"
+# A home holds customers' names and money, so it is for its owner alone. On Windows it inherits its
+# parent's rights instead, or a scheduled task's account would be locked out.
+HOME_MODE = 0o777 if os.name == "nt" else 0o700
+
 BAD_URL = Text(
     "数据库地址写得不对。应类似 postgresql://用户:${密码的环境变量}@主机/库名；密码中若有 @ 等符号，"
     "请放在环境变量里。",

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from etl.locations import HOME_MODE
 from segmentation.text import Text, UserError
 
 FILE_NAME = "dashboard.db"
@@ -28,7 +29,7 @@ def read(home: Path, query: str, *values: object) -> list[Any]:
 def execute(home: Path, statement: str, *values: object) -> list[Any]:
     """One statement, committed. SQLite makes those who write at the same time take turns."""
     try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        home.mkdir(mode=HOME_MODE, parents=True, exist_ok=True)
         with closing(sqlite3.connect(home / FILE_NAME, timeout=30)) as connection, connection:
             connection.executescript(TABLES)
             return connection.execute(statement, values).fetchall()

@@ -1,7 +1,6 @@
 """Reading and adding runs. A run becomes visible in one transaction, after its file is on disk."""
 
 import json
-import os
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +19,7 @@ from pydantic import TypeAdapter
 from etl.book import PENDING, Book, Page
 from etl.history import History
 from etl.khxfzl import Check
+from etl.locations import HOME_MODE
 from etl.store import catalogue
 from etl.store.contacts import CONTACT_COLUMNS, Contact, insert_contacts
 from etl.store.records import Draft, Edit, Facts, Run
@@ -144,13 +144,9 @@ class Store:
             connection.execute(catalogue.edits.insert().values(values))
 
     def create(self) -> None:
-        """Make the folders, for their owner alone: they hold customers' names and money.
-
-        On Windows they inherit their parent's rights instead, or a scheduled task's account is locked out.
-        """
         with self._explained():
             for folder in (self.home, self._files, self._book):
-                folder.mkdir(mode=0o777 if os.name == "nt" else 0o700, parents=True, exist_ok=True)
+                folder.mkdir(mode=HOME_MODE, parents=True, exist_ok=True)
 
     @contextmanager
     def changing(self) -> Iterator["Change"]:
