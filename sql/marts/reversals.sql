@@ -24,7 +24,10 @@ matched AS (
     WHERE DATE_TRUNC('month', o.rq) = DATE_TRUNC('month', r.rq) OR ABS(r.amount) <= ABS(o.amount)
     QUALIFY ROW_NUMBER() OVER (
         PARTITION BY r.reversal
-        ORDER BY r.czlsh IS NULL AND o.amount = r.amount, o.rq DESC, ABS(ABS(o.amount) - ABS(r.amount)), o.zydm, o.amount
+        ORDER BY
+            r.czlsh IS NULL AND o.amount = r.amount,
+            (r.czlsh IS NULL AND r.zydm IN :undoing_transfers AND o.zydm NOT IN :transfers) IS TRUE,
+            o.rq DESC, ABS(ABS(o.amount) - ABS(r.amount)), (o.zydm IN :transfers) IS NOT TRUE, o.zydm, o.amount
     ) = 1
 )
 

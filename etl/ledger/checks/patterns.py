@@ -23,6 +23,9 @@ from segmentation.text import Text
 SHOWN = 3
 # Of those who surely hold something: bonds mature, and without zqbd securities leave for other firms unseen.
 SURE_HOLDERS, SURE_HOLDERS_WITHOUT_MOVES = Tolerance(0.1, 10), Tolerance(0.2, 20)
+DAILY = Tolerance(
+    0.5, 20
+)  # the busiest customers, who have most of the days, are likeliest to pay no commission
 TOO_FEW = 0.0001  # of customers' months; fewer misses are not worth a search for patterns
 JOURNALS_COMPARED = ("wtsbk", "khqsfy", "zjbd")
 
@@ -95,7 +98,7 @@ def _journals(sums: WindowSums, broken_accounts: int) -> list[Text]:
         has_fees = "khqsfy" in (witness, table)
         # Trades may be free of commission, and cash may move a day or two after its trade.
         tests = [("cases_by_month", LOOSE if has_fees else STRICT)]
-        tests += [("cases_by_day", LOOSE)] * (not has_fees or fees_are_daily(rows))
+        tests += [("cases_by_day", DAILY)] * (not has_fees or fees_are_daily(rows))
         for model, tolerance in tests:
             cases = sums.sql(model, None, None, **names)
             # Repo has fees and may have no orders, so fees alone cannot show that many orders are lost.

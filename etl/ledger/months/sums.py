@@ -72,6 +72,7 @@ class WindowSums:
             "recent": window.recent,
             "transfers": rows.codes(*TRANSFERS),
             "reversals": rows.codes("reversal"),
+            "undoing_transfers": list(filter(rows.vocabulary.undoes_transfer, rows.codes("reversal"))),
             "repos": rows.codes("repo"),
             # Cash is reconciled by account only if balances and movements both name one.
             "by_account": all("zjzh" in layout.columns for layout in cash),

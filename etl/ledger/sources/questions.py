@@ -8,10 +8,10 @@ from pydantic import BaseModel
 from etl.files.problems import shown
 from etl.files.sheet import header_key
 from etl.ledger import glossary
-from etl.ledger.schema import COLUMNS, DEBTS, TABLES, usual_headers
+from etl.ledger.schema import COLUMNS, DEBTS, SNAPSHOTS, TABLES, usual_headers
 from etl.ledger.sources.engines import Engines
 from etl.ledger.sources.inventory import SourceItem
-from etl.ledger.sources.names import tables_named
+from etl.ledger.sources.names import span_in, tables_named
 from etl.ledger.sources.parts import TablePart, is_usual, is_whole_debt, lacking, match_columns
 from etl.ledger.sources.samples import Sample
 from etl.settings import Settings
@@ -263,12 +263,14 @@ def _looks_like(
     item: SourceItem, headers: Sequence[str], missing: Sequence[str], settings: Settings
 ) -> str | None:
     """Our table whose columns it has."""
-    fitting = {}
+    fitting, span = {}, span_in(item.stem)
     for table in TABLES:
-        columns = [*match_columns(table, headers, settings), *["rq"] * bool(item.span)]
+        columns = [*match_columns(table, headers, settings), *["rq"] * bool(span)]
         # Any table with a customer's number would do for the list, so that takes more.
         if not lacking(table, columns, settings) and (
             table != "khjbzl" or {"khrq", "xhrq", "mdr"} & {*columns}
         ):
-            fitting[table] = (table in missing, len(columns))
+            # A snapshot is named by its day, and a journal by its month or year.
+            is_named_so = span is not None and (table in SNAPSHOTS) == (span.first == span.last)
+            fitting[table] = (is_named_so, table in missing, len(columns))
     return max(fitting, key=fitting.__getitem__, default=None)

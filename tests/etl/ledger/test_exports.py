@@ -5,7 +5,7 @@ or stops and says why.
 import pytest
 
 from segmentation.text import UserError
-from tests.etl.ledger.branches import build
+from tests.etl.ledger.branches import build, load
 from tests.etl.ledger.exports import (
     FORMS,
     added,
@@ -182,6 +182,23 @@ RIGHT = {
         for name in ("资金流水", "交割单", "历史成交", "logasset")
     },
     **{f"a reversal worded {word}": reversal(word) for word in ("冲正", "银行转证券冲正", "现金存入(冲正)")},
+    "a transfer's reversal after a dividend of its size": [
+        *reversal("冲正"),
+        added(
+            MOVES, "40,2004-02-12,000001,A01,RMB,银行转存,700", "41,2004-02-13,000001,A01,RMB,红利入账,700"
+        ),
+        added(
+            MOVES,
+            "42,2004-02-13,000001,A01,RMB,银行转证券冲正,-700",
+            "43,2004-02-16,000001,A01,RMB,利息税代扣,-700",
+        ),
+    ],
+    "lists named by codes like years": by_branch("2001/{}", "2002/{}"),
+    "lists a month apart": [split(LIST, "khjbzl20041130", "khjbzl20041231")],
+    "branch codes like months": [
+        split("zqbd2004", "zqbd_200101", "zqbd_200102", lambda t: t.khh == "000010")
+    ],
+    "lots of a bond with its market": lots("单位", "手", "张", "SH155001"),
     "a reversal without a sign": reversal("冲正", "30000.00"),
     "repo open at the closing": [
         added(MOVES, "40,2004-12-31,000009,A09,RMB,203,-100000.00,"),
@@ -201,6 +218,8 @@ STOPS = {
         f"a rival of {name}": (doubled(name, column), "Keep only the right file")
         for name, column in ((CASH, "zjye"), (HELD, "zqsl"), (MOVES, "fsje"), (FEES, "yj"), (ORDERS, "cjsl"))
     },
+    "a rival without a key": (doubled("zqbd2004", "sz"), "Keep only the right file"),
+    "a dated piece under another name": ([split(CASH, CASH, "沈阳20041231")], "like those of khzj"),
     "a piece under another name": ([split(FEES, FEES, "沈阳费用")], "like those of khqsfy"),
     "one branch's list": ([only(LIST, lambda t: t.yyb == "沈阳")], "khjbzl seems to lack a part"),
     "a separate list of refusals": ([beside("免打扰名单", "客户号", "000001")], "the column mdr of khjbzl"),
@@ -287,3 +306,11 @@ def test_an_own_name_does_not_capture_a_longer_one(tables, tmp_path):
     steps = [renamed(tgk20040102="stock20040102", tgk20041231="stock20041231", zqbd2004="stock_jour2004")]
     with pytest.raises(UserError, match=r"stock_jour2004\.csv has no name"):
         build(exported(tables, steps, tmp_path), tables={"tgk": "stock"})
+
+
+@pytest.mark.server
+@pytest.mark.parametrize("case", IN_EVERY_FORM)
+def test_on_a_server(case, postgresql, tables):
+    for step in IN_EVERY_FORM[case]:
+        step(tables)
+    assert_golden(build(load(tables, postgresql.new_database(), "text")))
