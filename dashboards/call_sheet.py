@@ -4,7 +4,7 @@ import pandas as pd
 
 from dashboards.wording import CUSTOMER_COLUMNS, Column, in_words
 from etl.report import Report
-from etl.report.call_sheets import BLANKS, HEADERS, sheet_month
+from etl.report.call_sheets import BLANKS, HEADERS
 from etl.report.call_words import worded
 from segmentation.text import Language
 
@@ -19,5 +19,5 @@ COLUMNS |= {name: Column(title, "text") for name, title in (BLANKS | {"period": 
 def call_sheet(calls: pd.DataFrame, report: Report, lang: Language) -> pd.DataFrame:
     """With COLUMNS, but for the chance of leaving in a month that has no forecast."""
     rows = in_words(worded(calls, report, lang), report.names, lang)
-    rows = rows.assign(**dict.fromkeys(BLANKS, ""), period=sheet_month(report.run.period))
+    rows = rows.assign(**dict.fromkeys(BLANKS, ""), period=report.run.period)
     return rows[[name for name in COLUMNS if name != "leave_risk" or rows[name].notna().any()]]

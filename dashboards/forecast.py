@@ -28,8 +28,9 @@ class Section:
 
 METHODS = {
     "model": Text("从本公司历史学到的模型", "The model learnt from your history"),
-    "recency": Text("未交易时间最长", "Longest without a trade"),
+    "recency": Text("只看多久没有交易", "Time since the last trade alone"),
     "rules": Text("四条固定规则", "The four fixed rules"),
+    "shortened": Text("模型，只取与规则同样多的客户", "The model, cut to the rules' length"),
     "last_quarter": Text("照搬上一季度", "Last quarter again"),
     "usual_quarter": Text("过去一年的季度平均", "The past year's average quarter"),
 }
@@ -67,9 +68,9 @@ def basis(run: Run) -> list[Text]:
         )
     elif facts.backtest is None:
         why = Text(
-            f"历史上流失和留下的客户各需至少 {LEAST_CASES} 例才能学习并检验预测，目前还不够。",
-            f"To learn and to test a forecast each take {LEAST_CASES} customers who left and as many who "
-            "stayed, and the history has too few.",
+            f"检验预测需要流失和留下的客户各 {LEAST_CASES} 例，更早的月份还要有例可学；目前的历史不够。",
+            f"To test a forecast takes {LEAST_CASES} customers who left and as many who stayed, with earlier "
+            "ones to learn from. The history has too few.",
         )
     else:
         return [_headline(facts.backtest)]
@@ -156,9 +157,10 @@ def _lists(backtest: Backtest) -> Section:
 def _ranking(backtest: Backtest) -> Section:
     how = Text(
         "从高价值客户中任取一位流失的和一位留下的，各方法有多大比例把流失的排在前面；瞎猜是 50%。"
-        "每月采用得分最高的方法。",
+        "简单方法若得分更高，且同样长的名单找到的流失佣金不少于模型，就改用简单方法。",
         "Take two valuable customers, of whom one left. How often does each method put that one first? "
-        "Guessing scores 50%. Each month, the best method is used.",
+        "Guessing scores 50%. A simple method is used if it scores higher and, "
+        "with a list of the same length, catches as much commission as the model.",
     )
     rows: list[list[Text | Figure]] = [
         [_method(key, backtest.risk_method), (score, "share")] for key, score in backtest.ranking.items()
@@ -258,13 +260,14 @@ def _follow_up(table: pd.DataFrame) -> Section:
             Text("回访情况", "Call"),
         ),
         *(SEGMENT_COLUMNS["customers"].title, Text("流失", "Left"), Text("流失比例", "Share who left")),
-        Text("佣金比平时增减", "Commission over their usual"),
+        Text("佣金比平时增减", "Commission against their usual"),
     ]
+    quiet = Text("一个月后只计前两种情况。", " After one month, only the first two count.")
     coarse = Text(
         "没有逐月历史时，只有销户或资产减半才算流失。",
         "Without monthly history, only a closing or a halving of assets counts.",
     )
-    return Section(title, [coarse if table["change"].isna().all() else LEAVING], headers, rows)
+    return Section(title, [coarse if table["change"].isna().all() else LEAVING + quiet], headers, rows)
 
 
 def _effects(table: pd.DataFrame | None) -> Section:
@@ -293,7 +296,7 @@ def _effects(table: pd.DataFrame | None) -> Section:
         "Those given to managers, reached or not, less those held out at random. In brackets is the 95% "
         "interval: while it includes zero, no effect has been shown.",
     )
-    points, amounts = "{:+.1f} ({:+.1f} ~ {:+.1f})", "{:+,.0f} ({:+,.0f} ~ {:+,.0f})"
+    points, amounts = "{:+.1f} [{:+.1f}; {:+.1f}]", "{:+,.0f} [{:+,.0f}; {:+,.0f}]"
     rows: list[list[Text | Figure]] = [
         [
             *(LISTS[row.list], _after(row.months), (row.given, "count"), (row.held_out, "count")),

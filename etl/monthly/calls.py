@@ -1,8 +1,5 @@
 """What the call lists of a month need from the store and the book."""
 
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-
 import pandas as pd
 
 from etl.history import History
@@ -11,7 +8,7 @@ from etl.periods import UNDATED
 from etl.store import Store
 from etl.store.contacts import refusing, resting
 from segmentation.service.calls import Background
-from segmentation.service.gathering import COLUMNS, gather
+from segmentation.service.gathering import gather
 from segmentation.service.months import Months
 from segmentation.service.outlook import MONTHS_READ
 from segmentation.settings import CallSettings
@@ -28,13 +25,14 @@ def background(khxfzl: Khxfzl, period: str, store: Store, settings: CallSettings
     )
 
 
-def read_months(history: History, accounts: pd.DataFrame) -> tuple[Months | None, pd.Series]:
+def read_months(
+    history: History, accounts: pd.DataFrame, most: int = MONTHS_READ
+) -> tuple[Months | None, pd.Series]:
     """See `gather`. None where the history is one snapshot and nothing more."""
-    ends = {key: month.closing for key, month in list(history.months.items())[-MONTHS_READ - 1 :]}
+    ends = {key: month.closing for key, month in list(history.months.items())[-most - 1 :]}
     if len(ends) < 2:
         return None, accounts["khh"]
-    with ThreadPoolExecutor(2) as readers:
-        return gather(ends, readers.map(partial(history.read, columns=COLUMNS), ends), accounts)
+    return gather(ends, history.read, accounts)
 
 
 def _last_months_trades(store: Store, period: str) -> pd.DataFrame | None:

@@ -41,7 +41,7 @@ NO_SHEETS = Text("{name} 中没有回访表。", "There is no call sheet in {nam
 NOTHING_STORED = Text("没有保存任何回访记录。", "No call was stored.")
 IN_A_FORM = Text("{field}“{value}”", "{field}: '{value}' ")
 NO_MONTH = Text(
-    "不是已运行的月份。请写成 202503 这样。", "is not a month that has been run. Write it like 202503."
+    "不是已运行的月份。请写成 2025-03 这样。", "is not a month that has been run. Write it like 2025-03."
 )
 NO_CUSTOMER = Text("不是该月您范围内的客户。", "is not one of your customers in that month.")
 NO_RESULT = Text("不是可用的结果。请填：{choices}。", "is not a result. Write one of: {choices}.").format(
@@ -50,11 +50,6 @@ NO_RESULT = Text("不是可用的结果。请填：{choices}。", "is not a resu
 NO_DAY = Text("不是日期。请写成 2025-03-18 这样。", "is not a date. Write it like 2025-03-18.")
 WRONG_DAY = Text("早于名单的月份，或还没有到。", "is before the list's month, or in the future.")
 TOO_LONG = Text(f"超过了 {LONGEST_NOTE} 个字。", f"is longer than {LONGEST_NOTE} characters.")
-
-
-def sheet_month(period: str) -> str:
-    """202503: Excel would save 2025-03 as Mar-25."""
-    return period.replace("-", "")
 
 
 def record_call(
@@ -120,7 +115,8 @@ def _read(report: Report, name: str, sheet: pd.DataFrame, problems: Problems) ->
         elif flags.any():  # a form has no rows to name
             problems.add(IN_A_FORM.format(field=HEADERS[field], value=shown(column(field).item())) + advice)
 
-    periods = [_period(report, text) for text in column("period")]
+    months = {text: _period(report, text) for text in set(column("period"))}
+    periods = [months[text] for text in column("period")]
     check("period", (period is None for period in periods), NO_MONTH)
     numbers = _numbers(report, periods, column("khh"))
     check(
@@ -166,8 +162,10 @@ def _headers(name: str, sheet: pd.DataFrame) -> dict[str, str]:
 def _period(report: Report, text: str) -> str | None:
     if not text:
         return report.run.period
+    # Excel takes 2025-03 for a day, and saves that in a CSV file as Mar-25.
+    as_saved = {f"{pd.Period(month).start_time:%b-%y}": month for month in report.months if month != UNDATED}
     try:
-        period = text if text == UNDATED else parse_period(text)
+        period = as_saved.get(text) or (text if text == UNDATED else parse_period(text))
     except UserError:
         period = f"{day:%Y-%m}" if (day := cells.parse_date(text)) else ""
     return period if period in report.months else None

@@ -55,9 +55,13 @@ def insert_contacts(
 
 def standing(contacts: pd.DataFrame) -> pd.DataFrame:
     """The entry that counts for each customer and list: the latest, but an unanswered call undoes no talk."""
-    spoken = contacts["result"].ne("no_answer")
-    latest = contacts.iloc[spoken.argsort(kind="stable")].drop_duplicates(["period", "khh"], keep="last")
-    return latest[latest["result"] != "not_called"].sort_index()
+    backwards = contacts.iloc[::-1]
+    taken_back = (
+        backwards["result"].eq("not_called").groupby([backwards["period"], backwards["khh"]]).cummax()
+    )
+    kept = backwards[~taken_back]
+    answered_first = kept.iloc[kept["result"].eq("no_answer").to_numpy().argsort(kind="stable")]
+    return answered_first.drop_duplicates(["period", "khh"]).sort_index()
 
 
 def resting(contacts: pd.DataFrame, period: str, months: int) -> pd.Series:

@@ -13,6 +13,7 @@ from segmentation.service.forecast import (
     RevenueMethod,
     Risk,
     RiskMethod,
+    inputs,
     simple_revenue,
     taught_by,
     worth_a_call,
@@ -25,7 +26,7 @@ RISK_METHODS: tuple[RiskMethod, ...] = ("model", "recency", "rules")
 REVENUE_METHODS: tuple[RevenueMethod, ...] = ("model", "last_quarter", "usual_quarter")
 TESTED_MONTHS = 3
 LEAST_MONTHS = 2 * QUARTER + 2  # two to read, a quarter to learn from and a quarter to be tested on
-LEAST_CASES = 20  # of those who left, and of those who stayed
+LEAST_CASES = 20  # of those who left, and of those who stayed, to be tested on. Half will do to learn from
 SAMPLE = 20_000
 NEIGHBOURS = 25  # on either side in the order of revenue: the customers who are "equally valuable"
 
@@ -40,7 +41,7 @@ class PastList(BaseModel, frozen=True):
     period: str
     customers: int
     leaving_revenue: float
-    catches: dict[str, Catch]  # by RiskMethod
+    catches: dict[str, Catch]  # by RiskMethod, and the model's list "shortened" to the rules' length
     by_chance: dict[str, Catch]  # what a random list of equally valuable customers catches, for each
     revenue: float  # of the next quarter
     predicted: dict[str, float]  # by RevenueMethod
@@ -61,7 +62,17 @@ class Backtest(BaseModel, frozen=True):
 
     @property
     def risk_method(self) -> RiskMethod:
-        return max(self.ranking, key=self.ranking.__getitem__)
+        """A simple method wins if it ranks better and catches as much revenue with a list of one length.
+
+        Ranking alone counts a small customer as a large one, and revenue alone turns on a few customers.
+        """
+
+        def caught(key: str) -> float:
+            return sum(month.catches[key].revenue for month in self.months)
+
+        bars = {"model": 0.0, "recency": caught("model"), "rules": caught("shortened")}
+        able = [method for method in self.ranking if caught(method) >= bars[method]]
+        return max(able, key=self.ranking.__getitem__)
 
     @property
     def revenue_method(self) -> RevenueMethod:
@@ -79,7 +90,10 @@ def backtest(
     sample = months.take(customers)
     for now in range(months.latest - QUARTER - TESTED_MONTHS + 1, months.latest - QUARTER + 1):
         lessons = [lesson(earlier) for earlier in taught_by(now)]
-        if _enough([one.customers.left(one.now) for one in lessons]) and sample.present(now).any():
+        if (
+            _enough([one.customers.left(one.now) for one in lessons], LEAST_CASES // 2)
+            and sample.present(now).any()
+        ):
             present = sample.take(np.flatnonzero(sample.present(now)))
             tables.append(_tried(present, now, lessons, settings))
             tested.append(_summary(months.periods[now], tables[-1], call_share))
@@ -111,19 +125,22 @@ def auc(scores: pd.Series, left: pd.Series) -> float:
     return float((scores.rank()[left].mean() - (leavers + 1) / 2) / (len(left) - leavers))
 
 
-def _enough(outcomes: list[np.ndarray]) -> bool:
+def _enough(outcomes: list[np.ndarray], least: int = LEAST_CASES) -> bool:
     left = sum(int(own.sum()) for own in outcomes)
-    return min(left, sum(map(len, outcomes)) - left) >= LEAST_CASES
+    return min(left, sum(map(len, outcomes)) - left) >= least
 
 
 def _tried(months: Months, now: int, lessons: list[Lesson], settings: CallSettings) -> pd.DataFrame:
     """A row for each customer: what each method said, and what happened. By falling revenue."""
-    X, usual, model = matrix(signs(months, now)), months.usual(now), Risk.learnt(lessons)
-    risk, (valuable, warned) = model.predict(X, usual), rules.replay(months, now, settings)
+    X, usual, model = matrix(signs(months, now)), months.usual(now), Risk.learnt(lessons, "model", settings)
+    risk, warned = model.predict(X, usual), rules.replay(months, now, settings)
+    by_recency = Risk.learnt(lessons, "recency", settings).predict(
+        inputs("recency", months, now, X, settings), usual
+    )
     columns = {
         "usual": QUARTER * usual.astype(float),
         "top_fifth": (usual > 0) & (usual >= np.quantile(usual, 0.8)),
-        "valuable": valuable,
+        "recency_stake": by_recency * usual,
         "listed": worth_a_call(risk, usual, settings),
         "model": risk,
         "recency": months.idle_days(now),
@@ -145,9 +162,10 @@ def _summary(period: str, table: pd.DataFrame, call_share: float) -> PastList:
     ours = table[table["listed"]].nlargest(most, "stake")
     lists = {
         "model": ours,
-        "recency": table[table["valuable"] & (table["usual"] > 0)].nlargest(len(ours), "recency"),
+        "recency": table.nlargest(len(ours), "recency_stake"),
         "rules": table[table["rules"]].head(most),
     }
+    lists["shortened"] = ours.head(len(lists["rules"]))
 
     def catches(column: str) -> dict[str, Catch]:
         return {

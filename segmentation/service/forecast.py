@@ -29,12 +29,11 @@ class Lesson:
     now: int
     customers: Months
     X: np.ndarray
-    warned: np.ndarray
     weights: np.ndarray  # how many customers each row stands for
     mean_revenue: float
 
     @classmethod
-    def drawn(cls, months: Months, now: int, settings: CallSettings) -> "Lesson":
+    def drawn(cls, months: Months, now: int) -> "Lesson":
         rows = np.flatnonzero(months.present(now))
         usual = months.usual(now)[rows]
         mean = max(float(usual.mean(dtype=float)), 0.01) if len(rows) else 0.01
@@ -42,10 +41,7 @@ class Lesson:
         chance = np.minimum(ROWS * importance / max(importance.sum(), 1), 1)
         chosen = np.random.default_rng(months.ends[now]).random(len(rows)) < chance
         sample = months.take(rows[chosen])
-        # The rules' bar of value is the whole book's, which the sample cannot show: so they go without it.
-        everyone = settings.model_copy(update={"valuable_share": 1})
-        warned = rules.replay(sample, now, everyone)[1] if chosen.any() else np.zeros(0, bool)
-        return cls(now, sample, matrix(signs(sample, now)), warned, 1 / chance[chosen], mean)
+        return cls(now, sample, matrix(signs(sample, now)), 1 / chance[chosen], mean)
 
 
 def _importance(usual: np.ndarray, mean: float) -> np.ndarray:
@@ -66,8 +62,8 @@ class Risk:
     fading: Regression  # of those who do not drain
 
     @classmethod
-    def learnt(cls, lessons: list[Lesson], method: RiskMethod = "model") -> "Risk":
-        X = np.concatenate([inputs(method, one.customers, one.now, one.X, one.warned) for one in lessons])
+    def learnt(cls, lessons: list[Lesson], method: RiskMethod, settings: CallSettings) -> "Risk":
+        X = np.concatenate([inputs(method, one.customers, one.now, one.X, settings) for one in lessons])
         drained = np.concatenate([one.customers.drained(one.now) for one in lessons])
         faded = np.concatenate([one.customers.faded(one.now) for one in lessons])
         usual, weights, mean = _weighted(lessons)
@@ -87,11 +83,17 @@ class Risk:
         return (1 - drain) * (1 - fade) * (drain * self.draining.pushes(X) + fade * self.fading.pushes(X))
 
 
-def inputs(method: RiskMethod, months: Months, now: int, X: np.ndarray, warned: np.ndarray) -> np.ndarray:
+def inputs(method: RiskMethod, months: Months, now: int, X: np.ndarray, settings: CallSettings) -> np.ndarray:
     """A simple method gets its chances from the same regressions, on its one sign."""
     if method == "model":
         return X
-    return (warned if method == "rules" else np.log1p(months.idle_days(now)))[:, None].astype(np.float32)
+    if method == "recency":
+        return np.log1p(months.idle_days(now))[:, None].astype(np.float32)
+    if not len(X):
+        return X[:, :1]
+    # The rules' bar of value is the whole book's, which a sample cannot show, so the chances go without it.
+    everyone = settings.model_copy(update={"valuable_share": 1})
+    return rules.replay(months, now, everyone)[:, None].astype(np.float32)
 
 
 @dataclass(frozen=True)

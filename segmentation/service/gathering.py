@@ -1,89 +1,82 @@
 """From a table for each month to `Months`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from segmentation.describe.movement import positions
+from segmentation.market import estimate
 from segmentation.service.months import NEVER, Months
 
-COLUMNS = [
-    *("khh", "assets", "holdings", "commission", "deposits", "withdrawals", "moved"),
+_COLUMNS = [
+    *("assets", "holdings", "commission", "deposits", "withdrawals", "moved"),
     *("trades", "active_days", "last_trade"),
 ]
-ACCOUNT_COLUMNS = ["khh", "khrq", "xhrq", "closed"]
+_ARRAYS = ("revenue", "assets", "paid_in", "paid_out", "beyond_market", "trades", "active_days", "last_trade")
 
 
 def gather(
-    ends: Mapping[str, date], frames: Iterable[pd.DataFrame], accounts: pd.DataFrame
+    ends: Mapping[str, date], read: Callable[[str, list[str]], pd.DataFrame], accounts: pd.DataFrame
 ) -> tuple[Months, pd.Series]:
-    """The months of `accounts`, in their order, then of those who have gone; and all their numbers.
+    """The months of `accounts` (khh, khrq, xhrq, closed) in their order, then of those who have gone.
 
-    `frames` has COLUMNS for each month of `ends`. The first only gives the opening assets, and is left out.
+    Also everybody's number. `read` gives columns of a month of `ends`; one is held at a time. The first
+    month only gives the opening assets, and is left out.
     """
-    frames = list(frames)
-    numbers, places = _placed(frames, accounts["khh"])
-
-    def spread(values: Iterable[Any]) -> np.ndarray:
-        array = np.zeros((len(frames), len(numbers)), np.float32)
-        for month, at, column in zip(array, places, values, strict=True):
-            month[at] = np.asarray(column)
-        return array
-
-    def read(column: str) -> np.ndarray:
-        return spread(frame[column] for frame in frames)
-
-    moved, revenue, assets, holdings = map(read, ("moved", "commission", "assets", "holdings"))
-    paid_in, paid_out = read("deposits") + moved.clip(0), read("withdrawals") - moved.clip(None, 0)
-    beyond_market = _carry_forward(assets, holdings, paid_in - paid_out)
+    numbers, places = _placed((read(key, ["khh"])["khh"] for key in ends), accounts["khh"])
+    arrays = {name: np.zeros((len(ends), len(numbers)), np.float32) for name in _ARRAYS}
+    assets, book, held, anchored = arrays["assets"], [], None, False
+    for month, (key, at) in enumerate(zip(ends, places, strict=True)):
+        frame = read(key, _COLUMNS)
+        book.append(float(frame["commission"].sum()))
+        for name, values in _figures(frame).items():
+            arrays[name][month, at] = values.astype(np.float32)
+        flows, holdings = arrays["paid_in"][month] - arrays["paid_out"][month], None
+        if frame["assets"].notna().any():
+            holdings, anchored = np.zeros(len(numbers), np.float32), True
+            assets[month, at], holdings[at] = frame["assets"].to_numpy(), frame["holdings"].to_numpy()
+            if held is not None:
+                arrays["beyond_market"][month] = _beyond(
+                    assets[month] - assets[month - 1] - flows, held, holdings
+                )
+        elif anchored:  # no snapshot: as if prices had stood still since the last
+            assets[month] = assets[month - 1] + flows
+        held = holdings
     days = _days(list(ends.values()))[1:]
-    opened, closed = _lifetimes(places[1:], days, accounts, revenue[1:])
-    months = Months(
-        periods=tuple(ends)[1:],
-        ends=tuple(days.tolist()),
-        book=tuple(float(frame["commission"].sum()) for frame in frames[1:]),
-        opened=opened,
-        closed=closed,
-        revenue=revenue[1:],
-        assets=assets[1:],
-        paid_in=paid_in[1:],
-        paid_out=paid_out[1:],
-        beyond_market=beyond_market[1:],
-        trades=read("trades")[1:],
-        active_days=read("active_days")[1:],
-        last_trade=spread(_days(frame["last_trade"]).clip(0) for frame in frames)[1:],
-    )
-    return months, numbers
+    opened, closed = _lifetimes(places[1:], days, accounts, arrays["revenue"][1:])
+    later = {name: values[1:] for name, values in arrays.items()}
+    return Months(tuple(ends)[1:], tuple(days.tolist()), tuple(book[1:]), opened, closed, **later), numbers
 
 
-def _placed(frames: list[pd.DataFrame], numbers: pd.Series) -> tuple[pd.Series, list[np.ndarray]]:
-    """Everybody's number, and where each row of each frame stands among them."""
-    places = []
-    for frame in frames:
-        at = positions(frame["khh"], numbers).astype(np.intp)
-        if (gone := np.flatnonzero(at < 0)).size:
-            at[gone] = len(numbers) + np.arange(len(gone))
-            numbers = pd.concat([numbers, frame["khh"].iloc[gone]], ignore_index=True)
-        places.append(at)
-    return numbers, places
+def _figures(frame: pd.DataFrame) -> dict[str, np.ndarray]:
+    moved = frame["moved"].to_numpy()
+    return {
+        "revenue": frame["commission"].to_numpy(),
+        "paid_in": frame["deposits"].to_numpy() + moved.clip(0),
+        "paid_out": frame["withdrawals"].to_numpy() - moved.clip(None, 0),
+        "trades": frame["trades"].to_numpy(),
+        "active_days": frame["active_days"].to_numpy(),
+        "last_trade": _days(frame["last_trade"]).clip(0),
+    }
 
 
-def _carry_forward(assets: np.ndarray, holdings: np.ndarray, flows: np.ndarray) -> np.ndarray:
-    """Fill in the assets of months without a snapshot, as if prices stood still. Returns `beyond_market`."""
-    beyond, known = np.zeros_like(assets), ~np.isnan(assets).any(axis=1)
-    if not known[0]:
-        assets[: known.argmax() if known.any() else None] = 0
-    for month in range(1, len(assets)):
-        if not known[month] and known[:month].any():
-            assets[month] = assets[month - 1] + flows[month]
-        elif known[month] and known[month - 1]:
-            profit, held = assets[month] - assets[month - 1] - flows[month], holdings[month - 1]
-            market = np.median(profit[held > 0] / held[held > 0]) if (held > 0).any() else 0
-            beyond[month] = profit - market * held
-    return beyond
+def _beyond(profit: np.ndarray, held: np.ndarray, holdings: np.ndarray) -> np.ndarray:
+    bought = (holdings - held - profit) * ((held != 0) | (holdings != 0))
+    return profit - estimate(profit, held, bought).gain(held, bought)
+
+
+def _placed(months: Iterable[pd.Series], numbers: pd.Series) -> tuple[pd.Series, list[np.ndarray]]:
+    """Everybody's number, and where each of each month's numbers stands among them."""
+    places, missing = [], []
+    for own in months:
+        places.append(positions(own, numbers).astype(np.intp))
+        missing.append(own[places[-1] < 0])
+    gone = pd.concat(missing).drop_duplicates()
+    for at, own in zip(places, missing, strict=True):
+        at[at < 0] = len(numbers) + pd.Index(gone).get_indexer(own)
+    return pd.concat([numbers, gone], ignore_index=True), places
 
 
 def _lifetimes(

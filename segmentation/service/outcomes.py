@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from segmentation.describe.movement import positions
-from segmentation.service.months import Months, total
+from segmentation.service.months import QUARTER, Months, total
 from segmentation.service.reasons import call_list
 from segmentation.status import NEW
 from segmentation.text import Text
@@ -63,7 +63,8 @@ def looking_back(months: Months) -> dict[str, np.ndarray]:
     columns = {}
     for span in HORIZONS:
         if (then := months.latest - span) >= 0:
-            columns[f"left_{span}"] = months.left(then, span)
+            # One quiet month is not leaving.
+            columns[f"left_{span}"] = (months.drained if span < QUARTER else months.left)(then, span)
             columns[f"change_{span}"] = total(months.revenue, months.latest, span) - span * months.usual(then)
     return columns
 

@@ -49,8 +49,8 @@ def warnings(
     }
 
 
-def replay(months: Months, now: int, settings: CallSettings) -> tuple[np.ndarray, np.ndarray]:
-    """Who was valuable at the end of a past month, and whom the rules warned of."""
+def replay(months: Months, now: int, settings: CallSettings) -> np.ndarray:
+    """Whom the rules warned of at the end of a past month."""
     span, opening = min(now + 1, YEAR), months.assets[max(now - YEAR, 0)].clip(0)
     brought, nothing = -months.gone(now, span), np.zeros(len(opening))
     columns = {
@@ -68,7 +68,7 @@ def replay(months: Months, now: int, settings: CallSettings) -> tuple[np.ndarray
     }
     customers = pd.DataFrame(columns, copy=False)
     cases = warnings(customers, settings, span / YEAR, QUARTER / YEAR)
-    return valuable(customers, settings), np.any([applies for applies, _ in cases.values()], axis=0)
+    return np.any([applies for applies, _ in cases.values()], axis=0)
 
 
 def _trading_drop(

@@ -129,7 +129,9 @@ def test_a_filled_in_sheet_is_stored_once_for_its_own_month(store, antseg, tmp_p
 def test_sheets_come_back_in_a_folder_or_a_zip_and_without_leading_zeros(store, tmp_path):
     rows, folder = sheet(Report(store), result=["Reached"] * 4), tmp_path / "back"
     folder.mkdir()
-    rows[:2].astype({"Customer no.": int}).to_csv(folder / "one.csv", index=False, encoding="gb18030")
+    rows[:2].astype({"Customer no.": int}).assign(**{"List month": ["Dec-25", "2025/12/1"]}).to_csv(
+        folder / "one.csv", index=False, encoding="gb18030"
+    )
     write_table(rows[2:], folder / "two.xlsx")
     with zipfile.ZipFile(tmp_path / "back.zip", "w") as archive:
         for file in folder.iterdir():

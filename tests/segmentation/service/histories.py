@@ -32,5 +32,9 @@ def history(months=14, size=1500, seed=0, leavers=0.25):
     return {f"{end:%Y-%m}": end.date() for end in ends}, frames, accounts
 
 
+def gathered(ends, frames, accounts):
+    return gather(ends, lambda month, columns: frames[list(ends).index(month)][columns], accounts)
+
+
 def months_of(**options):
-    return gather(*history(**options))[0]
+    return gathered(*history(**options))[0]

@@ -4,15 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from segmentation.service.backtest import LEAST_MONTHS, auc
+from segmentation.service.backtest import LEAST_MONTHS, Catch, auc
 from segmentation.service.forecast import Lesson, Revenue, Risk, reasons, taught_by
-from segmentation.service.gathering import gather
 from segmentation.service.months import NEVER
 from segmentation.service.outlook import outlook
 from segmentation.service.regression import regress
 from segmentation.service.signs import matrix, signs
 from segmentation.settings import CallSettings
-from tests.segmentation.service.histories import history, months_of
+from tests.segmentation.service.histories import gathered, history, months_of
 
 SETTINGS = CallSettings()
 
@@ -36,9 +35,11 @@ def changed(months, when, **factors):
 
 
 def forecast_at(months, now):
-    lessons = [Lesson.drawn(months, earlier, SETTINGS) for earlier in taught_by(now)]
+    lessons = [Lesson.drawn(months, earlier) for earlier in taught_by(now)]
     X, usual = matrix(signs(months, now)), months.usual(now)
-    return np.stack([Risk.learnt(lessons).predict(X, usual), Revenue.learnt(lessons).predict(X, usual)])
+    return np.stack(
+        [Risk.learnt(lessons, "model", SETTINGS).predict(X, usual), Revenue.learnt(lessons).predict(X, usual)]
+    )
 
 
 def test_a_forecast_uses_nothing_from_later_months(months):
@@ -68,9 +69,17 @@ def test_the_backtest_is_what_that_months_forecast_would_have_said(months, ahead
 
 @pytest.mark.parametrize("winner", ["recency", "rules"])
 def test_a_simple_method_that_wins_gives_the_chances(months, ahead, monkeypatch, winner):
-    lost = ahead.backtest.model_copy(
+    ranked = ahead.backtest.model_copy(
         update={"ranking": {"model": 0.6, winner: 0.7}, "errors": {"last_quarter": 1}}
     )
+
+    def catching(revenue):
+        catch = {winner: Catch(listed=1, left=1, revenue=revenue)}
+        tested = [month.model_copy(update={"catches": month.catches | catch}) for month in ranked.months]
+        return ranked.model_copy(update={"months": tested})
+
+    assert catching(0).risk_method == "model"
+    lost = catching(1e9)
     monkeypatch.setattr("segmentation.service.outlook.backtest", lambda *_: lost)
     simple, now = outlook(months, SETTINGS), months.latest
     present = months.present(now)
@@ -109,7 +118,7 @@ def test_neither_a_slump_nor_a_fall_in_prices_is_leaving(months):
 def test_a_fall_in_prices_is_no_sign(ahead):
     ends, frames, accounts = history()
     frames[-1][["assets", "holdings"]] *= 0.75
-    fallen = outlook(gather(ends, frames, accounts)[0], SETTINGS)
+    fallen = outlook(gathered(ends, frames, accounts)[0], SETTINGS)
     assert fallen.risk.mean() == pytest.approx(ahead.risk.mean(), abs=0.005)
 
 
@@ -117,7 +126,7 @@ def test_those_who_came_closed_or_vanished_keep_their_months():
     ends, frames, accounts = history(months=5, size=4, leavers=0)
     frames = [frame.drop([0] * (month < 2) + [1] * (month > 3)) for month, frame in enumerate(frames)]
     accounts.loc[2, ["xhrq", "closed"]] = pd.Timestamp("2024-03-15"), True
-    months, numbers = gather(ends, frames, accounts.drop(1))
+    months, numbers = gathered(ends, frames, accounts.drop(1))
     assert numbers.tolist() == ["000000", "000002", "000003", "000001"]
     assert months.opened.tolist() == [1, 0, 0, 0]
     assert months.closed.tolist() == [NEVER, 2, NEVER, 3]
@@ -125,10 +134,10 @@ def test_those_who_came_closed_or_vanished_keep_their_months():
 
 def test_assets_between_two_snapshots_follow_the_flows():
     ends, frames, accounts = history(months=12)
-    whole = gather(ends, frames, accounts)[0]
+    whole = gathered(ends, frames, accounts)[0]
     for frame in frames[1:-1]:
         frame[["assets", "holdings"]] = np.nan
-    sparse = gather(ends, frames, accounts)[0]
+    sparse = gathered(ends, frames, accounts)[0]
     assert np.allclose(sparse.assets, whole.assets, atol=1)
     assert outlook(sparse, SETTINGS).backtest.ranking["model"] > 0.7
 

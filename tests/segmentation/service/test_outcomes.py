@@ -30,6 +30,10 @@ def test_a_list_is_followed_by_the_forecasts_own_meaning_of_leaving():
     listed = customers(khh=[*now["khh"], "gone"], jjgx=1200.0)
     result = followed(listed, now, 3, years=1)
     assert result["left"].tolist() == [*months.left(months.latest - 3), True]
+    assert (
+        followed(listed, now, 1, years=1)["left"][:-1].tolist()
+        == months.drained(months.latest - 1, 1).tolist()
+    )
     assert result["change"].iloc[-1] == -300
 
 
