@@ -1,4 +1,4 @@
-"""Colours shared by the dashboard and the workbook."""
+"""Colours, and how a segment is marked, in the dashboard and the workbook."""
 
 from colorsys import hls_to_rgb
 
@@ -27,3 +27,8 @@ def colour(segment: int) -> str:
         return (OUTSIDE, *_SEGMENTS)[segment]
     # Steps of the golden ratio round the colour wheel never come back to a hue.
     return "#" + "".join(f"{round(255 * part):02X}" for part in hls_to_rgb(segment * 0.618034 % 1, 0.45, 0.5))
+
+
+def prefix(segment: int) -> str:
+    """What stands before a segment's name. "998 New accounts" would be read as a count."""
+    return "" if segment in _APART else f"{segment} "

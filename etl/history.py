@@ -21,6 +21,17 @@ DAMAGED = Text(
 )
 
 
+class Totals(BaseModel, frozen=True):
+    """A month's flows for the whole book, kept so that a report need not read a year of files."""
+
+    commission: float
+    turnover: float
+    trades: float
+    deposits: float
+    withdrawals: float
+    moved: float
+
+
 class HistoryMonth(BaseModel, frozen=True):
     """The days after `opening` up to `closing`. A month ends on its last snapshot,
     or else with the calendar.
@@ -32,6 +43,7 @@ class HistoryMonth(BaseModel, frozen=True):
     has_flows: bool  # False for the first month, which gives only its snapshot
     has_turnover: bool
     trading_days: int
+    totals: Totals
     file: str
     checksum: int | None
 

@@ -85,12 +85,12 @@ def label(number: int, names: Names, lang: Language, room: int | None = None) ->
     """With `room`, in Latin letters to a line, a name takes two lines at most and is cut short after them."""
     name = names[number](lang)
     if room is None:
-        return f"{number} {plain(name)}"
+        return theme.prefix(number) + plain(name)
     width = room if name.isascii() else room // 2
     lines = textwrap.wrap(name, width)
     if len(lines) > 2:
         lines[1] = lines[1][: width - 1] + "…"
-    return f"{number} " + "<br>".join(map(plain, lines[:2]))
+    return theme.prefix(number) + "<br>".join(map(plain, lines[:2]))
 
 
 def texts(values: Iterable[float], kind: Kind, lang: Language) -> list[str]:

@@ -34,17 +34,17 @@ def headlines(report: Report) -> list[Headline]:
     """Two runs' windows share all but a month, so a window's commission is never given with a change."""
     review, whole = report.review, report.table.loc[WHOLE_BOOK]
     levels = [_level(report, "customers"), _level(report, "assets")]
-    if review.figures is None:
+    if not review.spans:
         window = window_label(report.run)
         returns = Headline(dated(SEGMENT_COLUMNS["return_rate"].title, window), whole["return_rate"], "rate")
         return [Headline(dated(COMMISSION, window), whole["commission"], "money"), *levels, returns]
-    month, label = review.figures["month"], review.spans["month"].label
+    month, label = review.of("month"), review.spans["month"].label
     paid = dated(COMMISSION, label), month["commission"]
     brought = dated(NET_NEW_MONEY, label), month["net_new_money"]
     if "previous" not in review.spans:
         return [Headline(*paid, "money"), *levels, Headline(*brought, "money_change")]
     since, growth = _ON.format(month=review.spans["previous"].label), review.growth("commission")
-    more = round(month["net_new_money"] - review.figures.loc["net_new_money", "previous"], 2)
+    more = round(month["net_new_money"] - review.of("previous")["net_new_money"], 2)
     return [
         Headline(*paid, "money", None if np.isnan(growth) else written(growth, "rate"), since),
         *levels,

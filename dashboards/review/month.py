@@ -163,6 +163,10 @@ def segment_changes(report: Report) -> list[Table]:
         "Those who moved in count at their later amount, and those who moved out at their earlier one. "
         "They include those who joined and left.",
     )
+    if report.previous.model_id != report.run.model_id:
+        about += Text(
+            "两个月的模型不同，部分转入转出来自重新聚类。", " Some moved because the segments were refitted."
+        )
     tables = []
     for measure, split in report.review.segment_changes.items():
         if measure == "assets":

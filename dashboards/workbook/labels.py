@@ -35,4 +35,4 @@ def segment_entry(report: Report, number: int) -> TableCell:
     if number == WHOLE_BOOK:
         return TableCell(WHOLE_BOOK_NAME)
     name = report.segments[number].name if number in report.segments else report.names[number]
-    return TableCell(same(f"{number} ") + name, "prose", theme.colour(number))
+    return TableCell(same(theme.prefix(number)) + name, "prose", theme.colour(number))

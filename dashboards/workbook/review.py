@@ -11,7 +11,7 @@ from dashboards.workbook.sheet import SheetWriter, TableCell
 from etl.report import Report
 from segmentation.text import Text
 
-MOST_UNITS = 100
+MOST_UNITS = 50
 
 
 def add_month(book: Book, report: Report) -> Block | None:

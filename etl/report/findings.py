@@ -55,12 +55,11 @@ def findings(review: "Review", names: bool) -> list[Finding]:
 
 
 def _commission(review: "Review") -> Finding | None:
-    if review.figures is None:
+    if not (spans := review.spans):
         return None
-    paid, spans = review.figures.loc["commission"], review.spans
     parts = [
         Text("{month}佣金 {paid}", "Commission in {month} was {paid}").format(
-            month=spans["month"].label, paid=yuan(paid["month"])
+            month=spans["month"].label, paid=yuan(review.of("month")["commission"])
         )
     ]
     for since in ("previous", "last_year"):
@@ -69,7 +68,7 @@ def _commission(review: "Review") -> Finding | None:
             parts.append(against.format(month=spans[since].label, change=_percent(growth)))
         elif since in spans:
             against = Text("{month}为 {paid}", "against {paid} in {month}")
-            parts.append(against.format(month=spans[since].label, paid=yuan(paid[since])))
+            parts.append(against.format(month=spans[since].label, paid=yuan(review.of(since)["commission"])))
     text = joined(parts, Text("，", ", ")) + Text("。", ".")
     bridge = review.commission_bridge()
     if bridge is not None and (steps := bridge.iloc[1:-1]).any():
@@ -82,8 +81,7 @@ def _commission(review: "Review") -> Finding | None:
 
 
 def _cause(review: "Review", step: str, amount: float) -> Text:
-    assert review.figures is not None
-    before, after = review.figures.loc["trading_days", ["previous", "month"]]
+    before, after = (review.of(span)["trading_days"] for span in ("previous", "month"))
     more = amount > 0
     causes = {
         "trading_days": Text(
@@ -101,9 +99,9 @@ def _cause(review: "Review", step: str, amount: float) -> Text:
 
 
 def _assets(review: "Review") -> Finding | None:
-    if (bridge := review.asset_bridge) is None or review.figures is None:
+    if (bridge := review.asset_bridge) is None:
         return None
-    market, brought = bridge["market"], review.figures.loc["net_new_money", "month"]
+    market, brought = bridge["market"], review.of("month")["net_new_money"]
     gained = Text("市场盈亏（含红利、利息和费用）{amount}", "the market, with income and fees, {verb} {size}")
     causes = [
         gained.format(
@@ -198,9 +196,9 @@ def _unit(review: "Review") -> Finding | None:
 
 
 def _accounts(review: "Review") -> Finding | None:
-    if review.figures is None or (cohorts := review.cohorts) is None:
+    if (cohorts := review.cohorts) is None:
         return None
-    opened, closed = review.figures.loc[["opened", "closed"], "month"]
+    opened, closed = (review.of("month")[event] for event in ("opened", "closed"))
     recent = cohorts.tail(NEW_MONTHS).sum()
     if not (recent["opened"] or closed > 0):
         return None

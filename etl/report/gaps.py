@@ -1,5 +1,6 @@
 """What a month's review leaves out, and what would supply it."""
 
+from math import isnan
 from typing import TYPE_CHECKING
 
 from segmentation.text import Text
@@ -69,8 +70,7 @@ GAPS = {
 
 def gaps(review: "Review") -> dict[str, Text]:
     """Those of GAPS that apply."""
-    figures, spans = review.figures, review.spans
-    if figures is None:
+    if not (spans := review.spans):
         stored = "format_1" if review.report.run.window else "ready_file"
         key = "short_window" if review.history else stored
         return {key: GAPS[key]}
@@ -78,10 +78,10 @@ def gaps(review: "Review") -> dict[str, Text]:
     applies = {
         "previous": "previous" not in spans,
         "last_year": "last_year" not in spans,
-        "last_years_accounts": "last_year" in spans and figures.loc[known, "last_year"].isna().any(),
+        "last_years_accounts": "last_year" in spans and any(isnan(review.of("last_year")[e]) for e in known),
         "year_to_date": "year_to_date" not in spans or not spans["year_to_date"].months[0].endswith("-01"),
         "snapshot": review.asset_bridge is None,
-        "turnover": figures.loc["turnover"].isna().any(),
+        "turnover": not all(review.history[key].has_turnover for s in spans.values() for key in s.months),
         "opened": "opened" not in known,
         "closed": "closed" not in known,
     }

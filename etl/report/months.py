@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from etl.history import History, HistoryMonth
+from etl.history import History, HistoryMonth, Totals
 from etl.khxfzl import FILTER_COLUMNS
 from etl.store import Run, Store
 from segmentation.describe.movement import positions
-from segmentation.describe.profiles import exact_sum, totals
+from segmentation.describe.profiles import totals
 
-SUMMED = ("commission", "turnover", "trades", "deposits", "withdrawals", "moved")
+SUMMED = tuple(Totals.model_fields)
 EVENTS = {"opened": "khrq", "closed": "xhrq"}
 
 
@@ -65,17 +65,11 @@ def knows(accounts: Accounts, event: str) -> bool:
 
 
 @lru_cache(maxsize=100)
-def book_sums(folder: Path, month: HistoryMonth) -> dict[str, float]:
-    """SUMMED for everybody, which needs no matching of customers."""
-    rows = _read(folder, month, SUMMED)
-    return {column: exact_sum(rows[column]) for column in SUMMED}
-
-
-@lru_cache(maxsize=100)
 def cell_sums(accounts: Accounts, folder: Path, month: HistoryMonth) -> pd.DataFrame:
     """SUMMED for each combination of the filters' columns: a few thousand rows that serve every filter."""
     cell, cells = groups(accounts, FILTER_COLUMNS)
-    rows = _aligned(accounts, folder, month, SUMMED)
+    is_own = accounts.run.period == f"{month.closing:%Y-%m}"  # whose rows are wanted again
+    rows = (amounts if is_own else _aligned)(accounts, folder, month, SUMMED)
     return cells.assign(**{column: totals(cell, rows[column], len(cells)) for column in SUMMED})
 
 
@@ -89,16 +83,12 @@ def amounts(accounts: Accounts, folder: Path, month: HistoryMonth, columns: tupl
 def groups(accounts: Accounts, columns: tuple[str, ...]) -> tuple[np.ndarray, pd.DataFrame]:
     """Each account's row among the combinations of `columns` that occur, and those."""
     grouped = accounts.read(*columns).groupby(list(columns), observed=True)
-    return grouped.ngroup().to_numpy(), grouped.size().index.to_frame(index=False)
+    return grouped.ngroup().to_numpy(), grouped.size().index.to_frame(index=False).astype(str)
 
 
 def _aligned(accounts: Accounts, folder: Path, month: HistoryMonth, columns: tuple[str, ...]) -> pd.DataFrame:
-    rows = _read(folder, month, ("khh", *columns))
+    key = f"{month.closing:%Y-%m}"
+    rows = History(folder, {key: month}).read(key, ("khh", *columns))
     row = positions(accounts.read("khh")["khh"], rows["khh"])
     # The last place is for -1, an account with nothing in that month.
     return pd.DataFrame({column: np.append(rows[column], 0.0)[row] for column in columns}, copy=False)
-
-
-def _read(folder: Path, month: HistoryMonth, columns: tuple[str, ...]) -> pd.DataFrame:
-    key = f"{month.closing:%Y-%m}"
-    return History(folder, {key: month}).read(key, columns)

@@ -1,6 +1,6 @@
 """What happened in a report's own month, and why."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from etl.report.spans import Span, label, spans
 from etl.store import Run
 from segmentation.describe import bridges, peers
 from segmentation.describe.movement import OUTSIDE
-from segmentation.describe.profiles import WHOLE_BOOK, ratio, totals
+from segmentation.describe.profiles import WHOLE_BOOK, exact_sum, ratio, totals
 from segmentation.status import CLOSED, counted
 from segmentation.text import Text
 
@@ -43,6 +43,9 @@ class Review:
         self._history = report.store.history(report.run)
         self.history: dict[str, HistoryMonth] = self._history.months if self._history else {}
         self._now = Accounts(report.store, report.run)
+        self._sums: dict[str, dict[str, float]] = {}
+        self._columns: dict[str, dict[str, float]] = {}
+        self._events: dict[tuple[Accounts, str], pd.Series] = {}
         self._units: dict[str, pd.DataFrame] = {}
 
     @cached_property
@@ -59,32 +62,32 @@ class Review:
     @cached_property
     def spans(self) -> dict[str, Span]:
         """Those of month, previous, last_year and year_to_date for which there are figures."""
-        found = {name: s for name, s in spans(self.history).items() if set(s.months) <= set(self._sums)}
+        found = {name: s for name, s in spans(self.history).items() if set(s.months) <= set(self._known)}
         return found if "month" in found and self._now.cover(self._own) else {}
 
     @cached_property
     def by_month(self) -> pd.DataFrame:
         """The rows of `figures` as columns, for each of up to MONTHS months."""
-        return _with_ratios(pd.DataFrame(self._sums.values(), list(self._sums), _SUMS, float))
+        return pd.DataFrame([self._figures_of([key]) for key in self._known], list(self._known))
 
     @cached_property
     def figures(self) -> pd.DataFrame | None:
         """A column for each of `spans`. Rows: SUMMED, net_new_money, opened, closed, trading_days, rate, and
         the `_per_day` of each of PER_DAY.
         """
-        if not self.spans:
-            return None
-        sums = {
-            name: self.by_month.loc[list(span.months), _SUMS].sum(skipna=False).round(2)
-            for name, span in self.spans.items()
-        }
-        return _with_ratios(pd.DataFrame(sums).T).T
+        return pd.DataFrame({name: self.of(name) for name in self.spans}) if self.spans else None
+
+    def of(self, span: str) -> dict[str, float]:
+        """One column of `figures`. Under a filter it reads only its own months."""
+        if span not in self._columns:
+            self._columns[span] = self._figures_of(self.spans[span].months)
+        return self._columns[span]
 
     def growth(self, figure: str, since: str = "previous") -> float:
         """The month's figure over that of the span `since`, less 1."""
-        if self.figures is None or since not in self.figures:
+        if since not in self.spans:
             return np.nan
-        return float(ratio(self.figures.loc[figure, "month"], self.figures.loc[figure, since])) - 1
+        return float(ratio(self.of("month")[figure], self.of(since)[figure])) - 1
 
     @cached_property
     def asset_bridge(self) -> pd.Series | None:
@@ -100,9 +103,9 @@ class Review:
 
     def commission_bridge(self, since: str = "previous") -> pd.Series | None:
         """From the span `since`, which is previous or last_year: see `bridges.commission_bridge`."""
-        if self.figures is None or since not in self.figures:
+        if since not in self.spans:
             return None
-        return bridges.commission_bridge(self.figures[since], self.figures["month"])
+        return bridges.commission_bridge(self.of(since), self.of("month"))
 
     @cached_property
     def segment_commission(self) -> pd.DataFrame | None:
@@ -179,11 +182,12 @@ class Review:
         """The customer who took out most, net, of those who took out at least this share of their assets."""
         if "assets_before" not in (accounts := self._accounts):
             return None
-        taken = -accounts["net_new_money"] * (counted(accounts["segment"]) if still_here else 1)
-        taken = taken[(taken > 0) & (taken >= share * accounts["assets_before"])]
+        out = accounts.loc[accounts["net_new_money"].to_numpy() < 0, ["segment", *MOVED["assets"]]]
+        taken = -out["net_new_money"]
+        taken = taken[(taken >= share * out["assets_before"]) & (counted(out["segment"]) | (not still_here))]
         if taken.empty:
             return None
-        return self._named(accounts.loc[[taken.idxmax()], MOVED["assets"]], names).iloc[0]
+        return self._named(out.loc[[taken.idxmax()], MOVED["assets"]], names).iloc[0]
 
     def against_mix(self, by: str) -> pd.DataFrame:
         """Branches (yyb) or managers (khjl) over the run's window, by rising gap: see `peers.against_mix`.
@@ -257,23 +261,32 @@ class Review:
         return run if self.spans and run and run.window and run.window.closing == self._own.opening else None
 
     @cached_property
-    def _sums(self) -> dict[str, dict[str, float]]:
+    def _known(self) -> dict[str, Accounts | None]:
+        """The months that have figures. The newest run that has all of a month's accounts says which of them
+        are within the filters; without one, there is only the whole book's total.
+        """
+        runs = [Accounts(self.report.store, run) for run in reversed(self.report.history)]
         recent = [(key, month) for key, month in self.history.items() if month.has_flows][-MONTHS:]
-        return {key: sums for key, month in recent if (sums := self._month_sums(month))}
+        found = {key: next((run for run in runs if run.cover(month)), None) for key, month in recent}
+        return {key: run for key, run in found.items() if run or not self.report.filters.active}
 
-    def _month_sums(self, month: HistoryMonth) -> dict[str, float] | None:
-        """The newest run that has all of a month's accounts says which of them are within the filters."""
-        assert self._history
-        report, folder = self.report, self._history.folder
-        runs = (Accounts(report.store, run) for run in reversed(report.history))
-        accounts = next((run for run in runs if run.cover(month)), None)
-        if not report.filters.active:
-            sums = dict(months.book_sums(folder, month))
-        elif accounts:
-            cells = report.filters.keep(months.cell_sums(accounts, folder, month))
-            sums = cells[list(SUMMED)].sum().round(2).to_dict()
-        else:
-            return None
+    def _figures_of(self, keys: Sequence[str]) -> dict[str, float]:
+        for key in keys:
+            if key not in self._sums:
+                self._sums[key] = self._month_sums(self.history[key], self._known[key])
+        sums = {
+            name: round(sum(float(self._sums[key][name]) for key in keys), 2) for name in self._sums[keys[0]]
+        }
+        sums["net_new_money"] = round(sums["deposits"] - sums["withdrawals"] + sums["moved"], 2)
+        sums["rate"] = float(ratio(sums["commission"], sums["turnover"]))
+        return sums | {f"{name}_per_day": float(ratio(sums[name], sums["trading_days"])) for name in PER_DAY}
+
+    def _month_sums(self, month: HistoryMonth, accounts: Accounts | None) -> dict[str, float]:
+        sums, filters = month.totals.model_dump(), self.report.filters
+        if filters.active:
+            assert self._history and accounts
+            cells = filters.keep(months.cell_sums(accounts, self._history.folder, month))
+            sums = {name: exact_sum(cells[name]) for name in SUMMED}
         for event in EVENTS:
             sums[event] = np.nan
             if accounts and months.knows(accounts, event):
@@ -282,12 +295,13 @@ class Review:
         return sums | {"trading_days": month.trading_days}
 
     def _event_days(self, accounts: Accounts, event: str) -> pd.Series:
-        days, filters = months.event_days(accounts, event), self.report.filters
-        return (
-            days[filters.keep(accounts.read(*filters.active).loc[days.index]).index]
-            if filters.active
-            else days
-        )
+        """Those within the filters."""
+        if (accounts, event) not in self._events:
+            days, filters = months.event_days(accounts, event), self.report.filters
+            if filters.active:
+                days = days.loc[filters.keep(accounts.read(*filters.active).loc[days.index]).index]
+            self._events[accounts, event] = days
+        return self._events[accounts, event]
 
     @cached_property
     def _segments(self) -> pd.Series:
@@ -348,9 +362,11 @@ class Review:
     def _groups(self, by: str) -> tuple[np.ndarray, pd.DataFrame]:
         """Each account's row among the branches or managers within the filters, and those."""
         group, units = months.groups(self._now, _unit_keys(by))
+        if not self.report.filters.active:
+            return group, units
         group = self._within(group)
         present = np.bincount(group, minlength=len(units)) > 0
-        return (present.cumsum() - 1)[group], units[present].astype(str).reset_index(drop=True)
+        return (present.cumsum() - 1)[group], units[present].reset_index(drop=True)
 
     @cached_property
     def _rates(self) -> tuple[pd.DataFrame, pd.DataFrame] | None:
@@ -360,22 +376,17 @@ class Review:
         return peers.peer_rates(accounts[(accounts["turnover"] > 0) & counted(accounts["segment"])])
 
 
-_SUMS = [*SUMMED, *EVENTS, "trading_days"]
-
-
-def _with_ratios(sums: pd.DataFrame) -> pd.DataFrame:
-    table = sums.assign(
-        net_new_money=(sums["deposits"] - sums["withdrawals"] + sums["moved"]).round(2),
-        rate=ratio(sums["commission"], sums["turnover"]),
-    )
-    return table.assign(**{f"{name}_per_day": ratio(table[name], table["trading_days"]) for name in PER_DAY})
-
-
 def _unit_keys(by: str) -> tuple[str, ...]:
     """Two branches may each have a manager of one name."""
     return (by, "yyb") if by == "khjl" else (by,)
 
 
 def _extremes(values: pd.Series, count: int) -> pd.Index:
-    falls, rises = values.nsmallest(count), values.nlargest(count)
-    return falls.index[falls < 0].append(rises.index[rises > 0][::-1])
+    """The labels of the `count` lowest below zero and the `count` highest above it, by rising value."""
+    numbers = values.to_numpy()
+    low, high = 0, 0
+    if len(numbers) > 2 * count:  # sorting a million would take longer than all the rest
+        low, high = np.partition(numbers, [count - 1, -count])[[count - 1, -count]]
+    falls = values[(numbers < 0) & (numbers <= low)].sort_values(kind="stable").head(count)
+    rises = values[(numbers > 0) & (numbers >= high)].sort_values(kind="stable").tail(count)
+    return falls.index.append(rises.index)

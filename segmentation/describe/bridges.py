@@ -1,5 +1,7 @@
 """Why a figure moved. A bridge is a first level, the steps from it, and the level that they reach."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -33,7 +35,7 @@ def asset_bridge(accounts: pd.DataFrame, reported: float | None = None) -> pd.Se
     return pd.Series(steps).round(2) + 0.0
 
 
-def commission_bridge(before: pd.Series, after: pd.Series) -> pd.Series:
+def commission_bridge(before: Mapping[str, float], after: Mapping[str, float]) -> pd.Series:
     """Commission is trading days, times turnover a day, times the rate. They are changed in that order.
 
     Without turnover, trades a day and the commission on a trade take the places of the last two.

@@ -16,12 +16,13 @@ def against_mix(groups: np.ndarray, segment: np.ndarray, commission: np.ndarray,
 
     Accounts drawn at random from the same segments would mostly give a `gap` smaller than `chance`.
     """
-    count = np.bincount(segment).clip(1)
+    accounts = np.bincount(segment)
+    count = accounts.clip(1)
     mean = (np.bincount(segment, commission) / count)[segment]
     variance = (np.bincount(segment, (commission - mean) ** 2) / (count - 1).clip(1))[segment]
     # Each group is a part of those whose mean it is held against, and a large part cannot stray far from it.
-    cell = groups * len(count) + segment
-    others = 1 - pd.Series(cell).groupby(cell, sort=False).transform("size").to_numpy() / count[segment]
+    cell = groups * np.count_nonzero(accounts) + ((accounts > 0).cumsum() - 1)[segment]
+    others = 1 - np.bincount(cell)[cell] / count[segment]
     paid, expected = totals(groups, commission, size), np.bincount(groups, mean, size).round(2)
     chance = CHANCE * np.sqrt(np.bincount(groups, variance * others, size))
     table = {"commission": paid, "expected": expected, "gap": paid - expected, "chance": chance}

@@ -9,11 +9,13 @@ from itertools import pairwise
 from pydantic import BaseModel
 
 from etl.book import Page
-from etl.history import MOST_MONTHS, History, HistoryMonth
+from etl.history import MOST_MONTHS, History, HistoryMonth, Totals
 from etl.khxfzl import Window
+from etl.ledger.months.shelf import Shelf
 from etl.ledger.months.sums import WindowSums
 from etl.ledger.months.window_rows import WindowRows
 from etl.ledger.schema import SNAPSHOTS, SUMMED
+from etl.ledger.sources.local import DUCKDB
 from etl.ledger.sources.names import month_span
 
 MONTHS_END = 20  # a snapshot of this day or later stands for the month's end
@@ -108,6 +110,7 @@ def _month(stretch: WindowRows, key: str, has_assets: bool, start: date, is_own:
         has_turnover=has_turnover,
         has_flows=window.opening < window.closing,
         trading_days=len(stretch.trading_days["wtsbk"]),
+        totals=_totals(shelf, files["rows"]),
         file=files["rows"],
         checksum=checksums[files["rows"]],
     )
@@ -115,3 +118,11 @@ def _month(stretch: WindowRows, key: str, has_assets: bool, start: date, is_own:
         MadeMonth(month=month, made_from=made_from, rates=stretch.rates).model_dump_json(), files
     )
     return month
+
+
+def _totals(shelf: Shelf, file: str) -> Totals:
+    """Whole fen add without error."""
+    assert shelf.book.folder
+    sums = ", ".join(f"COALESCE(SUM(ROUND({c} * 100.0)), 0) / 100 AS {c}" for c in Totals.model_fields)
+    path = DUCKDB.literal(str(shelf.book.folder / file))
+    return Totals(**shelf.local.query(f"SELECT {sums} FROM read_parquet({path})").to_pylist()[0])

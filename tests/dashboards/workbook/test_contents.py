@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from openpyxl.utils.cell import range_to_tuple
 
+from dashboards.theme import prefix
 from dashboards.wording import SEGMENT_COLUMNS
 from dashboards.workbook import listings
 from etl.monthly.run import run_months
@@ -81,7 +82,7 @@ def test_the_segment_table_has_every_column(book, report):
 def test_each_segment_has_its_strategy_and_rule(book, report):
     table = table_under(book["Strategies"], "Segment")
     for number, identity in report.segments.items():
-        row = table.loc[f"{number} {identity.name.en}"]
+        row = table.loc[prefix(number) + identity.name.en]
         assert row["Service strategy"] == identity.strategy.en
         assert number not in report.model.numbers or report.run.month.rules[number].text.en in row.iloc[-1]
 
@@ -166,7 +167,7 @@ def test_charts_are_native_and_draw_on_the_right_cells(book, report):
     [columns] = months.series
     assert cells(columns.val.numRef.f) == report.review.by_month["commission"].tolist()
     for number, bars in zip(report.segments, shares.series, strict=True):
-        assert cells(bars.tx.strRef.f) == [f"{number} {report.segments[number].name.en}"]
+        assert cells(bars.tx.strRef.f) == [prefix(number) + report.segments[number].name.en]
         expected = [report.table.loc[number, f"{measure}_share"] for measure in MEASURES]
         assert cells(bars.val.numRef.f) == pytest.approx(expected)
         for series in (bars, columns):  # previews and PowerPoint draw from the cached values

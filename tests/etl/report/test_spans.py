@@ -17,7 +17,6 @@ from etl.report.spans import label
     ],
 )
 def test_only_a_whole_month_goes_by_its_name(opening, closing, expected):
-    facts = {"has_assets": True, "has_flows": True, "has_turnover": True, "trading_days": 20}
     days = {"opening": date.fromisoformat(opening), "closing": date.fromisoformat(closing)}
-    month = HistoryMonth(**days, **facts, file="", checksum=None)
+    month = HistoryMonth.model_construct(**days)
     assert label({closing[:7]: month}, [closing[:7]]).en == expected
