@@ -1,4 +1,4 @@
-"""The four figures with which the Overview and the workbook begin."""
+"""What the Overview and the workbook begin with."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,8 @@ from etl.periods import period_label
 from etl.report import Report
 from etl.report.spans import window_label
 from segmentation.describe.profiles import WHOLE_BOOK
-from segmentation.text import Text
+from segmentation.service.reasons import LISTS
+from segmentation.text import Text, yuan
 
 COMMISSION = SEGMENT_COLUMNS["commission"].title
 NET_NEW_MONEY = Text("净流入", "Net new money")
@@ -56,6 +57,21 @@ def main_gaps(report: Report) -> list[Text]:
     """What a first page would have said, had the source allowed."""
     review = report.review
     return [text for key, text in review.gaps.items() if key in ("previous", "snapshot") or not review.spans]
+
+
+def calls_to_make(report: Report) -> list[Text]:
+    totals = report.call_totals()
+    listed = Text(
+        "{title}：{count:,} 位客户，涉及年佣金 {stake}。",
+        "{title}: {count:,} to call, with {stake} of yearly commission at stake.",
+    )
+    return [
+        listed.format(
+            title=title, count=totals.loc[key, "customers"], stake=yuan(totals.loc[key, "call_stake"])
+        )
+        for key, title in LISTS.items()
+        if totals.loc[key, "customers"]
+    ]
 
 
 def _level(report: Report, measure: str) -> Headline:

@@ -224,7 +224,7 @@ class SheetWriter:
             )
             width = text_width(shown)
         elif style.role == "header" and "\n" in value:
-            width = max(map(text_width, value.splitlines())) - 1
+            width = max(map(text_width, value.splitlines()))
         elif style.role == "header":  # English may take two lines, but no word is broken
             words = map(text_width, value.split() if value.isascii() else [value])
             width = min(max(*words, text_width(value) / 2, 0) + 1, WIDEST_HEADER)

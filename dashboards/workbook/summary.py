@@ -3,7 +3,7 @@
 from functools import partial
 
 from dashboards import notes
-from dashboards.review.headlines import COMMISSION, FINDINGS, headlines, main_gaps
+from dashboards.review.headlines import COMMISSION, FINDINGS, calls_to_make, headlines, main_gaps
 from dashboards.wording import SEGMENT_COLUMNS
 from dashboards.workbook import charts
 from dashboards.workbook.labels import SEGMENT, segment_entry
@@ -12,10 +12,10 @@ from dashboards.workbook.styles import Style
 from etl.periods import period_label
 from etl.report.report import Report
 from etl.report.spans import window_label
-from segmentation.service.reasons import LISTS
-from segmentation.text import Text, joined, same, yuan
+from segmentation.text import Text, joined, same
 
 NAME = Text("摘要", "Summary")
+NAME_WIDTH = 27  # a longer name takes two lines, so that the page need not print smaller
 TILES = ((1, 1), (2, 3), (4, 5), (6, 8))  # the table's columns that each headline stands over
 
 
@@ -95,6 +95,7 @@ def _table(sheet: SheetWriter, report: Report) -> None:
         for number in table.index
     ]
     sheet.table([SEGMENT, *(title for title, _, _ in columns)], rows, total=True)
+    sheet.widths[1] = min(sheet.widths[1], NAME_WIDTH)
 
 
 def _on(month: Text) -> Text:
@@ -107,18 +108,7 @@ def _over(title: Text, period: Text) -> Text:
 
 
 def _points(report: Report) -> list[Text]:
-    totals = report.call_totals()
-    listed = Text(
-        "{title}：{count:,} 位客户，涉及年佣金 {stake}。",
-        "{title}: {count:,} to call, with {stake} of yearly commission at stake.",
-    )
-    points = [
-        listed.format(
-            title=title, count=totals.loc[key, "customers"], stake=yuan(totals.loc[key, "call_stake"])
-        )
-        for key, title in LISTS.items()
-        if totals.loc[key, "customers"]
-    ]
+    points = calls_to_make(report)
     if findings := [check.title for check in report.checks if check.status != "ok"]:
         points.append(
             Text("对账有待核实：{titles}。", "The reconciliation needs attention: {titles}.").format(

@@ -12,7 +12,7 @@ from dashboards.app.width import is_narrow
 from dashboards.charts import month as month_charts
 from dashboards.charts import overview as charts
 from dashboards.review import month
-from dashboards.review.headlines import FINDINGS, dated, headlines, main_gaps
+from dashboards.review.headlines import FINDINGS, calls_to_make, dated, headlines, main_gaps
 from dashboards.wording import SEGMENT_COLUMNS, written
 from etl.report.report import Report
 from etl.report.review import Review
@@ -76,6 +76,8 @@ def _findings(view: View) -> None:
     )
     with parts.card(FINDINGS):
         st.html(Markup('<ul class="findings">{}</ul>').format(Markup().join(items)))
+        if calls := cached(calls_to_make, view.report):
+            parts.note(*calls, Text("详见“回访名单”页。", "See Call lists."))
         if gaps := main_gaps(view.report):
             parts.note(*gaps)
 
