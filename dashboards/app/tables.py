@@ -43,9 +43,9 @@ Row = Sequence[Cell | Text | str]
 
 def figure(value: float, kind: Kind, exact: bool = False) -> Cell:
     """A short amount gives its exact one on hover."""
-    if kind != "money" or pd.isna(value):
+    if kind not in ("money", "money_change") or pd.isna(value):
         return Cell(written(value, kind), "figure")
-    whole = f"{value:,.2f}"
+    whole = f"{value:+,.2f}" if kind == "money_change" and value else f"{value:,.2f}"
     short = Markup('<span title="{}">{}</span>').format(whole, say(written(value, kind)))
     return Cell(whole if exact else short, "figure")
 

@@ -153,6 +153,7 @@ def cohorts(report: Report) -> list[Table]:
         "trading": Column(dated(Text("有交易", "Trading"), review.spans["month"].label), "count"),
         "assets": SEGMENT_COLUMNS["assets"],
     }
+    columns = {name: column for name, column in columns.items() if name in review.cohorts}
     named = [(review.label(key), row) for key, row in review.cohorts.iterrows()]
     rows: list[list[Entry]] = [
         [name, *(Figure(row[column], shown.kind) for column, shown in columns.items())]

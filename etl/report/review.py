@@ -239,6 +239,8 @@ class Review:
             "trading": self._accounts["trades"][days.index] > 0,
             "assets": new["zczz2"],
         }
+        if not (self.knows("closed") or new["closed"].any()):
+            del counts["still_here"]
         values = np.column_stack(list(counts.values()))
         sums = {
             key: values[months.within(days, month)].sum(axis=0).round(2)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import streamlit as st
+
 from dashboards.app import parts, tables
 from dashboards.app.language import language
 from dashboards.app.state import View, cached
@@ -57,10 +59,15 @@ def show(view: View) -> None:
     with place:
         if not found:
             parts.notice(*(gaps or [NOTHING]))
-        _draw(report, found[:1])
+        bridges = [table for table in found if _is_bridge(table)]
+        for column, bridge in zip(st.columns(len(bridges)) if bridges else (), bridges, strict=True):
+            with column:
+                _draw(report, [bridge])
+        others = found[len(bridges) :]
+        _draw(report, others[:1])
         if tab == "figures" and len(found) > 1:
             _chart(report)
-        _draw(report, found[1:])
+        _draw(report, others[1:])
         if tab == "units":
             _cut(report)
         if found and gaps:
@@ -79,6 +86,10 @@ def _tables(report: Report, tab: str, names: bool) -> list[Table]:
     }[tab]()
 
 
+def _is_bridge(table: Table) -> bool:
+    return len(table.headers) == 2
+
+
 def _draw(report: Report, found: Iterable[Table]) -> None:
     def cell(entry: Entry, exact: bool) -> tables.Cell:
         if isinstance(entry, Figure):
@@ -93,10 +104,16 @@ def _draw(report: Report, found: Iterable[Table]) -> None:
 
     for table in found:
         # A bridge is exact, so that it can be seen to add up.
-        rows = [[cell(entry, len(row) == 2) for entry in row] for row in table.rows]
+        rows = [[cell(entry, _is_bridge(table)) for entry in row] for row in table.rows]
         on_pick = tables.open_customer if isinstance(table.rows[0][0], Customer) else None
         with parts.card(table.title, table.about, table.key):
-            tables.table(table.headers, rows, table.key, on_pick, "totalled" if table.total else "dense")
+            tables.table(
+                table.headers,
+                rows,
+                table.key,
+                on_pick,
+                "totalled bridge" if _is_bridge(table) else "totalled" if table.total else "dense",
+            )
 
 
 def _chart(report: Report) -> None:

@@ -75,7 +75,8 @@ def show(view: View) -> None:
     with parts.card(
         Text("趋势", "Trends"),
         Text(
-            "点击图例可隐藏某个客群，看清其余的。",
+            "佣金是截至各月的整个统计区间的，不是当月数。点击图例可隐藏某个客群，看清其余的。",
+            "Commission is that of the whole window up to each month, not the month's own. "
             "Click a segment in the legend to hide it and see the others closer.",
         ),
     ):

@@ -104,6 +104,13 @@ def test_overview_has_the_totals_their_change_and_each_segment(home, report, boo
         assert identity.strategy.en in screen.text
 
 
+def test_the_months_bridges_can_be_seen_to_add_up(home, book):
+    bridges = Screen(home, "month").tab("Why they moved").tables[:3]
+    amounts = [[round(100 * float(row["Amount"].replace(",", ""))) for row in bridge] for bridge in bridges]
+    assert all(sum(steps) == last for *steps, last in amounts)
+    assert amounts[0][-1] == round(100 * book["zczz2"].sum())
+
+
 def test_chinese_amounts_are_in_wan_and_yi(home):
     screen = Screen(home, lang="zh")
     assert re.fullmatch(r"[\d,.]+[万亿]元", screen.metrics["期末资产"])
