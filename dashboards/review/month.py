@@ -97,8 +97,15 @@ def by_month(report: Report) -> list[Table]:
     if review.figures is None or len(review.by_month) < 2:
         return []
     table = listed("by_month", Text("逐月数字", "Month by month"), None, review.by_month, FIGURES)
-    rows = [[review.label(key), *row] for key, row in zip(review.by_month.index, table.rows, strict=True)]
+    rows = [
+        [_short(review.label(key)), *row] for key, row in zip(review.by_month.index, table.rows, strict=True)
+    ]
     return [Table(table.key, table.title, None, [Text("月份", "Month"), *table.headers], rows)]
+
+
+def _short(label: Text) -> Text:
+    """2025-12 fits under a chart's bar, and 2025年12月 does not."""
+    return same(label.en) if " " not in label.en else label
 
 
 def asset_steps(report: Report) -> list[tuple[Text, float]]:
