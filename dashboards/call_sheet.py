@@ -10,7 +10,7 @@ from segmentation.text import Language
 
 _FROM_THE_LIST = (
     *("khh", "khxm", "yyb", "khjl", "list", "reason", "action", "call_stake"),
-    *("leave_risk", "segment", "zczz2", "jjgx", "contact"),
+    *("segment", "zczz2", "leave_risk", "jjgx", "contact"),
 )
 COLUMNS = {name: CUSTOMER_COLUMNS[name] for name in _FROM_THE_LIST}
 COLUMNS |= {name: Column(title, "text") for name, title in (BLANKS | {"period": HEADERS["period"]}).items()}

@@ -25,6 +25,7 @@ OUTCOME_COLUMNS = {
         *("call_stake", "zczz2", "assets_now", "segment_now"),
     )
 } | {"zczz2": Column(Text("上期资产", "Assets then"), "money")}
+PRINTED = 10  # columns of the call lists. The rest, which are for filling in, would take a second page across
 WRAPPED = ("list", "reason", "action", "outcome")
 BY_MANAGER = Text(
     "按营业部和客户经理排列，每位经理的客户按涉及佣金从高到低。",
@@ -55,7 +56,7 @@ def add_calls(book: Book, report: Report, names: bool, whole: bool) -> None:
     sheet.table([CUSTOMER_COLUMNS["list"].title, *(column.title for column in columns)], rows, total=True)
     calls, notes = _arranged(report.calls(names), whole)
     listing = call_sheet.call_sheet(calls, report, book.lang)
-    _add_list(book, Text("回访名单", "Call lists"), notes, listing, call_sheet.COLUMNS)
+    _add_list(book, Text("回访名单", "Call lists"), notes, listing, call_sheet.COLUMNS, PRINTED)
     if report.backtest:
         _add_sections(book.sheet(Text("预测回测", "Backtest")), forecast.record(report))
 
@@ -86,12 +87,17 @@ def _arranged(calls: pd.DataFrame, whole: bool) -> tuple[pd.DataFrame, list[Text
 
 
 def _add_list(
-    book: Book, name: Text, notes: list[Text], rows: pd.DataFrame, columns: Mapping[str, Column]
+    book: Book,
+    name: Text,
+    notes: list[Text],
+    rows: pd.DataFrame,
+    columns: Mapping[str, Column],
+    printed: int | None = None,
 ) -> None:
     headers = {
         key: TableCell(columns[key].title, "prose" if key in WRAPPED else columns[key].kind) for key in rows
     }
-    add_long_list(book, name, notes, rows, headers)
+    add_long_list(book, name, notes, rows, headers, printed)
 
 
 def _add_sections(sheet: SheetWriter, sections: Iterable[forecast.Section]) -> None:

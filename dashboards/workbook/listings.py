@@ -60,10 +60,16 @@ def add_customers(book: Book, report: Report, names: bool) -> None:
 
 
 def add_long_list(
-    book: Book, name: Text, notes: list[Text], rows: pd.DataFrame, headers: Mapping[str, TableCell]
+    book: Book,
+    name: Text,
+    notes: list[Text],
+    rows: pd.DataFrame,
+    headers: Mapping[str, TableCell],
+    printed: int | None = None,
 ) -> None:
     """On as many sheets as it needs."""
     for number, start in enumerate(range(0, max(len(rows), 1), SHEET_ROWS), 1):
         sheet = book.sheet(name + same(f" {number}" if start else ""), *notes)
+        sheet.printed = printed
         sheet.gap()
         sheet.listing(rows.iloc[start : start + SHEET_ROWS], headers)

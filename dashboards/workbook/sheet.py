@@ -57,6 +57,7 @@ class SheetWriter:
         self._one_page = one_page
         self._cells: dict[int, dict[int, tuple[Any, Style]]] = defaultdict(dict)
         self._spans: dict[tuple[int, int], int] = {}  # from a row and column, to a last column
+        self.printed: int | None = None  # how many columns, if not all
         self._wrapped: list[tuple[int, int | None, str, float]] = []  # row, column (None: all), text, size
         self._headings: list[int] = []
         self._listing: tuple[int, pa.Table, list[Style], float] | None = None  # under a row, at a height
@@ -177,7 +178,9 @@ class SheetWriter:
             self.heights[row] = min(409, max(self.heights.get(row, 0), height))  # Excel's limit
 
     def _set_up_printing(self, sheet: Worksheet) -> None:
-        width = sum(self.widths.values())
+        width = sum(width for column, width in self.widths.items() if column <= (self.printed or column))
+        if self.printed:
+            sheet.print_area(0, 0, self.row - 2, self.printed - 1)
         upright = self._one_page or width <= WIDEST_UPRIGHT["list" if self._listing else "tables"]
         orientation = "portrait" if upright else "landscape"
         pages = width / PAGE_WIDTH[orientation]  # across, at full size

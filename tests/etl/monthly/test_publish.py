@@ -29,6 +29,15 @@ def published(url):
         return pd.read_sql("SELECT * FROM antseg_segments ORDER BY period, khh", connection)
 
 
+def test_calls_without_a_forecast_are_published_with_nulls(antseg, ready, tmp_path, url):
+    source = ready(book().assign(jycs=lambda rows: rows["jycs"].where(rows["kind"] != "saver", 0)))
+    result = antseg("run", source, "--home", tmp_path, "--publish", url, "--publish-calls", "tasks")
+    assert result.code == 0, result.err
+    with sa.create_engine(url, poolclass=sa.NullPool).connect() as connection:
+        tasks = connection.execute(sa.text("SELECT khh, leave_risk FROM tasks")).all()
+    assert dict(tasks) == dict.fromkeys(Report(Store(tmp_path)).calls()["khh"]) != {}
+
+
 def test_a_period_is_replaced_and_the_others_stay(antseg, ready, tmp_path, url):
     def publish(frame, period):
         result = antseg("run", ready(frame), "--home", tmp_path, "--period", period, "--publish", url)
