@@ -46,6 +46,10 @@ NO_SUCH_NAME = Text(
     '[tables] in the settings gives "{name}" as a name of {table}, but the source has no such table. '
     "Mend the name or remove it.",
 )
+ALONE = Text(
+    "{source} 只有一张表，还缺 {tables}。请把各表放在同一个文件夹里，一起提供。",
+    "{source} is only one table, and {tables} are needed too: give all the tables together, in a folder.",
+)
 NOTHING = Text(
     "{source} 中没有任何认识的表。请检查路径，或在设置的 [tables] 下写明表名。",
     "{source} has no table that antseg knows. Check the path, or name the tables under [tables] in the "
@@ -259,6 +263,9 @@ class Ledger:
 
     def _check_tables(self, problems: Problems, journals: Sequence[str] | None) -> None:
         missing = self.missing_tables
+        if missing and len({item.name for item in self.supply.items}) == 1 and self.supply.items[0].file:
+            problems.add(ALONE.format(source=self.name, tables=", ".join(missing)))
+            return
         problems.add(
             *(NO_TABLE.format(source=self.name, table=t, meaning=TABLES[t].meaning) for t in missing)
         )
