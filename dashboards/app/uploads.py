@@ -11,6 +11,7 @@ from typing import Protocol
 from filelock import FileLock
 
 from etl.files.folder import ENDINGS
+from etl.locations import HOME_MODE
 from segmentation.text import Text, UserError
 
 MAX_FILE_MB = 1024  # a month's journal of a million customers is about 150 MB
@@ -57,7 +58,7 @@ def saved(home: Path, files: Sequence[File], as_folder: bool = False) -> Iterato
     folder = home / FOLDER / f"tmp{uuid.uuid4().hex[:12]}"
     with ExitStack() as held:
         try:
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            home.mkdir(mode=HOME_MODE, parents=True, exist_ok=True)
             folder.parent.mkdir(exist_ok=True)
             held.enter_context(_owning(folder))
             folder.mkdir(mode=0o700)
