@@ -1,5 +1,6 @@
 """The `antseg` command."""
 
+import argparse
 import atexit
 import gc
 import io
@@ -7,34 +8,17 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import Any
+from typing import get_args
 
 import typer
-from typer.core import TyperGroup
 
-from antseg import console
+from antseg import console, usage
 from antseg.commands import calls, dashboard, demo, explore, monthly, report, simulate, sources
-from etl.locations import fit_to_show, sqlite_file
-from segmentation.text import Text, UserError
-
-
-class Commands(TyperGroup):
-    def invoke(self, ctx: Any) -> Any:
-        """Typer repeats an argument that it did not expect, and that may be a URL with its password."""
-        try:
-            return super().invoke(ctx)
-        except typer.TyperException as error:
-            for argument in sorted(_arguments(), key=len, reverse=True):
-                for value in (argument, argument.partition("=")[2]):
-                    if (shown := fit_to_show(value)) != value and not sqlite_file(value):
-                        error.message = error.message.replace(value, shown).replace(repr(value), shown)
-            raise
-
+from antseg.help import Commands
+from segmentation.text import Language, Text, UserError
 
 app = typer.Typer(
     cls=Commands,
-    help="Customer segments for a brokerage, from the counter system's tables.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # its tracebacks can show local values, passwords among them
 )
@@ -47,6 +31,7 @@ NO_MEMORY = Text(
     "内存不足，没有写入任何内容。请关闭其他程序后重试。",
     "This computer ran out of memory, and nothing was written. Close other programs and try again.",
 )
+NO_LANGUAGE = usage.BAD_VALUE.format(name="--lang", reason=Text("zh 或 en", "zh or en"))
 INTERRUPTED = 130  # Typer's exit code after Ctrl-C
 
 
@@ -61,6 +46,29 @@ def _arguments() -> list[str]:
     ]
 
 
+def _run(arguments: list[str]) -> int:
+    """The exit code. --lang is taken out first, so that it also words the help and Typer's refusals."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--lang", nargs="?", const="")
+    chosen, rest = parser.parse_known_args(arguments)
+    if chosen.lang not in (None, *get_args(Language)):
+        _complain(NO_LANGUAGE)
+        return typer.BadParameter.exit_code
+    console.speak(chosen.lang)
+    try:
+        # The dashboard reads `obj`: only a language that was asked for overrides each browser's.
+        return app(rest or ["--help"], standalone_mode=False, obj=chosen.lang) or 0
+    except typer.TyperException as error:
+        _complain(usage.mistake(error, rest))
+        console.err.print(console.worded(usage.SEE_HELP))
+        return error.exit_code
+
+
+def _complain(*problems: Text) -> None:
+    for problem in problems:
+        console.err.print(console.worded(problem), style="red", soft_wrap=True)
+
+
 def main() -> None:
     # Importing the libraries makes a million objects that live to the end. Searching them for garbage,
     # again and again and once more at exit, would take a fifth of a small run.
@@ -71,12 +79,10 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        app(_arguments())
+        code = _run(_arguments())
     except (UserError, MemoryError) as error:
-        for problem in error.problems if isinstance(error, UserError) else [NO_MEMORY]:
-            console.err.print(console.worded(problem), style="red", soft_wrap=True)
-        sys.exit(1)
-    except SystemExit as stop:
-        if stop.code == INTERRUPTED:
-            console.err.print(console.worded(STOPPED))
-        raise
+        _complain(*(error.problems if isinstance(error, UserError) else [NO_MEMORY]))
+        code = 1
+    if code == INTERRUPTED:
+        console.err.print(console.worded(STOPPED))
+    sys.exit(code)

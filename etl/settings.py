@@ -5,16 +5,19 @@ import re
 import tomllib
 from collections.abc import Mapping, MutableMapping
 from decimal import Decimal
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 from pydantic import AfterValidator, Field, ValidationError, field_validator
+from pydantic_core import ErrorDetails
 
 from etl.access import DashboardSettings
 from etl.files.atomic import replacing
+from segmentation.expected import expected
 from segmentation.settings import CallSettings, Section, SegmentSettings
-from segmentation.text import Text, UserError
+from segmentation.text import Text, UserError, same
 
 FILE_NAME = "settings.toml"
 MAX_BYTES = 1_000_000
@@ -37,7 +40,7 @@ def bytes_of(memory: str) -> int:
 
 def _enough_memory(memory: str) -> str:
     if bytes_of(memory) < MIN_MEMORY:
-        raise ValueError('"256MB", "2GB", "16GB" …')
+        raise ValueError(same('"256MB", "2GB", "16GB" …'))
     return memory
 
 
@@ -45,7 +48,7 @@ def _known_encoding(encoding: str) -> str:
     try:
         "".encode(encoding)
     except (LookupError, ValueError):
-        raise ValueError('"utf-8", "gb18030", "utf-16" …') from None
+        raise ValueError(same('"utf-8", "gb18030", "utf-16" …')) from None
     return encoding
 
 
@@ -175,24 +178,35 @@ def _toml(text: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise UserError(UNREADABLE.format(path=path, reason=error), TOML_HINT) from None
+        place = re.search(r"at line (\d+), column (\d+)", str(error))
+        reason = Text("第 {} 行第 {} 列写法有误".format(*place.groups()) if place else "写法有误", str(error))
+        raise UserError(UNREADABLE.format(path=path, reason=reason), TOML_HINT) from None
 
 
 def _parse(text: str, path: Path) -> Settings:
+    written = _toml(text, path)
     try:
-        return Settings.model_validate(_toml(text, path))
+        return Settings.model_validate(written)
     except ValidationError as error:
-        # Values are never shown: one may hold a password.
-        raise UserError(
-            *(
-                (UNKNOWN_KEY if mistake["type"] == "extra_forbidden" else BAD_VALUE).format(
-                    path=path,
-                    key=".".join(str(part) for part in mistake["loc"] if "[" not in str(part)),
-                    reason=mistake["msg"].removeprefix("Value error, ").removeprefix("Input should be "),
-                )
-                for mistake in error.errors()
-            )
-        ) from None
+        problems = []
+        for key, group in groupby(error.errors(), lambda mistake: _key(mistake, written)):
+            mistakes = list(group)
+            wording = UNKNOWN_KEY if mistakes[0]["type"] == "extra_forbidden" else BAD_VALUE
+            # Values are never shown: one may hold a password.
+            problems.append(wording.format(path=path, key=key, reason=expected(mistakes)))
+        raise UserError(*problems) from None
+
+
+def _key(mistake: ErrorDetails, written: Any) -> str:
+    """As in the file. Pydantic's location goes on to name the types that it tried."""
+    parts = []
+    for part in mistake["loc"]:
+        if isinstance(part, int) or (isinstance(written, dict) and part in written):
+            written = written[part]
+        elif mistake["type"] != "missing":
+            break
+        parts.append(str(part))
+    return ".".join(parts)
 
 
 def _merge(section: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:

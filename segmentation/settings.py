@@ -1,9 +1,11 @@
 """What a user can choose about segmenting and about call lists."""
 
+from itertools import groupby
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from segmentation.expected import ONE_OF, expected
 from segmentation.text import Text, UserError
 
 MAX_SEGMENTS = 100
@@ -16,7 +18,7 @@ def _declared(name: str) -> str:
     from segmentation.attributes import ATTRIBUTES  # numpy: not needed to read most settings
 
     if name not in ATTRIBUTES:
-        raise ValueError(f"Input should be one of {', '.join(ATTRIBUTES)}")
+        raise ValueError(ONE_OF.format(names=", ".join(ATTRIBUTES)))
     return name
 
 
@@ -78,15 +80,15 @@ def choose(**options: Any) -> SegmentSettings:
     try:
         return SegmentSettings(**{key: value for key, value in options.items() if value is not None})
     except ValidationError as error:
-        reasons: dict[str, Text | str] = {
-            str(problem["loc"][0]): problem["msg"] for problem in error.errors()
-        }
+        mistakes = groupby(error.errors(), lambda mistake: str(mistake["loc"][0]))
+        reasons = {key: expected(of_key) for key, of_key in mistakes}
         if "segments" in reasons:
             reasons["segments"] = Text(
-                f"请填 2 到 {MAX_SEGMENTS} 的整数，或 auto",
-                f"Give a number from 2 to {MAX_SEGMENTS}, or auto",
+                f"2 到 {MAX_SEGMENTS} 的整数，或 auto", f"a number from 2 to {MAX_SEGMENTS}, or auto"
             )
-        wrong = Text("{key} 不能取“{value}”：{reason}。", "{key} cannot be '{value}'. {reason}.")
+        wrong = Text(
+            "{key} 不能取“{value}”，应为：{reason}。", "{key} cannot be '{value}'. Expected: {reason}."
+        )
         raise UserError(
             *(wrong.format(key=key, value=options[key], reason=reason) for key, reason in reasons.items())
         ) from None

@@ -74,6 +74,6 @@ def test_every_command_and_option_is_in_the_reference():
     )
     for command_name, command in typer.main.get_command(app).commands.items():
         options = [o.secondary_opts[0] if o.secondary_opts else o.opts[0] for o in command.params]
-        wanted = {option for option in options if option.startswith("--")} - {"--home", "--lang"}
+        wanted = {option for option in options if option.startswith("--")} - {"--home"}
         assert wanted <= set(re.findall(r"--[\w-]+", sections[command_name])), command_name
-        assert f"Example: antseg {command_name}" in command.help
+        assert f"antseg {command_name}" in command.example

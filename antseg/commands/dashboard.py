@@ -6,31 +6,41 @@ import typer
 
 from antseg import console
 from antseg.commands.options import DEFAULT_HOME, Home
-from segmentation.text import Language, Text
+from antseg.help import described
+from segmentation.text import Text
 
 app = typer.Typer()
 
-Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+Port = Annotated[
+    int, typer.Option(min=1, max=65535, metavar="N"), Text("监听的端口。", "The port to listen on.")
+]
 
 
-@app.command()
+@app.command(
+    cls=described(
+        "打开看板：客群、迁移、客户、回访名单，以及每月的运行。不加 --lang 时跟随各浏览器的语言。",
+        "Open the dashboard: segments, movement, customers, call lists, and the monthly run itself. "
+        "Without --lang it follows each browser's language.",
+        "antseg dashboard --lang zh",
+    )
+)
 def dashboard(
+    ctx: typer.Context,
     home: Home = DEFAULT_HOME,
     port: Port = 8501,
-    lang: Annotated[Language | None, typer.Option(help="Default: each browser's language.")] = None,
     host: Annotated[
-        str, typer.Option(help="The address to listen on. Any but this computer's own needs sign-in.")
+        str,
+        typer.Option(metavar="ADDRESS"),
+        Text(
+            "监听的地址。本机以外的地址须先配置登录。",
+            "The address to listen on. Any but this computer's own needs sign-in.",
+        ),
     ] = "127.0.0.1",
-    browser: Annotated[bool, typer.Option(help="Open it in the default browser.")] = True,
+    browser: Annotated[bool, typer.Option(), Text("不自动打开浏览器。", "Do not open a browser.")] = True,
 ) -> None:
-    """Open the dashboard: segments, movement, customers, call lists, and the monthly run itself.
-
-    Example: antseg dashboard --lang zh
-    """
     from dashboards.app.launch import serve
 
-    console.speak(lang)
-    serve(home, port, lang, browser, host, ready=announce)
+    serve(home, port, ctx.obj, browser, host, ready=announce)
 
 
 def announce(url: str) -> None:

@@ -8,6 +8,7 @@ import typer
 
 from antseg import console
 from antseg.commands import options
+from antseg.help import described
 from segmentation.text import Text, UserError
 
 if TYPE_CHECKING:
@@ -22,49 +23,77 @@ NO_ENCODING = Text(
     "There is no encoding '{name}'. Try utf-8, gb18030 or utf-16.",
 )
 
-File = Annotated[Path, typer.Argument(help="A table with one row a customer: CSV, Excel, Parquet or DBF.")]
+File = Annotated[
+    Path,
+    typer.Argument(),
+    Text(
+        "每位客户一行的表：CSV、Excel、Parquet 或 DBF。",
+        "A table with one row a customer: CSV, Excel, Parquet or DBF.",
+    ),
+]
 Columns = Annotated[
     str | None,
-    typer.Option(metavar="A,B", help="The columns to use. Default: the quantities, without identifiers."),
+    typer.Option(metavar="A,B"),
+    Text(
+        "参与分群的列。默认：编号以外的数值列。",
+        "The columns to use. Default: the quantities, without identifiers.",
+    ),
 ]
 Value = Annotated[
     str | None,
-    typer.Option(metavar="A,B", help="Columns that say what a row is worth; such rows weigh more."),
+    typer.Option(metavar="A,B"),
+    Text("表示价值的列，价值高的行权重更大。", "Columns that say what a row is worth; such rows weigh more."),
 ]
 Scaling = Annotated[
     Literal["business", "zscore", "minmax", "decimal", "mad"] | None,
-    typer.Option(help="Default: business, which takes logarithms of skewed amounts."),
+    typer.Option(metavar="KIND"),
+    Text(
+        "标准化方式：business（默认，对偏态的金额取对数）、zscore、minmax、decimal 或 mad。",
+        "business (the default, which takes logarithms of skewed amounts), zscore, minmax, decimal or mad.",
+    ),
 ]
 Encoding = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Of a text or DBF file, such as gb18030. Default: detected."),
+    typer.Option(metavar="NAME"),
+    Text(
+        "文本或 DBF 文件的编码，如 gb18030。默认：自动识别。",
+        "Of a text or DBF file, such as gb18030. Default: detected.",
+    ),
 ]
-MIXED = "For --metric mixed, rock and cobweb"
+MIXED = Text("用于 --metric mixed、rock 和 cobweb。", " For --metric mixed, rock and cobweb.")
 Categories = Annotated[
-    str | None, typer.Option(metavar="A,B", help="Columns of numbers that are codes.", rich_help_panel=MIXED)
+    str | None,
+    typer.Option(metavar="A,B"),
+    Text("以数字表示代码的列。", "Columns of numbers that are codes.") + MIXED,
 ]
 Ordinals = Annotated[
     list[str] | None,
-    typer.Option(
-        "--ordinal", metavar="COLUMN=LOW,...,HIGH", help="A column of ranks.", rich_help_panel=MIXED
-    ),
+    typer.Option("--ordinal", metavar="COLUMN=LOW,...,HIGH"),
+    Text("表示等级的列。", "A column of ranks.") + MIXED,
 ]
 Flags = Annotated[
     list[str] | None,
-    typer.Option(
-        "--flag",
-        metavar="COLUMN=VALUE",
-        help="A column in which only sharing this value makes rows alike.",
-        rich_help_panel=MIXED,
-    ),
+    typer.Option("--flag", metavar="COLUMN=VALUE"),
+    Text("只有同为此值才算相似的列。", "A column in which only sharing this value makes rows alike.") + MIXED,
 ]
 
 
-@app.command()
+@app.command(
+    cls=described(
+        "对任意客户表分群，并按表中原有的单位描述各客群。",
+        "Segment any customer table, and describe the segments in its own units.",
+        "antseg cluster cards.csv --value PURCHASES --out segments.xlsx",
+    )
+)
 def cluster(
     file: File,
     out: Annotated[
-        Path | None, typer.Option(help="Write the table with a segment column: .csv, .xlsx or .parquet.")
+        Path | None,
+        typer.Option(metavar="FILE"),
+        Text(
+            "写出加了 segment 列的表：.csv、.xlsx 或 .parquet。",
+            "Write the table with a segment column: .csv, .xlsx or .parquet.",
+        ),
     ] = None,
     columns: Columns = None,
     value: Value = None,
@@ -78,13 +107,7 @@ def cluster(
     ordinals: Ordinals = None,
     flags: Flags = None,
     encoding: Encoding = None,
-    lang: options.Lang = None,
 ) -> None:
-    """Segment any customer table, and describe the segments in its own units.
-
-    Example: antseg cluster cards.csv --value PURCHASES --out segments.xlsx
-    """
-    console.speak(lang)
     from antseg import exploring
     from etl.any_table import open_table, write_segments
     from segmentation.methods import check_settings
@@ -101,15 +124,24 @@ def cluster(
     exploring.show_segments(table, portraits, notes)
 
 
-@app.command()
+@app.command(
+    cls=described(
+        "在同一张表上运行多种方法，比较各自的效果。",
+        "Run several methods on the same table and show how each did.",
+        "antseg compare khxfzl.csv --methods gcbp-pcbp,k-means,ward",
+    )
+)
 def compare(
     file: File,
     labels: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Known classes, to score each method against.")
+        str | None,
+        typer.Option(metavar="COLUMN"),
+        Text("已知类别所在的列，用来给各方法评分。", "Known classes, to score each method against."),
     ] = None,
     methods: Annotated[
         str | None,
-        typer.Option("--methods", "--method", metavar="A,B|all", help="Default: one of each family."),
+        typer.Option("--methods", "--method", metavar="A,B|all"),
+        Text("要比较的方法。默认：每类方法各一个。", "Default: one of each family."),
     ] = None,
     columns: Columns = None,
     value: Value = None,
@@ -118,18 +150,16 @@ def compare(
     parameters: options.Parameters = None,
     scaling: Scaling = None,
     seed: options.Seed = None,
-    out: Annotated[Path | None, typer.Option(help="Write the figures: .csv, .xlsx or .parquet.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE"),
+        Text("写出比较结果：.csv、.xlsx 或 .parquet。", "Write the figures: .csv, .xlsx or .parquet."),
+    ] = None,
     categories: Categories = None,
     ordinals: Ordinals = None,
     flags: Flags = None,
     encoding: Encoding = None,
-    lang: options.Lang = None,
 ) -> None:
-    """Run several methods on the same table and show how each did.
-
-    Example: antseg compare khxfzl.csv --methods gcbp-pcbp,k-means,ward
-    """
-    console.speak(lang)
     from antseg import exploring
     from etl.files.writing import write_table
 
@@ -145,16 +175,20 @@ def compare(
         console.say(console.WROTE.format(path=out))
 
 
-@app.command()
+@app.command(
+    cls=described(
+        "列出聚类方法，或说明其中一种。",
+        "List the clustering methods, or describe one.",
+        "antseg methods dbscan",
+    )
+)
 def methods(
-    name: Annotated[str | None, typer.Argument(help="A method, to see its metrics and parameters.")] = None,
-    lang: options.Lang = None,
+    name: Annotated[
+        str | None,
+        typer.Argument(),
+        Text("方法名，用来查看它的度量和参数。", "A method, to see its metrics and parameters."),
+    ] = None,
 ) -> None:
-    """List the clustering methods, or describe one.
-
-    Example: antseg methods dbscan
-    """
-    console.speak(lang)
     from antseg import exploring
 
     if name:

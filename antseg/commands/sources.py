@@ -7,6 +7,7 @@ import typer
 
 from antseg import console
 from antseg.commands.options import DEFAULT_HOME, Home, Out, Period, Source
+from antseg.help import described
 from segmentation.text import Text, same
 
 if TYPE_CHECKING:
@@ -22,12 +23,14 @@ WINDOW = Text(
 )
 
 
-@app.command()
+@app.command(
+    cls=described(
+        "检查数据源，生成带注释的设置文件。已有的设置会保留。",
+        "Inspect a source and write a commented settings file for it. What you have set already is kept.",
+        "antseg init exports",
+    )
+)
 def init(source: Source, home: Home = DEFAULT_HOME) -> None:
-    """Inspect a source and write a commented settings file for it. What you have set already is kept.
-
-    Example: antseg init exports
-    """
     from etl.ledger.setup.inspection import inspect_source
     from etl.ledger.setup.template import summary, write_settings
     from etl.monthly.preview import book_in
@@ -38,21 +41,30 @@ def init(source: Source, home: Home = DEFAULT_HOME) -> None:
     console.say(*summary(findings, home / FILE_NAME))
 
 
-@app.command()
+@app.command(
+    cls=described(
+        "生成每位客户一行的 khxfzl，并与数据源对账。",
+        "Build khxfzl, one row a customer, and reconcile it with the source.",
+        "antseg etl exports --period 2025-12 --out khxfzl.xlsx",
+    )
+)
 def etl(
     source: Source,
     out: Out,
     period: Period = None,
     home: Home = DEFAULT_HOME,
     details: Annotated[
-        bool, typer.Option("--details", help="Add names, branches, account managers and recent activity.")
+        bool,
+        typer.Option("--details"),
+        Text(
+            "加上姓名、营业部、客户经理和近期动态。",
+            "Add names, branches, account managers and recent activity.",
+        ),
     ] = False,
-    checks: Annotated[bool, typer.Option("--checks", help="Print the whole reconciliation.")] = False,
+    checks: Annotated[
+        bool, typer.Option("--checks"), Text("显示完整的对账结果。", "Print the whole reconciliation.")
+    ] = False,
 ) -> None:
-    """Build khxfzl, one row a customer, and reconcile it with the source.
-
-    Example: antseg etl exports --period 2025-12 --out khxfzl.xlsx
-    """
     from etl.files.writing import write_table
     from etl.khxfzl import COLUMNS, DAYS, with_flags
     from etl.monthly.preview import preview

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from segmentation.cluster import measures
+from segmentation.expected import expected
 from segmentation.methods.registry import METHODS, Method
 from segmentation.settings import SegmentSettings
 from segmentation.text import Text, UserError
@@ -126,9 +127,9 @@ def _parameter(method: str, key: str, value: object) -> object:
     except ValidationError as error:
         raise UserError(
             Text(
-                "方法 {method} 的参数 {key} 不能取 {value}（{reason}）。",
-                "The parameter {key} of {method} cannot be {value}. {reason}.",
-            ).format(method=method, key=key, value=value, reason=error.errors()[0]["msg"])
+                "方法 {method} 的参数 {key} 不能取 {value}，应为：{reason}。",
+                "The parameter {key} of {method} cannot be {value}. Expected: {reason}.",
+            ).format(method=method, key=key, value=value, reason=expected(error.errors()))
         ) from None
 
 
