@@ -1,4 +1,6 @@
-"""The manual's commands and Python examples work as printed, and its links lead somewhere."""
+"""The manual's commands and Python examples work as printed, its links lead somewhere,
+and its Chinese pages keep in step with the English.
+"""
 
 import re
 import shlex
@@ -10,11 +12,15 @@ import typer.main
 import antseg as library
 from antseg.cli import app
 from etl.files.writing import write_table
+from etl.settings import Settings
 from etl.simulation import simulate_branch
 from tests.books import book
 from tests.places import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+CHINESE = [page for page in PAGES if page.parent.name == "zh"]
+ENGLISH_ONLY = "From Python|Building the zip|How it is tested"  # sections for programmers
+COMMANDS = typer.main.get_command(app).commands
 
 
 def examples(page):
@@ -45,8 +51,17 @@ def desk(tmp_path_factory):
     return folder
 
 
+def pages_to_try():
+    """A Chinese page's examples are an English page's, and are run once."""
+    first = {}
+    for page in PAGES:
+        if examples(page) and page not in CHINESE:
+            first.setdefault(repr(examples(page)), page)
+    return list(first.values())
+
+
 @pytest.mark.large
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name)
+@pytest.mark.parametrize("page", pages_to_try(), ids=name)
 def test_examples(page, desk, antseg, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(desk, tmp_path / "desk"))
     # Serving never returns. The browser tests start it for real.
@@ -60,10 +75,41 @@ def test_examples(page, desk, antseg, tmp_path, monkeypatch):
             assert result.code == 0, (example, result.err)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=name)
 def test_links(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), path
+
+
+def blocks(text):
+    """Without their comments, which are translated."""
+    return [re.sub(r" +# .*", "", block) for block in re.findall(r"^```.*?^```", text, re.S | re.M)]
+
+
+def keywords(text):
+    """The commands, options, settings and environment variables that a page names."""
+    schema = Settings.model_json_schema()
+    settings = {key for section in (schema, *schema["$defs"].values()) for key in section["properties"]}
+    code = " | ".join(re.findall(r"```.*?```|`[^`]+`|^    antseg [^\n]*", text, re.S | re.M))
+    named = re.findall(rf"antseg (?:{'|'.join(COMMANDS)})\b|--[a-z][a-z-]*|\b[A-Z]+_[A-Z_]+", code)
+    return {*named, *settings.intersection(re.findall(r"\w+", code))}
+
+
+@pytest.mark.parametrize("page", CHINESE, ids=name)
+def test_a_chinese_page_is_in_step_with_the_english(page):
+    chinese, english = page.read_text("utf-8"), (ROOT / "docs" / page.name).read_text("utf-8")
+    english = re.sub(rf"^#+ ({ENGLISH_ONLY})\n.*?(?=^##|\Z)", "", english, flags=re.S | re.M)
+    assert blocks(chinese) == blocks(english)
+    assert keywords(english) - keywords(chinese) == set()
+    # The reference has no Chinese page, so the others may borrow from it.
+    assert keywords(chinese) - keywords(english) <= keywords((ROOT / "docs/commands.md").read_text("utf-8"))
 
 
 def test_every_command_and_option_is_in_the_reference():
@@ -72,7 +118,7 @@ def test_every_command_and_option_is_in_the_reference():
             r"^## (\w+)\n(.*?)(?=^## |\Z)", (ROOT / "docs/commands.md").read_text("utf-8"), re.S | re.M
         )
     )
-    for command_name, command in typer.main.get_command(app).commands.items():
+    for command_name, command in COMMANDS.items():
         options = [o.secondary_opts[0] if o.secondary_opts else o.opts[0] for o in command.params]
         wanted = {option for option in options if option.startswith("--")} - {"--home"}
         assert wanted <= set(re.findall(r"--[\w-]+", sections[command_name])), command_name
