@@ -191,7 +191,10 @@ def _unit(review: "Review") -> Finding | None:
     if worst["net_new_money"] < 0:
         lost = Text("{name}净流出最多（{amount}）。", "The largest net outflow was {name} ({amount}).")
         sentences.append(lost.format(name=_where(by, worst[by]), amount=yuan(-worst["net_new_money"])))
-        action = Text("请排查其中资产下降最多的客户。", "Review the customers there whose assets fell most.")
+        if "assets_before" in units:
+            action = Text(
+                "请排查其中资产下降最多的客户。", "Review the customers there whose assets fell most."
+            )
     return Finding("unit", joined(sentences, _SPACE), action) if sentences else None
 
 

@@ -59,7 +59,7 @@ def test_upload_run_overview_download_in_chinese(browser, golden, tmp_path):
         go_to(page, "data")
         page.get_by_role("button", name="查看总览").click()
         settle(page, "总览")
-        expect(metric(page, 0)).to_have_text(str(len(expected)))
+        expect(metric(page, 1)).to_have_text(str(len(expected)))
         downloaded(page, "workbook").save_as(tmp_path / "report.xlsx")
         assert not foreign(page, server.url)
         assert "Traceback" not in server.log()
@@ -109,13 +109,13 @@ def test_data_stays_text_on_every_page_and_nothing_comes_from_elsewhere(browser,
 
 def test_filters_live_in_the_url(browser, server, book):
     with open_page(browser, f"{server.url}/?month=2025-11") as page:
-        expect(metric(page, 0)).to_have_text(str(len(book) - 5))
+        expect(metric(page, 1)).to_have_text(str(len(book) - 5))
         page.locator(".st-key-branch input").click()
         page.get_by_role("option", name="plain", exact=True).click()
         page.keyboard.press("Escape")
         settle(page, "plain")
         count = str(len(range(6, len(book), 2)))
-        expect(metric(page, 0)).to_have_text(count)
+        expect(metric(page, 1)).to_have_text(count)
         go_to(page, "customers")
         settle(page, "Customers")
         assert parse_qs(urlsplit(page.url).query) == {"month": ["2025-11"], "branch": ["plain"]}
