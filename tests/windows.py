@@ -125,9 +125,12 @@ def add_pytest(folder):
 
 
 def run_tests(wine, folder, options):
+    # A copy, so that Windows's compiled files do not mix with this machine's.
+    left_out = shutil.ignore_patterns(".*", "dist", "__pycache__", "antseg-home", "antseg-demo")
+    checkout = shutil.copytree(ROOT, wine.drive.parents[1] / "checkout", ignore=left_out)
     command = folder / "python/python.exe", "-m", "pytest", "-q", "-p", "no:cacheprovider"
     process = wine.start(
-        *command, "-m", "not server and not browser", *options, cwd=ROOT, PYTHONPATH=wine.path(ROOT)
+        *command, "-m", "not server and not browser", *options, cwd=checkout, PYTHONPATH=wine.path(checkout)
     )
     shutil.copyfileobj(process.stdout, sys.stdout, length=80)
     return process.wait()
