@@ -59,7 +59,7 @@ def test_upload_run_overview_download_in_chinese(browser, golden, tmp_path):
         go_to(page, "data")
         page.get_by_role("button", name="查看总览").click()
         settle(page, "总览")
-        expect(metric(page, 1)).to_have_text(str(len(expected)))
+        expect(metric(page, 1)).to_have_text(str(len(expected) - 1))  # one account has closed
         downloaded(page, "workbook").save_as(tmp_path / "report.xlsx")
         assert not foreign(page, server.url)
         assert "Traceback" not in server.log()
