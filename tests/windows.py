@@ -128,12 +128,15 @@ def run_tests(wine, folder, options):
     # A copy, so that Windows's compiled files do not mix with this machine's.
     left_out = shutil.ignore_patterns(".*", "dist", "__pycache__", "antseg-home", "antseg-demo")
     checkout = shutil.copytree(ROOT, wine.drive.parents[1] / "checkout", ignore=left_out)
-    command = folder / "python/python.exe", "-m", "pytest", "-q", "-p", "no:cacheprovider"
-    process = wine.start(
-        *command, "-m", "not server and not browser", *options, cwd=checkout, PYTHONPATH=wine.path(checkout)
-    )
-    shutil.copyfileobj(process.stdout, sys.stdout, length=80)
-    return process.wait()
+    command = folder / "python/python.exe", "-m", "pytest", "-q", "-m", "not server and not browser"
+    where = {"cwd": checkout, "PYTHONPATH": wine.path(checkout)}
+    # Wine is slow, so the whole suite runs as two halves side by side.
+    shares = [options] if options else [["tests/etl"], ["--ignore=tests/etl"]]
+    processes = [wine.start(*command, "-p", "no:cacheprovider", *share, **where) for share in shares]
+    for process in processes:
+        for line in process.stdout:
+            print(line, end="")
+    return max(abs(process.wait()) for process in processes)
 
 
 if __name__ == "__main__":
