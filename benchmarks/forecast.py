@@ -28,6 +28,7 @@ from segmentation.describe.movement import positions
 from segmentation.service import rules
 from segmentation.service.backtest import LEAST_MONTHS
 from segmentation.service.months import QUARTER, Months, total
+from segmentation.service.reasons import call_list
 from segmentation.settings import CallSettings
 
 ORIGINS = 6
@@ -104,9 +105,14 @@ def at_origin(report: Report, months: Months, numbers: pd.Series, fees: pd.DataF
     run, customers = report.run, report.store.customers(report.run)
     now, at = months.periods.index(run.period), positions(customers["khh"], numbers)
     assert run.month.calls and run.month.calls.backtest and (at >= 0).all()
-    own, listed = months.take(at), report.calls().reindex(customers.index)
-    cases = rules.warnings(customers, CallSettings(), run.years, 91 / DAYS_A_YEAR)
-    reachable = ~(customers["mdr"] | customers["closed"])
+    own = months.take(at)
+    # The first release counted any loss, the market's too, on opening assets and what was brought in.
+    as_released = customers.drop(columns="capital").assign(excess=customers["ndyk"])
+
+    def warned(figures: pd.DataFrame) -> pd.Series:
+        cases = rules.warnings(figures, CallSettings(), run.years, 91 / DAYS_A_YEAR).values()
+        return np.any([applies for applies, _ in cases], axis=0) & ~(customers["mdr"] | customers["closed"])
+
     trading, revenue = buy_till_you_die(fees, pd.Timestamp(months.ends[now], unit="D"), customers["khh"])
     paid = total(own.revenue, now + QUARTER, QUARTER)
     table = customers[["leave_risk", "next_revenue"]].assign(
@@ -116,12 +122,14 @@ def at_origin(report: Report, months: Months, numbers: pd.Series, fees: pd.DataF
         left=own.left(now),
         paid=paid,
         recency=own.idle_days(now),
-        rules=np.any([applies for applies, _ in cases.values()], axis=0) & reachable,
+        rules=warned(customers),
+        released=warned(as_released),
         bg_nbd=-trading,
         gamma_gamma=revenue,
         last_quarter=total(own.revenue, now, QUARTER),
-        list=listed["list"],
-        stake=listed["call_stake"],
+        # As stored: by now the report leaves out those who went on to close their accounts.
+        list=call_list(customers["call_reason"]),
+        stake=customers["call_stake"],
         grown=4 * paid - customers["jjgx"] / run.years,
     )
     return table[own.present(now)]
@@ -142,28 +150,32 @@ def measure(source: Path, home: Path) -> dict[str, object]:
     )
 
 
+def caught(tables: list[pd.DataFrame], rival: str) -> str:
+    """The usual quarter's revenue of those who left, on lists of one length, and their number."""
+    lists: dict[str, list[pd.DataFrame]] = {"antseg": [], rival: [], "hindsight": []}
+    for table in tables:
+        leaving = table[table["list"] == "leaving"]
+        length = min(len(leaving), table[rival].sum())
+        lists["antseg"].append(leaving.nlargest(length, "stake"))
+        lists[rival].append(table[table[rival]].nlargest(length, "usual"))
+        lists["hindsight"].append(table[table["left"]].nlargest(length, "usual"))
+    left = {name: pd.concat(own).query("left")["usual"] for name, own in lists.items()}
+    catches = (f"{name} {usual.sum():,.0f} ({len(usual)})" for name, usual in left.items())
+    return f"of {sum(map(len, lists[rival]))}: {', '.join(catches)}"
+
+
 def scores(tables: list[pd.DataFrame]) -> dict[str, object]:
     figures: dict[str, object] = {"origins": len(tables)}
     figures["the model won"] = sum(table["method"].iloc[0] == "model" for table in tables)
     valuable = [table[table["usual"] >= table["usual"].quantile(0.8)] for table in tables]
-    for method in ("leave_risk", "recency", "rules", "bg_nbd"):
+    for method in ("leave_risk", "recency", "rules", "released", "bg_nbd"):
         figures[f"AUC, {method}"] = round(np.mean([roc_auc_score(t["left"], t[method]) for t in valuable]), 3)
     whole = pd.concat(tables)
     for method in ("next_revenue", "last_quarter", "gamma_gamma"):
         figures[f"error, {method}"] = round(float((whole[method] - whole["paid"]).abs().mean()), 1)
     figures["expected / paid"] = round(whole["next_revenue"].sum() / whole["paid"].sum(), 2)
 
-    ours, theirs, best = [], [], []
-    for table in tables:
-        leaving = table[table["list"] == "leaving"]
-        length = min(len(leaving), table["rules"].sum())
-        ours.append(leaving.nlargest(length, "stake"))
-        theirs.append(table[table["rules"]].nlargest(length, "usual"))
-        best.append(table[table["left"]].nlargest(length, "usual"))
-    figures["listed"] = sum(map(len, ours))
-    for name, lists in {"antseg": ours, "rules": theirs, "hindsight": best}.items():
-        left = pd.concat(lists).query("left")
-        figures[f"caught, {name}"] = f"{left['usual'].sum():,.0f} ({len(left)})"
+    figures |= {f"caught, against {rival}": caught(tables, rival) for rival in ("released", "rules")}
 
     fifths = whole.groupby(pd.qcut(whole["leave_risk"].rank(method="first"), 5), observed=True)
     gaps = 100 * (fifths["leave_risk"].mean() - fifths["left"].mean())
@@ -186,7 +198,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name, source in sources(options.data, options.seeds, options.only, Path(scratch)):
             figures = measure(source, Path(scratch) / f"home {name}")
-            print(name, pd.Series(figures).to_string(), "", sep="\n", flush=True)
+            print(name, *(f"  {key}: {value}" for key, value in figures.items()), sep="\n", flush=True)
 
 
 if __name__ == "__main__":
