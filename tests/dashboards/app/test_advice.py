@@ -10,6 +10,7 @@ import etl
 from dashboards.app.views.mapping.advice import for_the_form
 from etl.files.cells import NOT_A_DATE
 from etl.ledger.checks.coverage import IF_REALLY_SO
+from etl.ledger.ledger import NO_SUCH_NAME
 from etl.ledger.months.loading import OTHER_MAPPING
 from etl.ledger.sources.parts import UNKNOWN_KEY
 from etl.settings import UNREADABLE
@@ -34,7 +35,8 @@ def messages():
 def test_every_message_that_names_a_setting_points_to_the_form():
     naming = {message for message in messages() if ABOUT_THE_FILE.search(message.zh + message.en)}
     assert len(naming) > 15
-    for message in naming - {OTHER_MAPPING}:  # which asks for files, not for a setting
+    # One asks for files. The other is about a name that the source lacks, which the form has no field for.
+    for message in naming - {OTHER_MAPPING, NO_SUCH_NAME}:
         reworded = for_the_form(message)
         assert not ABOUT_THE_FILE.search(reworded.zh + reworded.en), reworded
 

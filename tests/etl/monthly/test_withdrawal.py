@@ -45,7 +45,7 @@ def test_without_its_only_run_a_home_is_as_new(branch, tmp_path):
     with pytest.raises(UserError, match="no runs"):
         library.report(tmp_path)
     again = library.run(branch, tmp_path, segments=3)
-    assert len(again.names) == 3
+    assert len(again.model.numbers) == 3
     assert "Gold" not in [name.en for name in again.names.values()]
 
 
