@@ -28,6 +28,7 @@ from etl.report import Report
 from etl.settings import load_settings
 from etl.store import Run, Store
 from segmentation.describe.profiles import WHOLE_BOOK
+from segmentation.status import CLOSED, NEW
 from segmentation.text import Text, UserError
 
 KINDS = {
@@ -324,8 +325,8 @@ def _stored(run: Run) -> Text:
         "{month}已运行完毕：{customers:,} 位客户，{segments} 个客群，佣金合计 {commission:,.2f} 元。",
         "{month} is stored: {customers:,} customers, {segments} segments, commission ¥{commission:,.2f}.",
     )
-    book = run.month.figures[WHOLE_BOOK]
-    return done.format(month=period_label(run.period), segments=len(run.month.identities), **book)
+    book, fitted = run.month.figures[WHOLE_BOOK], run.month.identities.keys() - {NEW, CLOSED}
+    return done.format(month=period_label(run.period), segments=len(fitted), **book)
 
 
 def _finished(store: Store, visitor: Visitor, job: Job) -> None:

@@ -210,7 +210,7 @@ def test_a_firms_own_names_and_codes_are_asked_for_saved_and_used(golden, tmp_pa
     assert load_settings(tmp_path).summaries == {"101": "deposit"}
 
     expected = pd.read_csv(golden / "khxfzl.csv", dtype={"khh": str})
-    assert f"{len(expected)} customers" in run(screen).notices("good")[0]
+    assert f"{len(expected) - 1} customers, 5 segments" in run(screen).notices("good")[0]  # one has closed
     assert f"{expected['jjgx'].sum():,.2f}" in screen.text
     stored = Report(Store(tmp_path)).customers(["zczz2", "cqce", "ndyk"])
     assert stored.to_numpy().tolist() == expected[["zczz2", "cqce", "ndyk"]].to_numpy().tolist()
@@ -293,8 +293,8 @@ def test_a_trial_changes_nothing_until_it_is_adopted(own_home, book):
     store = Store(own_home)
     version, screen = store.version(), Screen(own_home, "data").tab("Try settings")
     trial, current = attempt(count=3, method="igka").tables
-    assert (len(trial), len(current)) == (3 + 1, 5 + 1)
-    assert sum(screen.charts["trial_flows"].data[0].link.value) == len(book)
+    assert (len(trial), len(current)) == (3 + 3, 5 + 3)  # with new accounts, closed ones and the total
+    assert sum(screen.charts["trial_flows"].data[0].link.value) == (~book["closed"]).sum()
     assert re.search(r"Method: .*IGKA.*\. Segments: 3\. Weights: all 1", screen.text)
     assert not screen.click("discard").tables
     assert store.version() == version
@@ -302,7 +302,7 @@ def test_a_trial_changes_nothing_until_it_is_adopted(own_home, book):
     attempt(count=6, method="gcbp-pcbp", weight_profit=2.0).click("adopt")
     model = store.model()
     assert (len(model.numbers), model.settings.attribute_weights["profit"]) == (6, 2)
-    assert len(screen.open("overview").charts["segment_bars"].data[0].x) == 6
+    assert len(screen.open("overview").charts["segment_bars"].data[0].x) == 6 + 2
     assert "different models" in screen.open("movement").notices()[0]
 
 
