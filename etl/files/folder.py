@@ -43,7 +43,6 @@ class InputFile:
     path: Path  # on disk
     own_name: str  # without folders. Its ending tells how it is packed
     size: int  # before a .gz is unpacked
-    stamp: str  # changes whenever the file does
     member: int | None = None  # its place in the zip
     side_files: tuple["InputFile", ...] = ()  # of a DBF
 
@@ -116,8 +115,7 @@ def file_at(path: Path, name: str = "") -> InputFile:
     """One file on disk, as it is."""
     with explained(name or path.name):
         status = path.stat()
-    stamp = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}-{status.st_ino}"
-    file = InputFile(name or path.name, path, path.name, status.st_size, stamp)
+    file = InputFile(name or path.name, path, path.name, status.st_size)
     if name or file.ending != ".dbf":
         return file
     beside = [
@@ -183,10 +181,7 @@ def _members(file: InputFile) -> list[InputFile]:
     for at, part in enumerate(parts):
         inner = PurePosixPath(part.filename.replace("\\", "/").lstrip("/"))
         if not part.filename.endswith(("/", "\\")) and not any(map(_is_passed_over, inner.parts)):
-            stamp = f"{part.file_size}-{part.CRC:08x}"
-            members.append(
-                InputFile(f"{file.name}/{inner}", file.path, inner.name, part.file_size, stamp, at)
-            )
+            members.append(InputFile(f"{file.name}/{inner}", file.path, inner.name, part.file_size, at))
     return members
 
 
@@ -201,6 +196,6 @@ def _with_side_files(files: list[InputFile]) -> Iterator[InputFile]:
     for file in files:
         if file.ending == ".dbf" and not file.side_files:
             own = tuple(side for side in content if base(side) == base(file))
-            yield replace(file, side_files=own, stamp="+".join(part.stamp for part in (file, *own)))
+            yield replace(file, side_files=own)
         elif file.ending not in (*DBF_CONTENT, *DBF_INDEXES) or base(file) not in tables:
             yield file

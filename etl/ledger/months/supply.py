@@ -33,9 +33,8 @@ OUR_OWN = Text("未读取：antseg 写出的文件", "not read: a file that ants
 
 
 class SeenFile(BaseModel):
-    """A file as it was last read. While it is unchanged, it need not be opened to know its days."""
+    """A file as it was last read. While it is unchanged, it need not be parsed to know its days."""
 
-    stamp: str
     digest: str
     settings: str
     marks: dict[date, Mark]
@@ -141,9 +140,10 @@ class Supply:
         seen = self.book.read(SeenFile, name) if name in self.book.pages else None
         if not seen and not self.book.writable:
             return ""
-        digest = seen.digest if seen and seen.stamp == item.file.stamp else ""
+        # Not by its size and times: on Windows a file can change and keep them all.
+        digest = ""
         with self._unopened.gathering():
-            digest = digest or item.file.digest()
+            digest = item.file.digest()
         if seen and (seen.digest, seen.settings) == (digest, self._reading_settings):
             self._marks[item, ""], self.skipped[item] = seen.marks, seen.skipped
             self._remember(item, digest)
@@ -153,7 +153,6 @@ class Supply:
     def _remember(self, item: SourceItem, digest: str) -> None:
         assert item.file
         self._seen[self._page_name(item)] = SeenFile(
-            stamp=item.file.stamp,
             digest=digest,
             settings=self._reading_settings,
             marks=self._marks[item, ""],

@@ -61,12 +61,12 @@ def test_any_format_may_be_packed(saved, tmp_path, write):
     assert len(list(tmp_path.iterdir())) == 3
 
 
-def test_a_change_shows_in_the_stamp_and_the_digest(saved, tmp_path):
+def test_a_change_shows_in_the_digest(saved, tmp_path):
     def marks(content):
         saved(dbf(TABLE), "a.dbf")
         saved(content, "a.cpg")
         saved(zipped({"a.csv": content}), "b.zip")
-        return [mark for file in list_files(tmp_path) for mark in (file.stamp, file.digest())]
+        return [file.digest() for file in list_files(tmp_path)]
 
     assert not set(marks("GBK")) & set(marks("UTF-8"))
 
