@@ -9,6 +9,8 @@ import antseg as library
 from etl.store import Store
 from tests.books import book
 
+pytestmark = pytest.mark.large
+
 
 def test_the_whole_path_from_python(golden, ready, tmp_path):
     assert library.khxfzl(golden / "tables", tmp_path)["jjgx"].sum() == pytest.approx(1991.82)
@@ -50,13 +52,11 @@ def test_help_imports_nothing_heavy():
     assert not loaded_by("--help") & {"numpy", "pandas", "pydantic", "duckdb", "sqlalchemy", "streamlit"}
 
 
-@pytest.mark.large
 def test_a_run_needs_no_scikit_learn_and_scoring_no_numba(branch, tmp_path):
     assert "sklearn" not in loaded_by("run", branch, "--home", tmp_path)
     assert "numba" not in loaded_by("run", branch, "--home", tmp_path)
 
 
-@pytest.mark.large
 def test_the_demo_stores_a_year_once_and_keeps_out_of_real_homes(antseg, store, tmp_path):
     demo = "demo", "--customers", 300, "--no-dashboard", "--home"
     for _ in range(2):

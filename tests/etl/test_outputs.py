@@ -15,6 +15,8 @@ from etl.settings import Settings
 from segmentation.text import UserError
 from tests.books import book
 
+pytestmark = pytest.mark.large
+
 
 @pytest.fixture(autouse=True)
 def desk(tmp_path, monkeypatch):
@@ -125,7 +127,6 @@ def test_a_command_stops_before_any_work_and_repeats_no_password(antseg, argumen
     assert set(Path().rglob("*")) == before
 
 
-@pytest.mark.large
 def test_the_workbook_keeps_off_the_source_of_its_run(golden):
     shutil.copytree(golden / "tables", "tables")
     report = library.run("tables", report="tables/report.xlsx")

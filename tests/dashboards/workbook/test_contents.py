@@ -17,6 +17,8 @@ from etl.store import Store
 from tests import books
 from tests.dashboards.workbook.reading import table_under, texts
 
+pytestmark = pytest.mark.large
+
 SHEETS = [
     *("Summary", "This month", "Largest moves", "Against the mix", "Rates", "Cohorts"),
     *("Segments", "Strategies", "Movement", "Trend"),
@@ -141,7 +143,6 @@ def test_a_long_call_list_is_cut_to_the_highest_stakes_and_says_so(written, repo
     assert table_under(book["Call overview"], "List").loc["Total", "Customers"] == len(calls)
 
 
-@pytest.mark.large
 def test_the_customer_list_goes_on_to_further_sheets(written, report, monkeypatch):
     monkeypatch.setattr(listings, "SHEET_ROWS", 900)
     monkeypatch.setattr("dashboards.workbook.calls.MOST_CALLS", 5)

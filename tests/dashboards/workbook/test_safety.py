@@ -22,6 +22,8 @@ from etl.store.edits import edit_segment
 from segmentation.text import same
 from tests.dashboards.workbook.reading import table_under, texts
 
+pytestmark = pytest.mark.large
+
 
 def raw(report, **options):
     """Every part of the file, not only what a cell shows."""

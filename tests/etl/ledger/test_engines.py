@@ -27,6 +27,8 @@ from tests.etl.ledger.branches import (
     typed,
 )
 
+pytestmark = pytest.mark.large
+
 SERVERS = [pytest.param(name, marks=pytest.mark.server) for name in ("postgresql", "mariadb", "mysql")]
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.etl.ledger.branches import UNRELATED, answer, build, by_pandas, check, random_tables, save
 
-pytestmark = pytest.mark.parametrize("seed", range(20, 24))
+pytestmark = [pytest.mark.large, pytest.mark.parametrize("seed", range(20, 24))]
 
 
 def test_shuffling_rows_and_columns(seed, tmp_path):

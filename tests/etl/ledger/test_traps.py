@@ -5,6 +5,8 @@ import pytest
 
 from tests.etl.ledger.branches import answer, check, golden_answer, save
 
+pytestmark = pytest.mark.large
+
 
 def add(tables, name, *rows):
     tables[name] = pd.concat(

@@ -14,6 +14,8 @@ from etl.monthly.run import run_months
 from etl.periods import UNDATED
 from segmentation.text import UserError
 
+pytestmark = pytest.mark.large
+
 
 def customers(numbers, **flags):
     khh = pd.Series(sorted(numbers.split()), dtype=str)
@@ -99,7 +101,6 @@ def test_ledgers_keep_the_flags_unless_every_customer_list_has_their_column(list
     assert month.customers["mdr"].tolist() == [kept]
 
 
-@pytest.mark.large
 @pytest.mark.parametrize(("column", "flag", "cleared"), [("mdr", "mdr", "0"), ("xhrq", "closed", "")])
 def test_a_list_without_a_flags_column_keeps_the_stored_flags(store, branch, tmp_path, column, flag, cleared):
     def flagged(change):

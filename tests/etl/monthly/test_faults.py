@@ -11,6 +11,8 @@ from etl.report import Report
 from etl.store import Store, catalogue
 from tests.etl.monthly.faults import start
 
+pytestmark = pytest.mark.large
+
 READ, FITTED = "etl.monthly.run:refuse_contradictions", "etl.monthly.run:segment_month"
 FILE_WRITTEN, INSERTED = "etl.store.store:write_customers", "etl.store.store:_insert"
 

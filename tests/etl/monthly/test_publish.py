@@ -11,6 +11,8 @@ from support.servers import PASSWORD, free_port, mariadb, mysql, postgresql  # n
 from tests.books import book
 from tests.etl.monthly.faults import start
 
+pytestmark = pytest.mark.large
+
 
 @pytest.fixture(
     params=[
@@ -84,7 +86,6 @@ def test_a_table_that_may_not_be_altered_gets_the_columns_that_it_has(antseg, re
     assert (set(published(url)), len(published(url))) == (FIRST_COLUMNS, 4000)
 
 
-@pytest.mark.large
 def test_a_process_killed_while_publishing_leaves_the_old_rows(antseg, ready, tmp_path, url):
     options = "--home", tmp_path, "--period", "2025-01", "--publish", url
     antseg("run", ready(), *options)

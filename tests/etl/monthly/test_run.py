@@ -10,6 +10,8 @@ from segmentation.service.calls import FORECAST_COLUMNS
 from segmentation.text import UserError
 from tests.books import KINDS, book
 
+pytestmark = pytest.mark.large
+
 
 def read(path):
     return pd.read_csv(path, dtype={"khh": str})

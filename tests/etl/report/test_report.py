@@ -16,6 +16,8 @@ from segmentation.settings import SegmentSettings
 from segmentation.text import UserError
 from tests.books import book
 
+pytestmark = pytest.mark.large
+
 
 @pytest.fixture(params=["whole", "branch", "nobody"])
 def report(request, quarter):

@@ -15,6 +15,8 @@ from etl.store import Store
 from segmentation.status import CLOSED
 from segmentation.text import yuan
 
+pytestmark = pytest.mark.large
+
 BRANCH = "大连营业部"
 YEAR = [f"2025{month:02}" for month in range(1, 13)]
 SPANS = {"month": ["202512"], "previous": ["202511"], "last_year": ["202412"], "year_to_date": YEAR}
@@ -206,7 +208,6 @@ def test_a_filter_never_gives_last_year_without_those_who_have_closed_since(stor
     assert whole.asset_bridge is not None and "commission" not in whole.segment_changes
 
 
-@pytest.mark.large
 def test_a_customer_who_changes_branch_is_neither_market_nor_new_money(branch, store, tmp_path):
     source, people = shutil.copytree(branch, tmp_path / "source"), read(branch, "khjbzl").set_index("khh")
     before = Report(store, rights=Rights(BRANCH)).review.asset_bridge["before"]
@@ -230,7 +231,6 @@ def test_a_ready_file_and_format_1_say_what_would_supply_the_month(ready, tmp_pa
         assert len(review.findings()) >= 3
 
 
-@pytest.mark.large
 def test_two_snapshots_and_no_turnover_or_dates_leave_only_those_figures_out(branch, quarter, tmp_path):
     (source := tmp_path / "source").mkdir()
     for file in branch.iterdir():

@@ -10,6 +10,8 @@ from etl.store import Store
 from segmentation.metrics import matched_f
 from segmentation.status import CLOSED
 
+pytestmark = pytest.mark.large
+
 SAME = {"ahead": "key", "behind": "at_risk"}
 
 

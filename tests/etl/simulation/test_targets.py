@@ -12,6 +12,8 @@ from etl.simulation import simulate_branch
 from segmentation.text import UserError
 from support.servers import PASSWORD, mariadb, postgresql  # noqa: F401
 
+pytestmark = pytest.mark.large
+
 SMALL = {"customers": 150, "months": 2}
 
 

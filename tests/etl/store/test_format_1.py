@@ -10,6 +10,8 @@ from etl.report.customers import customer_story
 from etl.store import Store
 from tests.places import DATA
 
+pytestmark = pytest.mark.large
+
 
 @pytest.fixture
 def old(tmp_path):
