@@ -16,6 +16,8 @@ from etl.settings import Settings
 from segmentation.text import UserError
 from tests.etl.ledger.branches import answer, build, check, golden_answer, save, written_answer
 
+pytestmark = pytest.mark.large
+
 
 @pytest.mark.parametrize(
     "source",
