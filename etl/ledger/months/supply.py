@@ -146,7 +146,6 @@ class Supply:
             digest = item.file.digest()
         if seen and (seen.digest, seen.settings) == (digest, self._reading_settings):
             self._marks[item, ""], self.skipped[item] = seen.marks, seen.skipped
-            self._remember(item, digest)
             self.used.add(item)
         return digest
 
