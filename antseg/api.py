@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from etl.report import Report
+    from segmentation.splitting import Split
 
 Place = Path | str
 HOME = "antseg-home"
@@ -40,6 +41,7 @@ def run(
     publish: Place | None = None,
     publish_table: str = "antseg_segments",
     publish_calls: str | None = None,
+    publish_lists: str | None = None,
     lang: Language = "zh",
     progress: Callable[[Text], None] = lambda step: None,
     **settings: Any,
@@ -47,7 +49,7 @@ def run(
     """Segment and store a month, or a range of them, and return the last one's report.
 
     `out` gets the customers with their segments, `report` the workbook, and the database `publish` a table.
-    There, the table `publish_calls` gets the calls as tasks.
+    There, the table `publish_calls` gets the calls as tasks, and `publish_lists` the analyst's own lists.
     `settings` are those of the settings file's [segments], such as segments=6 or method="ward".
     """
     from etl.monthly.run import run_months
@@ -60,8 +62,9 @@ def run(
     store, options = Store(home), choose(**settings)
     out, report = (Path(file) if file else None for file in (out, report))
     publish = str(publish) if publish else None
-    if publish_calls and not publish:
-        raise UserError(Text("--publish-calls 需要同时给出 --publish。", "--publish-calls needs --publish."))
+    if (publish_calls or publish_lists) and not publish:
+        option = "--publish-calls" if publish_calls else "--publish-lists"
+        raise UserError(Text(f"{option} 需要同时给出 --publish。", f"{option} needs --publish."))
     check_outputs(
         source,
         load_settings(store.home),
@@ -74,7 +77,7 @@ def run(
     if publish:
         from etl.monthly.publish import PUBLISHING, publisher
 
-        send = publisher(store, publish, publish_table, publish_calls)
+        send = publisher(store, publish, publish_table, publish_calls, publish_lists)
     runs = run_months(
         str(source), store, period=period, options=options, refit=refit, out=out, lang=lang, progress=progress
     )
@@ -93,12 +96,36 @@ def run(
 def report(
     home: Place = HOME, period: str | None = None, *, run: int | None = None, **filters: str | Sequence[str]
 ) -> "Report":
-    """A stored month. `filters` are branch, manager, customer_type and channel: each a name or a list."""
+    """A stored month. `filters` are branch, manager, customer_type, channel, tier,
+    subsegment and the names of extra
+    columns: each a value or a list.
+    """
     from etl.report import Filters, Report
     from etl.store import Store
 
-    chosen = {key: (value,) if isinstance(value, str) else tuple(value) for key, value in filters.items()}
-    return Report(Store(home), period, run=run, filters=Filters(**chosen))
+    chosen = {
+        key: tuple(map(str, [value] if isinstance(value, str | int) else value))
+        for key, value in filters.items()
+    }
+    return Report(Store(home), period, run=run, filters=Filters.of(**chosen))
+
+
+def split(segment: int, home: Place = HOME, *, keep: bool = False) -> "Split":
+    """The sub-segments of one of the latest month's segments. With `keep`, every later month has them too."""
+    from etl.monthly.redrawing import keep_split, try_split
+    from etl.store import Store
+
+    found = try_split(store := Store(home), segment)
+    if keep:
+        keep_split(store, segment, found)
+    return found
+
+
+def own_list(report: "Report", name: str, *, names: bool = False) -> "pd.DataFrame":
+    """The customers on one of the analyst's own lists, the most valuable first."""
+    from etl.report.own_lists import listing
+
+    return listing(report, name, names=names)[0]
 
 
 def withdraw(period: str, home: Place = HOME, *, run: int | None = None) -> list[int]:

@@ -13,7 +13,7 @@ from typing import get_args
 import typer
 
 from antseg import console, usage
-from antseg.commands import calls, dashboard, demo, explore, monthly, report, simulate, sources
+from antseg.commands import calls, dashboard, demo, explore, monthly, own, report, simulate, sources
 from antseg.help import Commands
 from segmentation.text import Language, Text, UserError
 
@@ -22,7 +22,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # its tracebacks can show local values, passwords among them
 )
-for commands in (demo, sources, monthly, report, calls, dashboard, explore, simulate):
+for commands in (demo, sources, monthly, report, calls, own, dashboard, explore, simulate):
     app.add_typer(commands.app)
 
 

@@ -3,14 +3,16 @@
 from antseg import console
 from antseg.commands.sources import show_checks
 from dashboards import notes
+from dashboards.review import own
 from dashboards.review.headlines import main_gaps
+from dashboards.review.tables import Figure
 from dashboards.runs import RUN_COLUMNS, run_rows
 from dashboards.wording import SEGMENT_COLUMNS, written
 from etl.periods import period_label
 from etl.report.report import NO_RUNS, Report
 from etl.store import Store
 from segmentation.describe.profiles import WHOLE_BOOK
-from segmentation.service.reasons import LISTS
+from segmentation.splitting import Split
 from segmentation.text import Text, joined, same
 
 # Narrow enough for an 80-column window. The two totals are given to the fen, to check against the counter.
@@ -19,7 +21,8 @@ _TABLES = (
     ("assets_min", "assets_median", "assets_mean", "assets_max", "commission_mean"),
     ("trades_mean", "transfers_mean", "net_deposits_mean", "profit_mean", "return_rate", "unusual"),
 )
-_EXACT = ("commission", "assets")
+_REVENUE = ("revenue", "revenue_share", "revenue_mean")
+_EXACT = ("commission", "assets", "revenue")
 _NUMBER = Text("客群", "No.")
 
 
@@ -34,7 +37,7 @@ def show_report(report: Report) -> None:
     for number, identity in report.segments.items():
         console.say(same(f"{number:>2}  ") + identity.name + Text("：", ". ") + identity.behaviour)
         console.say(same("    ") + identity.strategy)
-    for columns in _TABLES:
+    for columns in (*_TABLES, *[_REVENUE] * report.own.has_revenue):
         rows = [
             [
                 Text("全部", "All") if number == WHOLE_BOOK else str(number),
@@ -50,11 +53,27 @@ def show_report(report: Report) -> None:
     console.say(*(notes.lineage(model) if model.period == run.period else [notes.drift(run)]))
     console.say(*notes.renamings(report))
     counts = report.call_totals()["customers"]
-    lists = joined(title + same(f" {counts[key]:,}") for key, title in LISTS.items())
+    lists = joined(title + same(f" {counts[key]:,}") for key, title in report.lists.items())
     console.say(Text("回访名单：{lists}。", "Call lists: {lists}.").format(lists=lists))
     if report.checks:
         console.say("")
         show_checks(report.checks)
+
+
+def show_split(report: Report, number: int, split: Split) -> None:
+    sizes, reasons = own.subsegments(report, number, split)
+    console.say(sizes.title, own.verdict(split), "")
+    for (key, part), (_, *said) in zip(split.parts.items(), reasons.rows, strict=True):
+        console.say(same(f"{key}  ") + part.name)
+        for title, words in zip(reasons.headers[1:], said, strict=True):
+            assert isinstance(words, Text)
+            console.say(same("     ") + title + Text("：", ": ") + _plain(words))
+    keys = [*map(same, split.parts), Text("全部", "All")]
+    figures = ([_plain(written(*cell)) for cell in row if isinstance(cell, Figure)] for row in sizes.rows)
+    console.say("")
+    console.show_table(
+        [_NUMBER, *sizes.headers[1:]], [[key, *row] for key, row in zip(keys, figures, strict=True)]
+    )
 
 
 def _cell(column: str, value: float) -> Text:

@@ -3,7 +3,7 @@
 from etl.periods import UNDATED, period_label
 from etl.report import Report
 from etl.store import Run
-from segmentation.attributes import ATTRIBUTES
+from segmentation.attributes import attribute
 from segmentation.describe.drift import LARGE_DRIFT
 from segmentation.describe.movement import merges, splits
 from segmentation.model import Model
@@ -81,7 +81,7 @@ def drift(run: Run) -> Text:
     )
     if refit_advised(run):
         text += Text("漂移较大，建议用 --refit 重新聚类。", " That is large: cluster again with --refit.")
-    title = ATTRIBUTES[worst].title if worst in ATTRIBUTES else Text("客群规模", "Segment sizes")
+    title = Text("客群规模", "Segment sizes") if worst == "segments" else attribute(worst).title
     return text.format(index=index, title=Text(title.zh, title.en.lower()))
 
 

@@ -5,14 +5,17 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from etl.report import Report
 from etl.report.contact import STATUSES
-from etl.report.filters import COLUMN_OF, TITLES
+from etl.report.filters import COLUMN_OF, OWN_TITLES, TITLES
+from segmentation.attributes import attribute, plain_number
 from segmentation.service.outcomes import OUTCOMES
 from segmentation.service.reasons import LISTS
 from segmentation.text import Language, Text, same, signed_yuan, yuan
 
-# A rate and a change have a sign. A fee is commission over turnover.
-Kind = Literal["text", "count", "number", "money", "money_change", "share", "rate", "fee"]
+# A rate and a change have a sign. A plain number has as many decimals as it needs.
+# A fee is commission over turnover.
+Kind = Literal["text", "count", "number", "plain", "money", "money_change", "share", "rate", "fee"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,9 @@ SEGMENT_COLUMNS = _columns(
     commission=("佣金", "Commission", "money"),
     commission_share=("佣金占比", "Share of commission", "share"),
     commission_mean=("户均佣金", "Mean commission", "money"),
+    revenue=("收入", "Revenue", "money"),
+    revenue_share=("收入占比", "Share of revenue", "share"),
+    revenue_mean=("户均收入", "Mean revenue", "money"),
     assets=("期末资产", "Closing assets", "money"),
     assets_share=("资产占比", "Share of assets", "share"),
     assets_min=("最低资产", "Lowest assets", "money"),
@@ -61,11 +67,13 @@ CUSTOMER_COLUMNS = _columns(
     zczz2=("期末资产", "Closing assets", "money"),
     jycs=("交易次数", "Trades", "count"),
     jjgx=("佣金", "Commission", "money"),
+    revenue=("收入", "Revenue", "money"),
     cqcs=("存取次数", "Transfers", "count"),
     cqce=("净存入", "Net deposits", "money"),
     ndyk=("盈亏", "Profit", "money"),
     zqce=("证券净转入", "Securities moved in", "money"),
     segment=("客群", "Segment", "text"),
+    **{name: (title.zh, title.en, "text") for name, title in OWN_TITLES.items()},
     runner_up=("次近客群", "Next nearest", "text"),
     clarity=("归属清晰度", "Clarity", "share"),
     unusual=("异常值", "Unusual", "text"),
@@ -92,16 +100,45 @@ def written(value: float, kind: Kind) -> Text:
         return yuan(value)
     if kind == "money_change":
         return signed_yuan(value)
+    if kind == "plain":
+        return same(plain_number(value, ","))
     formats = {"count": ",.0f", "number": ",.1f", "share": ".1%", "rate": "+.2%", "fee": ".4%"}
     return same(format(value, formats[kind]))
 
 
-def in_words(listing: pd.DataFrame, names: dict[int, Text], lang: Language) -> pd.DataFrame:
+def column_named(name: str) -> Column:
+    """A customer's column, by the name that a filter or a list's condition has for it."""
+    if name == "next_revenue":
+        return Column(Text("预计下季度收入", "Next quarter's revenue"), "money")
+    return CUSTOMER_COLUMNS.get(COLUMN_OF.get(name, name)) or Column(attribute(name).title, "plain")
+
+
+def customer_columns(report: Report) -> dict[str, Column]:
+    """CUSTOMER_COLUMNS, and then the month's extra columns."""
+    stake, extras = CUSTOMER_COLUMNS["call_stake"], report.own.extras.items()
+    return CUSTOMER_COLUMNS | {
+        "call_stake": Column(report.valued(stake.title), stake.kind),
+        **{
+            name: Column(
+                same(name), "plain" if extra.kind == "number" and name not in report.personal else "text"
+            )
+            for name, extra in extras
+        },
+    }
+
+
+def titled(listing: pd.DataFrame, report: Report, lang: Language) -> pd.DataFrame:
+    """A listing as a file has it."""
+    columns = customer_columns(report)
+    return in_words(listing, report, lang).rename(columns=lambda name: columns[name].title(lang))
+
+
+def in_words(listing: pd.DataFrame, report: Report, lang: Language) -> pd.DataFrame:
     """A listing with its codes put into words. A call's reasons need `call_words.worded` first.
 
-    `names` is `Report.names`. Figures stay numbers, and only CUSTOMER_COLUMNS are kept, in that order.
+    Figures stay numbers, and only `customer_columns` are kept, in that order.
     """
-    segments = names | {0: LEFT}
+    segments = report.names | {0: LEFT}
     codes: dict[str, dict[Any, Text]] = {
         **dict.fromkeys(("segment", "runner_up", "segment_now"), segments),
         "status": STATUSES,
@@ -115,4 +152,4 @@ def in_words(listing: pd.DataFrame, names: dict[int, Text], lang: Language) -> p
         if column in listing
     }
     worded = listing.assign(**words)
-    return worded[[column for column in CUSTOMER_COLUMNS if column in worded]]
+    return worded[[column for column in customer_columns(report) if column in worded]]

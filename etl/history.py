@@ -30,6 +30,7 @@ class Totals(BaseModel, frozen=True):
     deposits: float
     withdrawals: float
     moved: float
+    other_revenue: float
 
 
 class HistoryMonth(BaseModel, frozen=True):

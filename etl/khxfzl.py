@@ -1,6 +1,6 @@
 """khxfzl, the one row per customer that a source becomes, and the evidence that it is right."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Literal
 
@@ -11,6 +11,8 @@ from segmentation.text import Text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from segmentation.groups import Extra
 
 COLUMNS = ("khh", "zczz1", "zczz2", "jycs", "jjgx", "cqcs", "cqce", "ndyk", "khzl", "jyfs")
 # Carried along for cuts and call lists: name, branch, account manager, do not contact, closed by the
@@ -24,6 +26,16 @@ MONEY = ("zczz1", "zczz2", "jjgx", "cqce", "ndyk", "zqce", "recent_cqce", "recen
 COUNTS = ("jycs", "cqcs", "recent_jycs")
 FLAGS = ("mdr", "closed")
 FILTER_COLUMNS = ("yyb", "khjl", "khzl", "jyfs")
+# What an extra column cannot be called: the columns of a run, of its exports and of its listings, and the
+# names of figures and filters.
+_NAMES = """
+    period segment segment_name segments runner_up clarity unusual status new excess capital years_open
+    leave_risk next_revenue held_out call_stake call_reason call_reason_2 call_reason_3 call_figure
+    call_figure_2 call_figure_3 left_1 left_3 left_6 change_1 change_3 change_6 tier tier_by_revenue
+    subsegment list alert reason action contact day note author recorded result outcome segment_now
+    assets_now earlier_row customers assets trades commission transfers net_deposits profit opening branch
+    manager customer_type channel priority home run"""
+RESERVED = frozenset([*_NAMES.split(), *COLUMNS, *DETAILS, *RECENT, *DAYS])
 
 
 class Window(BaseModel):
@@ -67,10 +79,11 @@ class Check(BaseModel):
 
 @dataclass(frozen=True)
 class Khxfzl:
-    """`customers` has COLUMNS and DETAILS, and RECENT and DAYS where known, sorted by khh, which is unique.
+    """`customers` has COLUMNS and DETAILS; and where known RECENT, DAYS, the further figures of
+    `segmentation.attributes` and the `extras`. It is sorted by khh, which is unique.
 
     Money is float64 yuan, exact to the fen; counts are int64; mdr and closed are bool; the rest is text,
-    "" where unknown. Only DAYS can be null.
+    "" where unknown. Only DAYS, ratios and extra numbers can be null.
     """
 
     customers: "pd.DataFrame"
@@ -79,9 +92,10 @@ class Khxfzl:
     checks: list[Check]
     source: str  # fit to show: never with a password
     history: History | None = None  # only from ledgers, in a run that stores them
-    listed_flags: tuple[
-        set[str], ...
-    ] = ()  # the FLAGS that each of the source's customer lists has a column for
+    listed_flags: tuple[set[str], ...] = ()  # the FLAGS that each customer list has a column for
+    reuses_list: bool = False  # some or all of the customer list came from the book
+    unused: tuple[str, ...] = ()  # the list's headers that nothing reads
+    extras: dict[str, "Extra"] = field(default_factory=dict)
 
 
 def with_flags(table: "pd.DataFrame", customers: "pd.DataFrame") -> "pd.DataFrame":

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
-from pydantic import AfterValidator, Field, ValidationError, field_validator
+from pydantic import AfterValidator, Field, ValidationError, ValidationInfo, field_validator
 from pydantic_core import ErrorDetails
 
 from etl.access import DashboardSettings
 from etl.files.atomic import replacing
-from segmentation.expected import expected
-from segmentation.settings import CallSettings, Section, SegmentSettings
+from segmentation.expected import ONE_OF, expected
+from segmentation.settings import CallSettings, ListSettings, Section, SegmentSettings
 from segmentation.text import Text, UserError, same
 
 FILE_NAME = "settings.toml"
@@ -63,6 +63,43 @@ class LedgerSettings(Section):
     database_schema: str | None = None
 
 
+def _column_name(name: str) -> str:
+    if not re.fullmatch(r"[^\W\d_]\w{0,29}", name):
+        raise ValueError(
+            Text(
+                "不超过 30 个字的名称，只含文字、数字和下划线",
+                "a name of up to 30 letters, digits and underscores",
+            )
+        )
+    return name
+
+
+def _title(name: str) -> str:
+    if not (0 < len(name) <= 40 and name.isprintable() and name == name.strip()):
+        raise ValueError(Text("1 到 40 个字的名称", "a name of 1 to 40 characters"))
+    return name
+
+
+def _distinct(tiers: dict[str, float]) -> dict[str, float]:
+    if len(set(tiers.values())) < len(tiers):
+        raise ValueError(Text("每一档各有不同的门槛", "a different threshold for each tier"))
+    return tiers
+
+
+class ExtraSettings(Section):
+    """A column of the firm's own. What is None is told from its header and its values."""
+
+    column: Annotated[str, Field(min_length=1)]
+    table: str | None = None  # without a date
+    kind: Literal["text", "number"] | None = None
+    personal: bool | None = None
+    risk_level: bool | None = None
+    bands: Annotated[list[float], Field(max_length=20)] = []
+
+
+Title = Annotated[str, AfterValidator(_title)]
+
+
 class Settings(Section):
     memory: Annotated[str, AfterValidator(_enough_memory)] = "2GB"
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None  # of text and DBF files
@@ -78,6 +115,11 @@ class Settings(Section):
     units: dict[str, Annotated[int, Field(ge=1, le=10_000)]] = {}  # a unit of quantity -> shares or bonds
     channels: dict[str, str] = {}  # the firm's code -> the word to show
     customer_types: dict[str, str] = {}
+    extra: Annotated[
+        dict[Annotated[str, AfterValidator(_column_name)], ExtraSettings], Field(max_length=50)
+    ] = {}
+    tiers: Annotated[dict[Title, float], Field(max_length=20), AfterValidator(_distinct)] = {}  # least assets
+    lists: Annotated[dict[Title, ListSettings], Field(max_length=50)] = {}
     segments: SegmentSettings = SegmentSettings()
     calls: CallSettings = CallSettings()
     dashboard: DashboardSettings = DashboardSettings()
@@ -98,6 +140,21 @@ class Settings(Section):
         if not isinstance(section, dict):
             return section
         return {key: cls._answered(value) for key, value in section.items() if value != UNANSWERED}
+
+    @field_validator("segments")
+    @classmethod
+    def _known_attributes(cls, segments: SegmentSettings, info: ValidationInfo) -> SegmentSettings:
+        if segments.attribute_weights:
+            from segmentation.attributes import ATTRIBUTES, FURTHER, further_figures  # which loads numpy
+
+            known = [*ATTRIBUTES, *FURTHER, *info.data.get("extra", ())]
+            for name in segments.attribute_weights.keys() - {
+                *known,
+                *further_figures(segments.attribute_weights),
+            }:
+                names = ONE_OF.format(names=", ".join([*known, "share_…"]))
+                raise ValueError(same(f"attribute_weights.{name} → ") + names)
+        return segments
 
     def locate(self, source: str) -> str:
         """The folder, file or URL that `source` names. In a URL, ${NAME} is taken from the environment."""
@@ -137,19 +194,29 @@ def load_settings(home: Path) -> Settings:
 
 def update_settings(home: Path, changes: Mapping[str, Any]) -> Settings:
     """Merge nested values into the file, keeping its comments. None removes a key."""
-    import tomlkit
     from filelock import FileLock
 
     try:
         home.mkdir(parents=True, exist_ok=True)
         with FileLock(home / ".settings.lock"):
-            text = settings_text(home)
-            _toml(text, home / FILE_NAME)
-            document = tomlkit.parse(text)
-            _merge(document, changes)
-            return save_settings(home, tomlkit.dumps(document))
+            return save_settings(home, _changed_text(home, changes))
     except OSError as error:
         raise UserError(UNREADABLE.format(path=home / FILE_NAME, reason=error.strerror)) from None
+
+
+def changed_settings(home: Path, changes: Mapping[str, Any]) -> Settings:
+    """What `update_settings` would give. Nothing is written."""
+    return _parse(_changed_text(home, changes), home / FILE_NAME)
+
+
+def _changed_text(home: Path, changes: Mapping[str, Any]) -> str:
+    import tomlkit
+
+    text = settings_text(home)
+    _toml(text, home / FILE_NAME)
+    document = tomlkit.parse(text)
+    _merge(document, changes)
+    return tomlkit.dumps(document)
 
 
 def save_settings(home: Path, text: str) -> Settings:
@@ -201,7 +268,9 @@ def _key(mistake: ErrorDetails, written: Any) -> str:
     """As in the file. Pydantic's location goes on to name the types that it tried."""
     parts = []
     for part in mistake["loc"]:
-        if isinstance(part, int) or (isinstance(written, dict) and part in written):
+        if part in (
+            written if isinstance(written, dict) else range(len(written)) if isinstance(written, list) else ()
+        ):
             written = written[part]
         elif mistake["type"] != "missing":
             break

@@ -4,12 +4,13 @@ A stored model names the attributes that it was fitted on. So one can be added, 
 read for it, must never change.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from segmentation.revenue import BY_KIND, SHARE_OF, kind_title
 from segmentation.text import Text, same, yuan
 
 if TYPE_CHECKING:
@@ -42,9 +43,10 @@ def rate_base(customers: "DataFrame") -> np.ndarray:
 class Attribute:
     column: str  # of khxfzl: the figure that people read
     title: Text
-    unit: Literal["yuan", "count"]
-    bands: tuple[float, ...]  # of its distribution chart, fixed so that two months can be compared
-    curve: Curve = "log"  # under business scaling
+    unit: Literal["yuan", "count", "number", "share", "fee"]
+    bands: tuple[float, ...] = ()  # of its distribution chart, fixed so that two months can be compared
+    curve: Curve | None = "log"  # under business scaling; None to go by its values
+    is_flow: bool = True  # otherwise it does not grow with the window
     rate: bool = False  # whether business scaling divides it by `rate_base`
     # For a balance, what business scaling reads and the column that the others read. The rest are flows.
     balance: tuple[Callable[["DataFrame"], np.ndarray], str] | None = None
@@ -57,11 +59,34 @@ class Attribute:
         if self.balance:
             level, column = self.balance
             return level(customers) if business else amounts(customers, column)
-        yearly = amounts(customers, self.column) / years
+        yearly = amounts(customers, self.column) / (years if self.is_flow else 1)
         return yearly / rate_base(customers) if self.rate and business else yearly
 
     def figure(self, value: float) -> Text:
-        return same(f"{round(value, 1):,.10g}") if self.unit == "count" else yuan(value)
+        if np.isnan(value):
+            return same("-")
+        if self.unit == "yuan":
+            return yuan(value)
+        forms = {"count": f"{round(value, 1):,.10g}", "share": f"{value:.0%}", "fee": f"{value:.4%}"}
+        return same(forms.get(self.unit) or plain_number(value, ","))
+
+    def compared(self, is_more: bool) -> Text:
+        """As part of a name."""
+        words = Text("{title}较高", "higher {title}") if is_more else Text("{title}较低", "lower {title}")
+        if self.unit == "count":
+            words = Text("{title}较多", "more {title}") if is_more else Text("{title}较少", "fewer {title}")
+        is_ours = self.title.zh != self.title.en
+        return words.format(title=Text(self.title.zh, self.title.en.lower()) if is_ours else self.title)
+
+
+def plain_number(value: float, separator: str = "") -> str:
+    return f"{value:{separator}.4f}".rstrip("0").rstrip(".") if abs(value) >= 0.01 else f"{value + 0.0:.3g}"
+
+
+def round_quantiles(values: np.ndarray, parts: int) -> np.ndarray:
+    """Where the values divide into about so many equal parts, to two significant digits."""
+    edges = np.quantile(values, np.arange(1, parts) / parts, method="higher") if len(values) else [0]
+    return np.unique([float(f"{edge:.2g}") for edge in edges])
 
 
 _SIGNED = (-1e6, -1e5, -1e4, -1e3, 1e3, 1e4, 1e5, 1e6)
@@ -88,9 +113,50 @@ ATTRIBUTES = {
 EXCESS = Attribute("excess", Text("超额盈亏", "Profit beyond the market"), "yuan", _SIGNED)
 
 
-def figures() -> dict[str, Attribute]:
-    """Everything that a rule or a reason may quote."""
-    return ATTRIBUTES | {"excess": EXCESS}
+# What the book adds. These take part in a model only where they are given a weight.
+FURTHER = {
+    "revenue": Attribute("revenue", Text("收入", "Revenue"), "yuan", ATTRIBUTES["commission"].bands),
+    "products": Attribute(
+        "products", Text("产品市值", "Products held"), "yuan", ATTRIBUTES["assets"].bands, is_flow=False
+    ),
+    "recency": Attribute(
+        "recency", Text("未交易天数", "Days since a trade"), "count", (1, 8, 31, 92, 183, 360), is_flow=False
+    ),
+    "turnover": Attribute("turnover", Text("成交金额", "Turnover"), "yuan", (1, 1e4, 1e5, 1e6, 1e7, 1e8)),
+    "commission_rate": Attribute(
+        "commission_rate",
+        Text("佣金率", "Commission rate"),
+        "fee",
+        (2e-4, 5e-4, 1e-3, 2e-3, 3e-3),
+        None,
+        False,
+    ),
+}
+# What every profile has, where the customers have its column.
+PROFILED = ATTRIBUTES | {"excess": EXCESS, "revenue": FURTHER["revenue"]}
+
+
+def attribute(name: str) -> Attribute:
+    """Any name that is not ours is that of an extra column."""
+    if known := PROFILED.get(name) or FURTHER.get(name):
+        return known
+    if name.startswith(BY_KIND):
+        return Attribute(name, kind_title(name.removeprefix(BY_KIND)), "yuan", FURTHER["revenue"].bands)
+    if name.startswith(SHARE_OF):
+        title = Text("{kind}占收入", "{kind}, share of revenue").format(
+            kind=kind_title(name.removeprefix(SHARE_OF))
+        )
+        return Attribute(name, title, "share", (0.01, 0.25, 0.5, 0.75, 0.99), "linear", False)
+    return Attribute(name, same(name), "number", curve=None, is_flow=False)
+
+
+def further_figures(columns: Iterable[str]) -> tuple[str, ...]:
+    return tuple(name for name in columns if name in FURTHER or name.startswith((BY_KIND, SHARE_OF)))
+
+
+def quoted_as(name: str, has_market: bool) -> str:
+    """The figure that a reader is shown for one of a model's attributes."""
+    return "excess" if name == "profit" and has_market else name
 
 
 def named(stored: object) -> object:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
 ONE_OF = Text("{names} 之一", "one of {names}")
-BOUNDS = {"gt", "ge", "lt", "le"}
+BOUNDS = {"gt", "ge", "lt", "le", "min_length", "max_length"}
 # By the mistake's type, or else by its first word: int_parsing, int_type and int_from_float are all "int".
 EXPECTED = {
     "greater_than": Text("大于 {gt} 的数", "a number greater than {gt}"),
@@ -23,6 +23,10 @@ EXPECTED = {
     **dict.fromkeys(("float", "decimal", "finite"), Text("数字", "a number")),
     "bool": Text("true 或 false", "true or false"),
     "string": Text("加引号的文字", "text in quotes"),
+    "too_short": Text("至少 {min_length} 项", "at least {min_length}"),
+    "too_long": Text("至多 {max_length} 项", "at most {max_length}"),
+    "string_too_long": Text("至多 {max_length} 个字", "at most {max_length} characters"),
+    "tuple": Text('形如 ["age", ">=", 60] 的条件', 'a condition such as ["age", ">=", 60]'),
     "list": Text("写在 [ ] 里的列表", "a list in [ ]"),
     **dict.fromkeys(("dict", "model"), Text("由“键 = 值”组成的小节", "a section of key = value lines")),
 }

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, model_validator
 
+from segmentation.attributes import ATTRIBUTES, quoted_as
 from segmentation.describe.drift import Baseline, baseline
 from segmentation.describe.explanation import deciding_attributes
 from segmentation.describe.movement import Descent, lineage, match
@@ -17,6 +18,7 @@ from segmentation.methods import Classifier, Clustering, cluster_rows, judge, ta
 from segmentation.methods.quality import Quality
 from segmentation.metrics import cluster_means, sum_of_squares
 from segmentation.results import with_assumed_results
+from segmentation.revenue import revenue
 from segmentation.scaling import TAIL, Scaling, fit_scaling, value_weights
 from segmentation.settings import SegmentSettings
 from segmentation.status import fixed_numbers, set_apart
@@ -62,6 +64,11 @@ class Model(BaseModel, frozen=True):
         return list(self.scaling.columns)
 
     @property
+    def further(self) -> list[str]:
+        """Those of them that are not among the six."""
+        return [name for name in self.attributes if name not in ATTRIBUTES]
+
+    @property
     def predates_market(self) -> bool:
         """Whether it reads profit as it stands, where a refit would allow for the market."""
         return self.scaling.kind == "business" and self.scaling.market is None
@@ -90,7 +97,7 @@ class Model(BaseModel, frozen=True):
         """What puts the one placed row of `customer` in its segment and not in its runner-up."""
         own, other = (np.array(self.centres[customer[column].item()]) for column in ("segment", "runner_up"))
         names = deciding_attributes(self.scaling.transform(customer, years)[0], own, other, self.attributes)
-        return ["excess" if name == "profit" and self.scaling.market else name for name in names]
+        return [quoted_as(name, bool(self.scaling.market)) for name in names]
 
 
 def categories(customers: pd.DataFrame, settings: SegmentSettings) -> pd.DataFrame | None:
@@ -137,16 +144,20 @@ def fit_model(
         settings = settings.model_copy(update={"categories": filled_categories(customers)})
     scaling, X, weights = prepare(customers, settings, years, market)
     clustering = cluster_rows(X, settings, weights, categories(customers, settings))
-    old = replacing.score(customers, years)["segment"].to_numpy() if replacing else None
+    old = None
+    if replacing:  # what it was fitted on may have gone, which is one reason to refit
+        gone = dict.fromkeys(set(replacing.further) - set(customers.select_dtypes("number")), np.nan)
+        old = replacing.score(customers.assign(**gone), years)["segment"].to_numpy()
     if replacing and old is not None and _continues(replacing, settings, clustering):
         clustering = _nearest_as_good(clustering, X, weights, old)
     clusters = clustering.labels
 
     inherited = {} if old is None else match(old, clusters, weights)
     highest = replacing.highest_number if replacing else 0
-    numbers = _number(clusters, customers["jjgx"].to_numpy(), inherited, highest)
+    numbers = _number(clusters, revenue(customers), inherited, highest)
     segment = np.array(numbers)[clusters]
-    table = profile(customers.assign(segment=segment, unusual=False), sorted(numbers))
+    further = [name for name in scaling.columns if name not in ATTRIBUTES]
+    table = profile(customers.assign(segment=segment, unusual=False), sorted(numbers), further)
     return Model(
         settings=settings,
         chosen=chosen,
@@ -156,7 +167,7 @@ def fit_model(
         classifier=clustering.classifier,
         numbers=numbers,
         highest_number=max(highest, *numbers),
-        identities=name_segments(table, replacing.identities if replacing else {}),
+        identities=name_segments(table, replacing.identities if replacing else {}, further),
         centres=dict(zip(numbers, cluster_means(X, clusters, weights).tolist(), strict=True)),
         baseline=baseline(X, segment),
         quality=judge(clustering, X, settings, weights, categories(customers, settings)),
@@ -198,11 +209,9 @@ def _nearest_as_good(fresh: Clustering, X: np.ndarray, weights: np.ndarray, old:
     return replace(fresh, classifier=classifier, assignment=classifier.assign(X))
 
 
-def _number(
-    clusters: np.ndarray, commission: np.ndarray, inherited: dict[int, int], highest: int
-) -> list[int]:
+def _number(clusters: np.ndarray, paid: np.ndarray, inherited: dict[int, int], highest: int) -> list[int]:
     """Clusters that inherit no number get the next free ones, the most valuable first."""
-    by_value = np.argsort(-np.bincount(clusters, commission) / np.bincount(clusters), kind="stable").tolist()
+    by_value = np.argsort(-np.bincount(clusters, paid) / np.bincount(clusters), kind="stable").tolist()
     new = [cluster for cluster in by_value if cluster not in inherited]
     numbers = inherited | {cluster: number for number, cluster in enumerate(new, highest + 1)}
     return [numbers[cluster] for cluster in range(len(numbers))]

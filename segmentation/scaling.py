@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, BeforeValidator
 
-from segmentation.attributes import ATTRIBUTES, Curve, amounts, mean_assets, named
+from segmentation.attributes import ATTRIBUTES, Curve, amounts, attribute, mean_assets, named
 from segmentation.market import Market, in_market
+from segmentation.revenue import revenue
 from segmentation.settings import ScalingKind
+from segmentation.text import Text, UserError
 
 TAIL = 0.003  # a group smaller than this share is too small to be a segment
 OVERSHOOT = 0.25  # how far past its fence, in standard deviations, the most extreme value lands
@@ -21,9 +23,16 @@ WEIGHT_TAIL = 0.001  # value above this top share earns no more weight
 FEW_ROWS = 20  # among fewer rows none can be called extreme
 SKEWED = 1.0  # skewness from which a column of any table is treated as an amount
 
+LACKING = Text(
+    "客群要按 {name} 划分，但这些客户没有这项数字。请提供它；"
+    "或把它从 [segments.attribute_weights] 中去掉，再用 --refit 重新聚类。",
+    "The segments are drawn on {name}, which these customers lack. Supply it, or take it out of "
+    "[segments.attribute_weights] and cluster again with --refit.",
+)
+
 
 class ColumnScale(BaseModel, frozen=True):
-    """One column becomes weight * (curve(value / knee) - centre) / spread."""
+    """One column becomes weight * (curve(value / knee) - centre) / spread. An unknown value is typical."""
 
     curve: Curve
     knee: float
@@ -33,9 +42,11 @@ class ColumnScale(BaseModel, frozen=True):
     low: float  # the fences, in standardised units before the weight
     high: float
     reined: bool  # whether values past a fence are drawn back to it
+    typical: float = 0  # the median, in the fences' units
 
     def apply(self, values: np.ndarray) -> np.ndarray:
         scores = (_bend(values, self.curve, self.knee) - self.centre) / self.spread
+        scores[np.isnan(scores)] = self.typical
         if self.reined:
             past = np.flatnonzero((scores < self.low) | (scores > self.high))
             fence = scores[past].clip(self.low, self.high)
@@ -79,17 +90,24 @@ def fit_scaling(
     With a `market`, this and every later frame needs the columns of `segmentation.results`.
     """
     columns = {}
-    for name, values in _read(customers, ATTRIBUTES, kind, market, years):
-        ordered = np.sort(values)
-        curve = ATTRIBUTES[name].curve if kind == "business" else "linear"
+    names = [
+        *ATTRIBUTES,
+        *(n for n, weight in sorted(attribute_weights.items()) if weight and n not in ATTRIBUTES),
+    ]
+    for name, values in _read(customers, names, kind, market, years):
+        if not len(ordered := np.sort(values[~np.isnan(values)])):
+            raise UserError(LACKING.format(name=name))
+        curve = attribute(name).curve if kind == "business" else "linear"
         knee = _magnitude(ordered, 0.75) if curve == "asinh" else 1.0
+        if curve is None:
+            curve, knee = _choose_curve(ordered)
         columns[name] = _fit_column(ordered, kind, curve, knee, attribute_weights.get(name, 1.0))
     return Scaling(kind=kind, columns=columns, market=market)
 
 
 def value_weights(customers: pd.DataFrame) -> np.ndarray:
-    """How much each customer counts in the fit: equal parts for being one, for commission and for assets."""
-    return _weigh([amounts(customers, "jjgx"), mean_assets(customers)], len(customers))
+    """How much each customer counts in the fit: equal parts for being one, for revenue and for assets."""
+    return _weigh([revenue(customers), mean_assets(customers)], len(customers))
 
 
 def standardise_table(frame: pd.DataFrame, kind: ScalingKind = "business") -> np.ndarray:
@@ -113,9 +131,11 @@ def _read(
     if market:
         customers = in_market(customers, market)
     for name in names:
-        attribute = ATTRIBUTES[name]
-        span = amounts(customers, "years_open") if market and attribute.by_time_open else years
-        yield name, attribute.read(customers, span, kind == "business")
+        own = attribute(name)
+        if own.column not in customers or not pd.api.types.is_numeric_dtype(customers[own.column]):
+            raise UserError(LACKING.format(name=name))
+        span = amounts(customers, "years_open") if market and own.by_time_open else years
+        yield name, own.read(customers, span, kind == "business")
 
 
 def _bend(values: np.ndarray, curve: Curve, knee: float) -> np.ndarray:
@@ -185,6 +205,7 @@ def _fit_column(
         low=(low - centre) / spread,
         high=(high - centre) / spread,
         reined=kind == "business",
+        typical=(bent[len(bent) // 2] - centre) / spread,
     )
 
 

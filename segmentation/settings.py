@@ -5,21 +5,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from segmentation.expected import ONE_OF, expected
+from segmentation.expected import expected
 from segmentation.text import Text, UserError
 
 MAX_SEGMENTS = 100
 
 ScalingKind = Literal["business", "zscore", "minmax", "decimal", "mad"]
 SegmentCount = Annotated[int, Field(ge=2, le=MAX_SEGMENTS)] | Literal["auto"]
-
-
-def _declared(name: str) -> str:
-    from segmentation.attributes import ATTRIBUTES  # numpy: not needed to read most settings
-
-    if name not in ATTRIBUTES:
-        raise ValueError(ONE_OF.format(names=", ".join(ATTRIBUTES)))
-    return name
 
 
 class Section(BaseModel):
@@ -50,9 +42,7 @@ class SegmentSettings(Section):
     preset: Literal["business", "thesis"] = "business"
     scaling: ScalingKind | None = None  # None: the preset's
     value_weights: bool | None = None  # None: the preset's
-    attribute_weights: dict[
-        Annotated[str, AfterValidator(_declared)], Annotated[float, Field(ge=0, le=100)]
-    ] = {}
+    attribute_weights: dict[str, Annotated[float, Field(ge=0, le=100)]] = {}  # the six have 1 unless given
     categories: list[Literal["khzl", "jyfs"]] = []  # these take part under the mixed metric
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
 
@@ -73,6 +63,26 @@ class CallSettings(Section):
     rest_months: Annotated[int, Field(ge=0, le=120)] = 3
     holdout_share: Annotated[float, Field(ge=0, le=0.5)] = 0
     holdout_seed: Annotated[int, Field(ge=0)] = 0
+
+
+Sign = Literal["=", "!=", "<", "<=", ">", ">=", "in", "not in"]
+Condition = tuple[str, Sign, float | str | list[float | str]]
+
+
+def _fitting(condition: Condition) -> Condition:
+    if isinstance(condition[2], list) and condition[1] not in ("in", "not in"):
+        raise ValueError(
+            Text("一个值；只有 in 和 not in 可接列表", "one value: only in and not in take a list")
+        )
+    return condition
+
+
+class ListSettings(Section):
+    """A list of the analyst's own: the customers who meet every condition."""
+
+    where: Annotated[list[Annotated[Condition, AfterValidator(_fitting)]], Field(min_length=1, max_length=20)]
+    calls: bool = False  # whether they are to be called
+    action: Annotated[str, Field(max_length=200)] = ""
 
 
 def choose(**options: Any) -> SegmentSettings:

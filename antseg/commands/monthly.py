@@ -72,6 +72,14 @@ def run(
             "与 --publish 同用，把回访名单写入该表。", "With --publish, also write the calls to this table."
         ),
     ] = None,
+    publish_lists: Annotated[
+        str | None,
+        typer.Option(metavar="TABLE"),
+        Text(
+            "与 --publish 同用，把自定义名单写入该表。",
+            "With --publish, also write your own lists to this table.",
+        ),
+    ] = None,
 ) -> None:
     from antseg.summary import show_report
     from dashboards.runs import newest_run, other_months
@@ -93,6 +101,7 @@ def run(
             publish=publish,
             publish_table=publish_table,
             publish_calls=publish_calls,
+            publish_lists=publish_lists,
             lang=console.language(),
             progress=step,
             **chosen.model_dump(exclude_unset=True),

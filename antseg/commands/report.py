@@ -41,6 +41,14 @@ def report(
         typer.Option(metavar="NAME"),
         Text("只含该客户经理，可多次指定。", "Only this account manager. May be repeated."),
     ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=VALUE"),
+        Text(
+            "只含某个等级、子客群或附加列的某个值，可多次指定。",
+            "Only this tier, subsegment or value of an extra column. May be repeated.",
+        ),
+    ] = None,
     customers: Annotated[
         bool,
         typer.Option("--customers"),
@@ -50,6 +58,12 @@ def report(
         bool, typer.Option("--names"), Text("显示客户的完整姓名。", "Show customers' names unmasked.")
     ] = False,
 ) -> None:
-    month = api.report(home, period, run=run, branch=branch or (), manager=manager or ())
+    from etl.report import Filters, Report
+    from etl.store import Store
+
+    chosen = {"branch": branch or [], "manager": manager or []}
+    for field, _, value in (pair.partition("=") for pair in where or ()):
+        chosen.setdefault(field, []).append(value)
+    month = Report(Store(home), period, run=run, filters=Filters.of(**chosen))
     api.write_workbook(month, out, console.language(), customers=customers, names=names)
     console.say(console.WROTE.format(path=out))

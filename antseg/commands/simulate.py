@@ -57,12 +57,27 @@ def simulate(
         typer.Option("--parquet"),
         Text("写成 Parquet 而不是 CSV。", "Fill the folder with Parquet, not CSV."),
     ] = False,
+    products: Annotated[
+        bool,
+        typer.Option("--products"),
+        Text(
+            "加上其他收入、产品持仓，以及年龄、风险等级和电话。",
+            "Add other revenue, products, and each customer's age, risk level and phone.",
+        ),
+    ] = False,
 ) -> None:
     from etl.simulation import simulate_branch
 
     with console.progress() as step:
         made = simulate_branch(
-            target, customers, months, seed, activity=activity, parquet=parquet, progress=step
+            target,
+            customers,
+            months,
+            seed,
+            activity=activity,
+            parquet=parquet,
+            products=products,
+            progress=step,
         )
     first, last = made.snapshots[0], made.snapshots[-1]
     console.say(

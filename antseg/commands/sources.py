@@ -57,8 +57,8 @@ def etl(
         bool,
         typer.Option("--details"),
         Text(
-            "加上姓名、营业部、客户经理和近期动态。",
-            "Add names, branches, account managers and recent activity.",
+            "加上姓名、营业部、客户经理、近期动态、收入和附加列。",
+            "Add names, branches, managers, recent activity, revenue and extra columns.",
         ),
     ] = False,
     checks: Annotated[
@@ -66,15 +66,15 @@ def etl(
     ] = False,
 ) -> None:
     from etl.files.writing import write_table
-    from etl.khxfzl import COLUMNS, DAYS, with_flags
+    from etl.khxfzl import COLUMNS, DETAILS, RECENT, with_flags
     from etl.monthly.preview import preview
     from etl.outputs import check_outputs
     from etl.settings import load_settings
 
     check_outputs(source, load_settings(home), home, out=out)
     khxfzl = preview(source, home, period)
-    customers = khxfzl.customers.drop(columns=list(DAYS), errors="ignore")
-    write_table(with_flags(customers if details else customers[list(COLUMNS)], customers), out)
+    columns = [*COLUMNS, *DETAILS, *RECENT, "revenue", "products", *khxfzl.extras] if details else COLUMNS
+    write_table(with_flags(khxfzl.customers.filter(columns), khxfzl.customers), out)
     if khxfzl.window:
         console.say(WINDOW.format(**dict(khxfzl.window)))
     show_checks(khxfzl.checks, in_full=checks)

@@ -4,6 +4,7 @@ Streamlit reads labels, captions and alerts as Markdown, so those get only our o
 from the data goes through Markup, which escapes it, or into a widget's options, which are plain text.
 """
 
+import re
 import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -37,6 +38,11 @@ def apply_style(sheet: Path) -> None:
     }
     variables = [*(f"--{k}:{v}" for k, v in colours.items()), *(f'--{k}:"{v}"' for k, v in words.items())]
     st.html(f"<style>:root{{{';'.join(variables)}}}{sheet.read_text(encoding='utf-8')}</style>")
+
+
+def label(words: Text) -> str:
+    """A widget's label that has the user's words in it, which Markdown must leave alone."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", say(words))
 
 
 def heading(title: Text, *about: Text) -> None:

@@ -2,24 +2,26 @@
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import streamlit as st
 
+from dashboards.app import parts
 from dashboards.app.access import activity
 from dashboards.app.access.visitors import Visitor
 from dashboards.app.language import say, tr
 from dashboards.wording import UNKNOWN
 from etl.periods import UNDATED, period_label
 from etl.report import Filters, Report, Rights
-from etl.report.filters import COLUMN_OF, TITLES
+from etl.report.filters import COLUMN_OF, TITLES, title_of
 from etl.store import Store
 from segmentation.text import Text, UserError, joined, same
 
 WARM_MONTHS = 12
+OWN = "by_"  # before an own column's name, in the address
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -100,7 +102,17 @@ def choose_view(store: Store, visitor: Visitor) -> View | None:
     for field in TITLES:
         fixed = field == "branch" and rights.branch is not None
         choices = [] if fixed else cached(Report.offered, unfiltered, field, filters)
-        filters = replace(filters, **{field: _choose_values(field, choices)})
+        filters = Filters.of(**filters.chosen, **{field: _choose_values(field, choices)})
+    if own := dict.fromkeys([*unfiltered.groups, *_asked_for()]):
+        with st.expander(tr("更多筛选", "More filters"), expanded=bool(_asked_for())):
+            chosen = {
+                name: _choose_values(
+                    name,
+                    cached(Report.offered, unfiltered, name, Filters()) if name in unfiltered.groups else [],
+                )
+                for name in own
+            }
+        filters = Filters.of(**filters.chosen, **chosen)
     names = rights.names and st.toggle(tr("显示客户姓名", "Show customers' names"), key="names")
     if names and not st.session_state.get("unmasked"):
         activity.record(store.home, visitor.email, "unmask", rights.branch or "")
@@ -130,19 +142,26 @@ def _month_label(period: str) -> str:
     return f"{period_label(period).zh} {period_label(period).en}" if period == UNDATED else period
 
 
+def _asked_for() -> list[str]:
+    """The own columns that the address filters by. One that this month lacks stays, and is refused."""
+    names = (key.removeprefix(OWN) for key in st.query_params if key.startswith(OWN))
+    return [name for name in names if name.isidentifier() and name not in TITLES]
+
+
 def _choose_values(field: str, choices: list[str]) -> tuple[str, ...]:
-    asked = st.session_state[field] if field in st.session_state else st.query_params.get_all(field)
+    key = field if field in TITLES else OWN + field
+    asked = st.session_state[key] if key in st.session_state else st.query_params.get_all(key)
     blank = {UNKNOWN.zh, UNKNOWN.en}  # a link may have been made in the other language
     unknown = next((label for label in asked if label in blank), say(UNKNOWN))
     if not any(choices) and not any(asked):
         return ()
     chosen = st.multiselect(
-        say(TITLES[field]),
+        parts.label(title_of(field)),
         list(dict.fromkeys([*(value or unknown for value in choices), *filter(None, asked)])),
         placeholder=tr("全部", "All"),
         select_all=False,
         wrap=True,
-        key=field,
+        key=key,
         bind="query-params",
     )
     return tuple(sorted({"" if label in blank and label not in choices else label for label in chosen}))

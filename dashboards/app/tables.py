@@ -12,7 +12,9 @@ from dashboards.app import parts
 from dashboards.app.downloads import buttons
 from dashboards.app.downloads.orders import Order
 from dashboards.app.language import language, say, tr
-from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, WHOLE_BOOK_NAME, Kind, in_words, written
+from dashboards.review.tables import Customer, Entry, Figure, Segment, Table
+from dashboards.wording import SEGMENT_COLUMNS, WHOLE_BOOK_NAME, Kind, customer_columns, in_words, written
+from etl.report import Report
 from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text
 
@@ -88,9 +90,34 @@ def table(
     mount(key=key, data=str(html), on_picked_change=picked)
 
 
+def draw(report: Report, found: Iterable[Table], prefix: str = "") -> None:
+    def cell(entry: Entry, own: Table) -> Cell:
+        if isinstance(entry, Figure):
+            return figure(*entry, exact=own.is_bridge)  # so that it can be seen to add up
+        if isinstance(entry, Customer):
+            return Cell(link(entry.khh, entry.khh), "whole")
+        if not isinstance(entry, Segment):
+            return Cell(entry, "sentence" if own.is_prose else "whole")
+        number = entry.number
+        name = WHOLE_BOOK_NAME if number == WHOLE_BOOK else parts.badge(number, report.names[number])
+        return Cell(name, "sentence")
+
+    for own in found:
+        rows = [[cell(entry, own) for entry in row] for row in own.rows]
+        on_pick = open_customer if own.rows and isinstance(own.rows[0][0], Customer) else None
+        with parts.card(own.title, own.about, prefix + own.key):
+            table(
+                own.headers,
+                rows,
+                prefix + own.key,
+                on_pick,
+                "totalled bridge" if own.is_bridge else "totalled" if own.total else "dense",
+            )
+
+
 def segment_table(figures: pd.DataFrame, names: Mapping[int, Text], columns: Iterable[str]) -> None:
     """A row for each segment of a profile, and one for all of them."""
-    shown = {column: SEGMENT_COLUMNS[column] for column in columns}
+    shown = {column: SEGMENT_COLUMNS[column] for column in columns if column in figures}
     rows = [
         [
             WHOLE_BOOK_NAME if number == WHOLE_BOOK else parts.badge(number, names[number]),
@@ -101,13 +128,13 @@ def segment_table(figures: pd.DataFrame, names: Mapping[int, Text], columns: Ite
     table([Text("客群", "Segment"), *(column.title for column in shown.values())], rows, look="totalled")
 
 
-def customer_table(
-    listing: pd.DataFrame, names: dict[int, Text], columns: Sequence[str], key: str = ""
-) -> None:
-    """Customers with exact amounts. With a `key`, a click on a number opens that customer."""
+def customer_table(listing: pd.DataFrame, report: Report, columns: Sequence[str], key: str = "") -> None:
+    """Customers with exact amounts, and the firm's own columns last. With a `key`,
+    a click on a number opens that customer.
+    """
 
     def cell(column: str, row: Hashable) -> Cell:
-        value, kind = worded.loc[row, column], CUSTOMER_COLUMNS[column].kind
+        value, kind = worded.loc[row, column], known[column].kind
         if column == "khh" and key:
             return Cell(link(value, value), "whole")
         if column in ("segment", "segment_now"):
@@ -118,11 +145,13 @@ def customer_table(
             return Cell(value, "sentence" if column in ("reason", "action", "outcome", "note") else "whole")
         return figure(value, kind, exact=True)
 
-    worded = in_words(listing, names, language())
-    shown = [c for c in columns if c in worded and worded[c].ne("").any()]
+    worded, known = in_words(listing, report, language()), customer_columns(report)
+    shown = [
+        c for c in dict.fromkeys([*columns, *report.own.columns]) if c in worded and worded[c].ne("").any()
+    ]
     rows = [[cell(column, row) for column in shown] for row in worded.index]
     table(
-        [CUSTOMER_COLUMNS[column].title for column in shown],
+        [known[column].title for column in shown],
         rows,
         key,
         open_customer if key else None,

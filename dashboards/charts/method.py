@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from dashboards.charts.frame import DIVERGING, WIDE, Names, axis, figure, hover, label, legend
+from dashboards.charts.frame import DIVERGING, WIDE, Names, axis, figure, hover, label, legend, plain
 from dashboards.theme import ACCENT, INK, MUTED, OUTSIDE, PAPER, RULE, colour
-from segmentation.attributes import ATTRIBUTES
+from segmentation.attributes import attribute
 from segmentation.methods import AttributeGroups
 from segmentation.text import Language, Text
 
@@ -110,7 +110,11 @@ def representatives(table: pd.DataFrame, names: Names, lang: Language) -> Figure
     values = table[attributes].to_numpy().T.round(2)
     reach = float(np.quantile(np.abs(values), 0.98)) or 1
     heat = _heat(values, reach, Text("标准化值", "Standardised value")(lang))
-    heat |= {"x": places.tolist(), "y": [ATTRIBUTES[a].title(lang) for a in attributes], "hoverinfo": "y+z"}
+    heat |= {
+        "x": places.tolist(),
+        "y": [plain(attribute(a).title(lang)) for a in attributes],
+        "hoverinfo": "y+z",
+    }
     strips = [
         {
             "type": "bar",

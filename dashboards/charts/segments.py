@@ -10,7 +10,7 @@ from dashboards.charts.frame import Names, axis, figure, hover, label, legend, p
 from dashboards.theme import OUTSIDE, colour
 from dashboards.wording import WHOLE_BOOK_NAME
 from etl.report.chart_data import CustomerMap
-from segmentation.attributes import ATTRIBUTES
+from segmentation.attributes import ATTRIBUTES, Attribute, attribute
 from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Language, Text, joined, same
 
@@ -22,7 +22,7 @@ def standing(deviations: Mapping[str, float], number: int, lang: Language) -> Fi
         "type": "bar",
         "orientation": "h",
         "x": list(deviations.values()),
-        "y": [ATTRIBUTES[name].title(lang) for name in deviations],
+        "y": [plain(attribute(name).title(lang)) for name in deviations],
         "marker": {"color": colour(number)},
         "text": [f"{deviation:+.2f}" for deviation in deviations.values()],
         "textposition": "outside",
@@ -31,15 +31,15 @@ def standing(deviations: Mapping[str, float], number: int, lang: Language) -> Fi
     title = Text("低于 ← 全体平均 → 高于（标准差）", "Below ← the book's mean → above (standard deviations)")
     return figure(
         [bars],
-        290,
+        110 + 30 * len(deviations),
         xaxis=axis(title(lang), range=[-reach, reach], zerolinecolor=OUTSIDE, zerolinewidth=2),
         yaxis=axis(autorange="reversed", showgrid=False, tickfont={"size": 13}, ticklabelstandoff=8),
         bargap=0.4,
     )
 
 
-def distribution(shares: pd.DataFrame, attribute: str, number: int, names: Names, lang: Language) -> Figure:
-    bands = band_labels(attribute, lang)
+def distribution(shares: pd.DataFrame, shown: Attribute, number: int, names: Names, lang: Language) -> Figure:
+    bands = band_labels(shown, lang)
     traces = [
         {
             "type": "bar",
@@ -51,25 +51,31 @@ def distribution(shares: pd.DataFrame, attribute: str, number: int, names: Names
         }
         for column, name in ((number, label(number, names, lang)), (WHOLE_BOOK, WHOLE_BOOK_NAME(lang)))
     ]
-    unit = Text("（次）", "") if ATTRIBUTES[attribute].unit == "count" else Text("（元）", " (¥)")
+    unit = (
+        Text("（元）", " (¥)")
+        if shown.unit == "yuan"
+        else Text("（次）" * (shown.unit == "count" and shown.is_flow), "")
+    )
     return figure(
         traces,
         300,
-        xaxis=axis((ATTRIBUTES[attribute].title + unit)(lang), type="category", showgrid=False),
+        xaxis=axis(plain((shown.title + unit)(lang)), type="category", showgrid=False),
         yaxis=axis(Text("客户占比", "Share of customers")(lang), tickformat=".0%"),
         bargap=0.3,
         **legend(),
     )
 
 
-def band_labels(attribute: str, lang: Language) -> list[str]:
+def band_labels(shown: Attribute, lang: Language) -> list[str]:
     def short(edge: float) -> str:
+        if shown.unit in ("share", "fee"):
+            return f"{100 * edge:g}%"
         units = ((1e4, "万"),) if lang == "zh" else ((1e6, "m"), (1e3, "k"))
         size, unit = next(((size, unit) for size, unit in units if abs(edge) >= size), (1, ""))
         return f"{edge / size:g}{unit}"
 
-    edges = ATTRIBUTES[attribute].bands
-    if ATTRIBUTES[attribute].unit == "count":
+    edges = shown.bands
+    if shown.unit == "count":
         between = [f"{low}–{high - 1}" if high - low > 1 else str(low) for low, high in pairwise(edges)]
         return ["0", *between, f"≥ {edges[-1]}"]
     between = [Text("{}～{}", "{} to {}")(lang).format(*map(short, pair)) for pair in pairwise(edges)]
@@ -97,7 +103,9 @@ def customer_map(drawn: CustomerMap, chosen: int, names: Names, lang: Language) 
         )
     leading = Text("主要反映{attributes} →", "Mostly {attributes} →")
     across, up = (
-        leading.format(attributes=joined(same(ATTRIBUTES[name].title(lang).lower()) for name in attributes))
+        leading.format(
+            attributes=joined(same(plain(attribute(name).title(lang).lower())) for name in attributes)
+        )
         for attributes in drawn.axes
     )
     bare = {"showticklabels": False, "zeroline": False}

@@ -9,7 +9,6 @@ from etl.periods import period_label
 from etl.report import Report
 from etl.report.spans import window_label
 from segmentation.describe.profiles import WHOLE_BOOK
-from segmentation.service.reasons import LISTS
 from segmentation.text import Text, yuan
 
 COMMISSION = SEGMENT_COLUMNS["commission"].title
@@ -33,18 +32,19 @@ def dated(title: Text, period: Text) -> Text:
 
 def headlines(report: Report) -> list[Headline]:
     """Two runs' windows share all but a month, so a window's commission is never given with a change."""
-    review, whole = report.review, report.table.loc[WHOLE_BOOK]
+    review, whole, value = report.review, report.table.loc[WHOLE_BOOK], report.measures[-1]
+    title = SEGMENT_COLUMNS[value].title
     levels = [_level(report, "customers"), _level(report, "assets")]
     if not review.spans:
         window = window_label(report.run)
         returns = Headline(dated(SEGMENT_COLUMNS["return_rate"].title, window), whole["return_rate"], "rate")
-        return [Headline(dated(COMMISSION, window), whole["commission"], "money"), *levels, returns]
+        return [Headline(dated(title, window), whole[value], "money"), *levels, returns]
     month, label = review.of("month"), review.spans["month"].label
-    paid = dated(COMMISSION, label), month["commission"]
+    paid = dated(title, label), month[value]
     brought = dated(NET_NEW_MONEY, label), month["net_new_money"]
     if "previous" not in review.spans:
         return [Headline(*paid, "money"), *levels, Headline(*brought, "money_change")]
-    since, growth = _ON.format(month=review.spans["previous"].label), review.growth("commission")
+    since, growth = _ON.format(month=review.spans["previous"].label), review.growth(value)
     more = round(month["net_new_money"] - review.of("previous")["net_new_money"], 2)
     return [
         Headline(*paid, "money", None if np.isnan(growth) else written(growth, "rate"), since),
@@ -65,11 +65,12 @@ def calls_to_make(report: Report) -> list[Text]:
         "{title}：{count:,} 位客户，涉及年佣金 {stake}。",
         "{title}: {count:,} to call, with {stake} of yearly commission at stake.",
     )
+    chosen = Text("{title}：{count:,} 位客户。", "{title}: {count:,} to call.")
     return [
-        listed.format(
+        (chosen if key == "own" else report.valued(listed)).format(
             title=title, count=totals.loc[key, "customers"], stake=yuan(totals.loc[key, "call_stake"])
         )
-        for key, title in LISTS.items()
+        for key, title in report.lists.items()
         if totals.loc[key, "customers"]
     ]
 

@@ -35,6 +35,11 @@ class Table:
     headers: Sequence[Text]
     rows: Sequence[Sequence[Entry]]
     total: bool = False  # whether the last row is one
+    is_prose: bool = False  # whether its words are sentences
+
+    @property
+    def is_bridge(self) -> bool:
+        return len(self.headers) == 2
 
 
 def listed(

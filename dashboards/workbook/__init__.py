@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
-from dashboards.workbook import calls, listings, movement, reference, review, segments, summary
+from dashboards.workbook import calls, listings, movement, own, reference, review, segments, summary
 from dashboards.workbook.book import Book
 from dashboards.workbook.labels import TITLE, scope
 from etl.files.atomic import replacing
@@ -33,11 +33,13 @@ def write_workbook(
         review.add_who(book, report, names)
         shares = segments.add_table(book, report)
         segments.add_strategies(book, report)
+        own.add_figures(book, report)
         moves = book.sheet(movement.NAME)
         movement.add_trend(book, report)
         listings.add_cuts(book, report)
         outcomes.result()  # the report keeps them
         calls.add_calls(book, report, names, whole=customers)
+        own.add_lists(book, report, names, whole=customers)
         reference.add_reconciliation(book, report)
         reference.add_definitions(book, report)
     if customers:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from dashboards import call_sheet, forecast
-from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, Column, in_words
+from dashboards.calls import call_results, call_sheet, forecast
+from dashboards.calls.sections import Section
+from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, Column, customer_columns, in_words
 from dashboards.workbook.book import Book
 from dashboards.workbook.labels import TOTAL
 from dashboards.workbook.listings import add_long_list
@@ -14,17 +15,13 @@ from etl.periods import period_label
 from etl.report import Report
 from etl.report.call_words import worded
 from segmentation.service.outcomes import OUTCOMES
-from segmentation.service.reasons import LISTS
 from segmentation.text import Text
 
 MOST_CALLS = 2_000  # more than anybody reads, and it keeps the default workbook small at any size of book
-OUTCOME_COLUMNS = {
-    name: CUSTOMER_COLUMNS[name]
-    for name in (
-        *("khh", "khxm", "status", "yyb", "khjl", "reason", "contact", "outcome"),
-        *("call_stake", "zczz2", "assets_now", "segment_now"),
-    )
-} | {"zczz2": Column(Text("上期资产", "Assets then"), "money")}
+OUTCOME_COLUMNS = (
+    *("khh", "khxm", "status", "yyb", "khjl", "reason", "contact", "outcome"),
+    *("call_stake", "zczz2", "assets_now", "segment_now"),
+)
 PRINTED = 10  # columns of the call lists. The rest, which are for filling in, would take a second page across
 WRAPPED = ("list", "reason", "action", "outcome")
 BY_MANAGER = Text(
@@ -45,8 +42,12 @@ def add_calls(book: Book, report: Report, names: bool, whole: bool) -> None:
         "Closed accounts and customers marked do-not-contact are never listed.",
     )
     sheet = book.sheet(Text("回访概况", "Call overview"), never, *forecast.basis(report.run))
-    lists = {**LISTS, "all": TOTAL}
-    columns = [SEGMENT_COLUMNS["customers"], SEGMENT_COLUMNS["assets"], CUSTOMER_COLUMNS["call_stake"]]
+    lists = {**report.lists, "all": TOTAL}
+    columns = [
+        SEGMENT_COLUMNS["customers"],
+        SEGMENT_COLUMNS["assets"],
+        customer_columns(report)["call_stake"],
+    ]
     totals = report.call_totals()
     rows: list[Row] = [
         [title, *map(TableCell, totals.loc[key], (column.kind for column in columns))]
@@ -54,9 +55,9 @@ def add_calls(book: Book, report: Report, names: bool, whole: bool) -> None:
     ]
     sheet.heading(Text("本月名单", "This month's lists"))
     sheet.table([CUSTOMER_COLUMNS["list"].title, *(column.title for column in columns)], rows, total=True)
-    calls, notes = _arranged(report.calls(names), whole)
+    calls, notes = _arranged(report, report.calls(names), whole)
     listing = call_sheet.call_sheet(calls, report, book.lang)
-    _add_list(book, Text("回访名单", "Call lists"), notes, listing, call_sheet.COLUMNS, PRINTED)
+    _add_list(book, Text("回访名单", "Call lists"), notes, listing, call_sheet.columns(report), PRINTED)
     if report.backtest:
         _add_sections(book.sheet(Text("预测回测", "Backtest")), forecast.record(report))
 
@@ -70,20 +71,21 @@ def add_calls(book: Book, report: Report, names: bool, whole: bool) -> None:
     heading = Text("{month}名单上的客户现在如何", "What became of those listed in {month}")
     sheet.heading(heading.format(month=period_label(report.previous.period)))
     sheet.table([CUSTOMER_COLUMNS["outcome"].title, *lists.values()], rows, total=True)
-    _add_sections(book.sheet(Text("回访效果", "Results of calls")), forecast.results(report))
-    outcomes, notes = _arranged(outcomes, whole)
-    listing = in_words(worded(outcomes, report, book.lang), report.names, book.lang)
-    _add_list(
-        book, Text("上期名单结果", "Earlier calls"), notes, listing[list(OUTCOME_COLUMNS)], OUTCOME_COLUMNS
-    )
+    _add_sections(book.sheet(Text("回访效果", "Results of calls")), call_results.results(report))
+    outcomes, notes = _arranged(report, outcomes, whole)
+    listing = in_words(worded(outcomes, report, book.lang, report.previous), report, book.lang)
+    known = customer_columns(report) | {"zczz2": Column(Text("上期资产", "Assets then"), "money")}
+    _add_list(book, Text("上期名单结果", "Earlier calls"), notes, listing[list(OUTCOME_COLUMNS)], known)
 
 
-def _arranged(calls: pd.DataFrame, whole: bool) -> tuple[pd.DataFrame, list[Text]]:
+def _arranged(report: Report, calls: pd.DataFrame, whole: bool) -> tuple[pd.DataFrame, list[Text]]:
     notes = [BY_MANAGER if len(calls) else Text("名单上没有客户。", "Nobody is listed.")]
     if not whole and len(calls) > MOST_CALLS:
         notes.append(CUT_SHORT.format(count=len(calls), most=MOST_CALLS))
         calls = calls.head(MOST_CALLS)
-    return calls.astype({"yyb": str, "khjl": str}).sort_values(["yyb", "khjl"], kind="stable"), notes
+    return calls.astype({"yyb": str, "khjl": str}).sort_values(["yyb", "khjl"], kind="stable"), list(
+        map(report.valued, notes)
+    )
 
 
 def _add_list(
@@ -100,7 +102,7 @@ def _add_list(
     add_long_list(book, name, notes, rows, headers, printed)
 
 
-def _add_sections(sheet: SheetWriter, sections: Iterable[forecast.Section]) -> None:
+def _add_sections(sheet: SheetWriter, sections: Iterable[Section]) -> None:
     for section in sections:
         sheet.heading(section.title)
         for sentence in section.sentences:

@@ -5,6 +5,7 @@ from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN, WHOLE_BOOK_NAME
 from dashboards.workbook.sheet import TableCell
 from etl.periods import period_label
 from etl.report import Report
+from etl.report.filters import title_of
 from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Text, joined, same
 
@@ -17,10 +18,10 @@ def scope(report: Report) -> Text:
     """The month, the customers covered, and the unit."""
     limits = [
         Text("{title}：{values}", "{title}: {values}").format(
-            title=CUSTOMER_COLUMNS[column].title,
+            title=title_of(field),
             values=joined(same(value) if value else UNKNOWN for value in values),
         )
-        for column, values in report.filters.active.items()
+        for field, values in report.filters.chosen.items()
     ]
     parts = [
         period_label(report.run.period),

@@ -1,6 +1,7 @@
 """What a careful reader checks: the reconciliation, and how each figure is defined."""
 
-from dashboards import forecast, notes
+from dashboards import notes
+from dashboards.calls import call_rules
 from dashboards.wording import CUSTOMER_COLUMNS, JOINED, LEFT, SEGMENT_COLUMNS
 from dashboards.workbook.book import Book
 from dashboards.workbook.sheet import Row, TableCell
@@ -70,6 +71,23 @@ TERMS = {
         "closes. In a filtered report, moving into or out of the filter counts too.",
     ),
 }
+FURTHER_TERMS = {
+    "revenue": (
+        SEGMENT_COLUMNS["revenue"].title,
+        Text(
+            "佣金加其他收入（qtsr）。客户的价值按它衡量。",
+            "Commission plus other revenue (qtsr). A customer's value is measured by it.",
+        ),
+    ),
+    "products": (
+        Text("产品", "Products"),
+        Text(
+            "场外持有的基金和产品计入资产：有 cpcc 时按市值，否则按成本。申购和赎回不是存取。",
+            "Funds and products held off the exchange count in assets: at cpcc's value, or else at cost. "
+            "Buying or redeeming one is no transfer.",
+        ),
+    ),
+}
 
 
 def add_reconciliation(book: Book, report: Report) -> None:
@@ -106,8 +124,9 @@ def add_definitions(book: Book, report: Report) -> None:
     }
     sections = {
         Text("本报表", "This report"): about,
-        Text("指标", "Figures"): TERMS,
-        Text("回访名单", "Call lists"): forecast.list_rules(run),
+        Text("指标", "Figures"): TERMS
+        | {t: words for name, (t, words) in FURTHER_TERMS.items() if name in run.month.own.figures},
+        Text("回访名单", "Call lists"): call_rules.list_rules(run),
     }
     for heading, terms in sections.items():
         sheet.heading(heading)

@@ -17,10 +17,12 @@ MOST_UNITS = 50
 def add_month(book: Book, report: Report) -> Block | None:
     """Returns the cells of commission by month, for the summary's chart."""
     sheet = book.sheet(Text("当月经营", "This month"), *report.review.gaps.values())
-    _add(sheet, report, [*month.figures(report), *month.bridges(report), *month.segment_changes(report)])
+    add_tables(
+        sheet, report, [*month.figures(report), *month.bridges(report), *month.segment_changes(report)]
+    )
     if not (months := month.by_month(report)):
         return None
-    _add(sheet, report, months)
+    add_tables(sheet, report, months)
     first = sheet.row - len(months[0].rows)
     return Block(sheet, first - 1, range(first, sheet.row), [])
 
@@ -34,19 +36,21 @@ def add_who(book: Book, report: Report, names: bool) -> None:
     }
     for name, tables in sheets.items():
         if tables:
-            _add(book.sheet(name), report, tables)
+            add_tables(book.sheet(name), report, tables)
 
 
-def _add(sheet: SheetWriter, report: Report, tables: Iterable[Table]) -> None:
-    def cell(entry: Entry) -> TableCell:
+def add_tables(sheet: SheetWriter, report: Report, tables: Iterable[Table]) -> None:
+    def cell(entry: Entry, is_prose: bool) -> TableCell:
         if isinstance(entry, Segment):
             return segment_entry(report, entry.number)
         if isinstance(entry, Figure):
             return TableCell(*entry)
-        return TableCell(entry.khh if isinstance(entry, Customer) else entry)
+        return TableCell(entry.khh if isinstance(entry, Customer) else entry, "prose" if is_prose else "text")
 
     for table in tables:
         sheet.heading(table.title)
         if table.about:
             sheet.paragraph(table.about)
-        sheet.table(table.headers, [list(map(cell, row)) for row in table.rows], table.total)
+        sheet.table(
+            table.headers, [[cell(entry, table.is_prose) for entry in row] for row in table.rows], table.total
+        )

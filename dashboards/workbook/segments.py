@@ -12,9 +12,11 @@ from segmentation.text import Text, joined, same
 
 SHARES = [f"{measure}_share" for measure in MEASURES]
 SECTIONS = {
-    Text("规模", "Size"): MEASURES,
-    Text("占比", "Shares"): SHARES,
-    Text("特征", "Profile"): [name for name in SEGMENT_COLUMNS if name not in (*MEASURES, *SHARES)],
+    Text("规模", "Size"): [*MEASURES, "revenue"],
+    Text("占比", "Shares"): [*SHARES, "revenue_share"],
+    Text("特征", "Profile"): [
+        name for name in SEGMENT_COLUMNS if name not in (*MEASURES, *SHARES, "revenue", "revenue_share")
+    ],
 }
 ACCURACY = Text(
     "符合此规则的客户中 {precision:.0%} 属于本客群；覆盖本客群的 {recall:.0%}。",
@@ -41,9 +43,9 @@ def add_table(book: Book, report: Report) -> Block:
     header_row = sheet.table([SEGMENT, *headers], [], frozen=1)
     for title, names in SECTIONS.items():
         section(title)
-        if names == SHARES:
+        if names[0] == SHARES[0]:
             share_rows = range(sheet.row, sheet.row + len(SHARES))
-        for name in names:
+        for name in (name for name in names if name in report.table):
             line(SEGMENT_COLUMNS[name].title, report.table[name].tolist(), SEGMENT_COLUMNS[name].kind)
     if report.previous and report.change is not None:
         section(Text("较{month}变化", "Change on {month}").format(month=period_label(report.previous.period)))

@@ -13,6 +13,7 @@ THIN, THICK = 1, 5  # borders, as XlsxWriter numbers them
 # The kinds of dashboards.wording, and those that only the workbook needs. A rounded cell keeps its fen,
 # and `_)` keeps a figure off the cell's edge.
 FORMATS = {
+    "plain": "General",
     "text": "@",
     "prose": "General",  # some versions of Excel show long text in a "@" cell as ####
     "count": "#,##0_)",

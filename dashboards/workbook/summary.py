@@ -77,10 +77,11 @@ def _table(sheet: SheetWriter, report: Report) -> None:
             columns.append((share, table[f"{measure}_share"], "share"))
         else:
             columns.append((_on(period_label(report.previous.period)), change[measure + suffix], kind))
-    of_window = _over(COMMISSION, window), table["commission"], "yuan"
+    value = report.measures[-1]
+    of_window = _over(SEGMENT_COLUMNS[value].title, window), table[value], "yuan"
     if (paid := review.segment_commission) is None:
         returns = _over(SEGMENT_COLUMNS["return_rate"].title, window), table["return_rate"], "rate"
-        columns += [of_window, (share, table["commission_share"], "share"), returns]
+        columns += [of_window, (share, table[f"{value}_share"], "share"), returns]
     else:
         beside = share, paid["share"], "share"
         if "growth" in paid:

@@ -4,13 +4,14 @@ from collections.abc import Collection, Sequence
 
 from etl.files.problems import Problems, shown
 from etl.khxfzl import Check, Khxfzl
-from etl.ledger.checks import bad_rows, coverage, reconciliation
+from etl.ledger.checks import bad_rows, beyond_trading, coverage, reconciliation
 from etl.ledger.checks.input_rows import rows_check
 from etl.ledger.checks.patterns import patterns
 from etl.ledger.months.customer_list import CustomerList
 from etl.ledger.months.history import history_of
 from etl.ledger.months.sums import WindowSums
 from etl.ledger.months.window_rows import WindowRows
+from segmentation.revenue import with_ratios
 from segmentation.text import Text, UserError
 
 FLAG_OF = {"mdr": "mdr", "xhrq": "closed", "khzt": "closed"}
@@ -56,6 +57,7 @@ def build_khxfzl(rows: WindowRows, listed: CustomerList, source: str, read: Coll
     """`read` holds the months that came from the source."""
     problems, sums, request = Problems(), WindowSums(rows), rows.loading.request
     listed.complete_from_book(sums.entries("balances"), rows.loading.is_whole, problems)
+    problems.add(*beyond_trading.too_many_kinds(rows))
     sums.make()
     [totals] = sums.ask("totals")
     lengths_differ = totals["shortest_number"] != totals["longest_number"]
@@ -76,6 +78,7 @@ def build_khxfzl(rows: WindowRows, listed: CustomerList, source: str, read: Coll
     bad_rows.find_repeated_rows(rows, breaks, problems)
     gaps = coverage.gaps(rows, broken)
     missing = [*coverage.gap_problems(gaps), *bad_rows.unnamed_currencies(rows, breaks)]
+    missing += [line + coverage.IF_REALLY_SO for line in beyond_trading.forgotten(rows)]
     allows_gaps = rows.settings.ledger.allow_gaps
     # A gap explains the patterns that it makes.
     found = patterns(sums, broken) if allows_gaps or not (missing or problems) else []
@@ -93,15 +96,32 @@ def build_khxfzl(rows: WindowRows, listed: CustomerList, source: str, read: Coll
         *reconciliation.trades_check(sums.ask("unmatched_trades", {"last_charged": last_charged}), found),
         reconciliation.unlisted_check(sums.ask("unlisted_customers") if listed.exists else None),
         reconciliation.profit_check(sums.ask("unexplained_profit")),
-        *reconciliation.products_check(rows),
+        *beyond_trading.revenue_check(rows),
+        *(products := beyond_trading.products_check(rows, totals)),
         *reconciliation.repairs_check(
             rows, [p.sheet.name for p in listed.parts if p.sheet.name in request.padded]
         ),
     ]
-    customers = sums.customers().to_pandas(date_as_object=False)
+    customers = with_ratios(sums.customers(has_products=bool(products)).to_pandas(date_as_object=False))
     history = history_of(rows) if rows.shelf.book.writable else None
     flags = tuple({FLAG_OF[c] for c in part.positions if c in FLAG_OF} for part in listed.parts)
-    return Khxfzl(customers, rows.window, rows.settings.ledger.commission, checks, source, history, flags)
+    unused = (
+        h
+        for p in listed.parts
+        for at, h in enumerate(p.sheet.headers)
+        if h and at not in p.positions.values()
+    )
+    return Khxfzl(
+        customers,
+        rows.window,
+        rows.settings.ledger.commission,
+        checks,
+        source,
+        history,
+        listed_flags=flags,
+        reuses_list=bool(listed.borrowed_from),
+        unused=tuple(dict.fromkeys(unused)),
+    )
 
 
 def _check_zeros(rows: WindowRows, listed: CustomerList, lookalikes: Sequence[dict]) -> None:

@@ -10,13 +10,14 @@ from etl.khxfzl import Khxfzl, Window
 from etl.ledger.build import LostZeros, NeedsEarlierRows, build_khxfzl
 from etl.ledger.checks.bad_rows import find_bad_rows
 from etl.ledger.checks.codes import unknown_codes
+from etl.ledger.extras.finding import Keyed, further_tables, tables_of
 from etl.ledger.months.customer_list import CustomerList
 from etl.ledger.months.loading import Loading, Request
 from etl.ledger.months.lookups import Lookups
 from etl.ledger.months.shelf import DamagedFile, Shelf
 from etl.ledger.months.supply import Supply
 from etl.ledger.months.window_rows import WindowRows
-from etl.ledger.schema import JOURNALS, REQUIRED, SNAPSHOTS, TABLES
+from etl.ledger.schema import DATING, JOURNALS, REQUIRED, SNAPSHOTS, TABLES
 from etl.ledger.sources.engines import Engines
 from etl.ledger.sources.inventory import SourceItem
 from etl.ledger.sources.local import Local
@@ -75,9 +76,12 @@ class Ledger:
         self._revised: set[tuple[str, date]] = set()  # each table's days that the book now has otherwise
         self._read: set[str] = set()
         self._reach: Window | None = None
-        self._digits = settings.ledger.customer_digits
+        self.customer_digits = settings.ledger.customer_digits
         self._padded: list[str] = []
         self._looks_back = False
+        self._listed: CustomerList | None = None
+        self._further = further_tables(self.supply.items, settings)
+        self.supply.claim(item for items in self._further.values() for item in items)
 
     def close(self) -> None:
         self.engines.local.close()
@@ -92,7 +96,7 @@ class Ledger:
 
     @property
     def last_supplied(self) -> date | None:
-        return max(self._supplied_days(*SNAPSHOTS), default=None)
+        return max(self._supplied_days(*DATING), default=None)
 
     def _supplied_days(self, *tables: str) -> set[date]:
         try:
@@ -104,11 +108,11 @@ class Ledger:
             return self._supplied_days(*tables)
 
     def _snapshot_days(self) -> dict[str, set[date]]:
-        stored = {table: set(map(date.fromisoformat, self.book.keys(table))) for table in SNAPSHOTS}
-        return {table: stored[table] | self._supplied_days(table) for table in SNAPSHOTS}
+        stored = {table: set(map(date.fromisoformat, self.book.keys(table))) for table in DATING}
+        return {table: stored[table] | self._supplied_days(table) for table in DATING}
 
     def window(self, period: str | None, opening: date | None = None, closing: date | None = None) -> Window:
-        supplied = self._supplied_days(*SNAPSHOTS)
+        supplied = self._supplied_days(*DATING)
         return choose_window(
             supplied, self._snapshot_days(), period and parse_period(period), opening, closing
         )
@@ -153,7 +157,7 @@ class Ledger:
                 self.engines.stream()
                 self.supply.forget_marks()
             except LostZeros as lost:
-                self._digits, self._padded = lost.digits, lost.parts
+                self.customer_digits, self._padded = lost.digits, lost.parts
             except NeedsEarlierRows:
                 self._looks_back = True
             except DamagedFile:
@@ -182,9 +186,15 @@ class Ledger:
         khxfzl = build_khxfzl(rows, listed, self.name, read)
         if rows.window.closing == rows.loading.request.window.closing and not as_stored:
             listed.store()
+        self._listed = listed
         self._revised |= rows.loading.revised
         self._read = read if self.book.writable else set()
         return khxfzl
+
+    def extra_tables(self) -> dict[str, Keyed]:
+        assert self._listed
+        sheets = [(part.sheet, part.positions["khh"]) for part in self._listed.parts]
+        return tables_of(self.settings, Keyed(sheets, is_list=True), self._further, self._listed.closing)
 
     @property
     def questions(self) -> list[ColumnQuestion | FileQuestion]:
@@ -213,7 +223,7 @@ class Ledger:
         self.shelf.forget_drafts()
         self._check_tables(problems, journals)
         window = None
-        if not set(SNAPSHOTS) & set(self.missing_tables):
+        if not set(DATING) & set(self.missing_tables):
             # Snapshots that cannot be read have no days, and then that is the thing to say.
             has_days = all(self._snapshot_days().values()) or not self.supply.problems()
             with (problems if has_days else Problems()).gathering():
@@ -227,12 +237,12 @@ class Ledger:
         if not (reach and reach.opening <= window.opening and window.closing <= reach.closing):
             reach = window
         ends = (window.opening, window.closing)
-        request = Request(reach, ends, journals, self._digits, self._padded, self._looks_back)
+        request = Request(reach, ends, journals, self.customer_digits, self._padded, self._looks_back)
         loading = Loading(request, self.supply, self.shelf, self.lookups.summary_names(problems))
         loading.prepare(problems)
         as_of = None if as_stored else self.last_supplied or window.closing
-        rows = WindowRows(window, loading, self.lookups, as_of)
-        listed = CustomerList(self.supply, self.shelf, window.closing, self._digits)
+        rows = WindowRows(window, loading, self.lookups, as_of, window.closing)
+        listed = CustomerList(self.supply, self.shelf, window.closing, self.customer_digits)
         listed.read(as_of, problems)
         rows.rates  # noqa: B018  (working them out reports the bad ones)
         find_bad_rows(rows, problems)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 from etl.book import Book
 from etl.files.problems import NOT_FOUND, Problems
 from etl.khxfzl import Khxfzl
+from etl.ledger.extras import finding
 from etl.ledger.schema import SUMMED
 from etl.ledger.sources.inventory import SourceItem, file_items
 from etl.ledger.sources.names import tables_named
@@ -37,6 +38,15 @@ class Source(Protocol):
     def journals(self) -> list[str]:
         """The names of the journals' files or tables."""
 
+    @property
+    def customer_digits(self) -> int | None:
+        """The length to which the last build padded customer numbers."""
+
+    def extra_tables(self) -> dict[str, finding.Keyed]:
+        """Where each extra column is to be read for the last build. A table that is not there has no
+        sheets.
+        """
+
     def build(
         self,
         period: str | None = None,
@@ -58,6 +68,7 @@ def open_source(
     """
     settings = settings or Settings()
     check_names(settings)
+    finding.check_names(settings)
     location = settings.locate(str(source).strip())
     if not location:
         raise UserError(NO_SOURCE)

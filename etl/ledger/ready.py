@@ -13,14 +13,17 @@ import pyarrow.compute as pc
 from etl.files import cells
 from etl.files.frames import column_in, complain, read_table, unread_notes
 from etl.files.problems import Problems, shown
-from etl.files.sheet import header_key
+from etl.files.sheet import Sheet, header_key
 from etl.khxfzl import COLUMNS, COUNTS, DETAILS, MONEY, RECENT, Check, Khxfzl
+from etl.ledger.extras.finding import Keyed, place_in
 from etl.ledger.schema import LARGEST, usual_headers
+from etl.ledger.sources.inventory import file_items
 from etl.ledger.sources.parsing import BLANK_AS_ZEROS, TOO_LARGE
 from etl.ledger.vocabulary import Vocabulary
 from etl.periods import UNDATED, parse_period
 from etl.settings import Settings
 from segmentation.attributes import ATTRIBUTES
+from segmentation.revenue import BY_KIND, OTHER_KIND, with_ratios
 from segmentation.text import Text, UserError, joined
 
 # Beyond the ledgers' own. The first gives the column's title, and the English ones are the dashboard's.
@@ -47,6 +50,7 @@ _WRITTEN = {
     "status": "账户状态, 客户状态, 状态, khzt, zhzt",
 }
 _IN_LEDGERS = ("khh", "khzl", "khxm", "yyb", "khjl", "mdr", "xhrq")
+_FURTHER = ("revenue", "products", "turnover", "recency")  # as our own exports name them
 HEADERS = {
     column: [
         column,
@@ -54,7 +58,7 @@ HEADERS = {
         *map(header_key, written.split(",")),
     ]
     for column, written in _WRITTEN.items()
-} | {column: [column] for column in RECENT}
+} | {column: [column] for column in (*RECENT, *_FURTHER)}
 NEEDED = ("khh", "zczz1", *(attribute.column for attribute in ATTRIBUTES.values()))
 STATUSES = {
     "open": "正常 有效 在用 休眠 冻结 挂失 不合格 未销户 open active normal dormant frozen",
@@ -107,7 +111,27 @@ class ReadyFile:
         self.name = str(path)
         self.snapshots: list[date] = []
         self.journals: list[str] = []
+        self.customer_digits = settings.ledger.customer_digits
         self._path, self._settings = path, settings
+
+    def extra_tables(self) -> dict[str, Keyed]:
+        """The file's own rows, or else its other sheets."""
+        sheets: dict[bool, list[tuple[Sheet, int]]] = {True: [], False: []}
+        for sheet in (
+            sheet
+            for item in file_items(self._path, self._settings)
+            if item.file and item.file.is_table
+            for sheet in item.open()
+        ):
+            if khh := _headers_of(sheet.headers).get("khh"):
+                sheets[is_khxfzl(sheet.headers)].append((sheet, sheet.headers.index(khh)))
+        own, found = Keyed(sheets[True], is_list=True), {}
+        for name in self._settings.extra:
+            ours, others = (
+                [s for s in sheets[k] if place_in(s[0], name, self._settings) is not None] for k in sheets
+            )
+            found[name] = Keyed(others) if others and not ours else own
+        return found
 
     def build(
         self,
@@ -133,7 +157,8 @@ class ReadyFile:
             status="ok",
             summary=joined([summary, *unread_notes(frame)], Text("", " ")),
         )
-        return Khxfzl(customers, None, None, [check], self.name)
+        unused = tuple(header for header in frame if header not in _headers_of(list(frame)).values())
+        return Khxfzl(customers, None, None, [check], self.name, unused=unused)
 
 
 def is_khxfzl(headers: Sequence[str]) -> bool:
@@ -182,9 +207,12 @@ def customers_of(
     problems = Problems()
     reader = _Columns(frame, found, name, problems, period)
     wanted = [*COLUMNS, *DETAILS, *(RECENT if found.keys() >= set(RECENT) else ())]
-    customers = pa.table({column: reader.read(column, settings) for column in wanted})
+    columns = {column: reader.read(column, settings) for column in (*wanted, *filter(found.get, _FURTHER))}
     problems.stop_if_any()
-    return (customers.sort_by("khh") if sort else customers).to_pandas()
+    if "revenue" in columns and (other := (columns.pop("revenue") - columns["jjgx"]).round(2)).any():
+        columns[BY_KIND + OTHER_KIND] = other
+    customers = pa.table(columns)
+    return with_ratios((customers.sort_by("khh") if sort else customers).to_pandas())
 
 
 def _statuses(words: pa.Array) -> pa.Array:
@@ -202,7 +230,7 @@ class _Columns:
         self.last_month = np.datetime64(period if period and period != UNDATED else "9999-12", "M")
 
     def read(self, column: str, settings: Settings) -> pa.Array | np.ndarray:
-        if column in (*COUNTS, *MONEY):
+        if column in (*COUNTS, *MONEY, *_FURTHER):
             return self._numbers(column) if column in self.found else np.zeros(len(self.frame))
         if column in ("mdr", "closed"):
             return self._flag(column, settings.ledger.date_order)
@@ -256,7 +284,7 @@ class _Columns:
         huge = np.abs(numbers) >= LARGEST["amount"]
         self._complain(column, huge, TOO_LARGE)
         numbers = np.where(huge, 0, numbers)
-        if column in MONEY:
+        if column not in COUNTS:
             return numbers.round(2) + 0.0  # adding zero turns -0.0 into 0.0
         self._complain(column, (numbers < 0) | (numbers != numbers.round()), NOT_A_COUNT)
         return numbers.astype(np.int64)

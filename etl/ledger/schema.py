@@ -95,7 +95,9 @@ COLUMNS = {
         "应付息费", "interest owed", "利息负债 应付利息 未还利息 息费负债 融资利息 两融利息", unsigned=True
     ),
     "zqdm": Column("identifier", Text("证券代码", "security"), "证券代码 股票代码 stock_code stkcode"),
-    "zxsz": _money("最新市值", "market value", "最新市值 证券市值 市值 参考市值 market_value mktval"),
+    "zxsz": _money(
+        "最新市值", "market value", "最新市值 证券市值 市值 参考市值 产品市值 持仓市值 market_value mktval"
+    ),
     "zqsl": Column(
         "amount",
         Text("证券数量", "quantity held"),
@@ -173,6 +175,8 @@ COLUMNS = {
         "委托方式 委托渠道 交易方式 委托方式名称 entrust_way op_entrust_way operway",
     ),
     "sz": _money("市值", "signed market value", "市值 发生市值 变动市值 证券市值 market_value", filled=True),
+    "je": _money("金额", "amount", "金额 收入金额 收入 发生金额 创收金额 创收 amount", filled=True),
+    "lb": Column("code", Text("类别", "kind"), "类别 收入类别 收入类型 产品类别 产品类型 类型 种类 kind"),
     "hl": Column("price", Text("汇率", "yuan per unit"), "汇率 折算汇率 中间价", filled=True),
 }
 DEBTS = ("fz", "rqfz", "lxfz")  # the parts of a debt, which add up
@@ -189,6 +193,7 @@ class SourceTable:
     watched: str = ""  # optional columns whose absence changes a figure, so unknown headers are asked about
     required: bool = False
     entries: str = ""  # the files in sql/entries that sum it by customer
+    hint: str = ""  # where its columns are too plain to know it by, a pattern that its name must fit too
     key: str = ""  # with khh and rq, it tells when two files speak of the same thing
 
     @property
@@ -274,12 +279,35 @@ TABLES = {
         watched="bz",
         entries="moves",
     ),
+    "qtsr": SourceTable(
+        "journal",
+        Text("其他收入", "other revenue"),
+        "其他收入",
+        needs="khh rq je",
+        watched="bz",
+        optional="lb",
+        entries="earnings",
+        hint="收入|创收|revenue|income",
+        key="lb",
+    ),
+    "cpcc": SourceTable(
+        "snapshot",
+        Text("产品持仓", "products held"),
+        "产品持仓",
+        needs="khh rq zxsz",
+        watched="bz",
+        optional="lb",
+        entries="product_holdings",
+        hint="产品|理财|product",
+        key="lb",
+    ),
     "hl": SourceTable("lookup", Text("汇率", "exchange rates"), "汇率", needs="bz hl", optional="rq"),
 }
 SNAPSHOTS = tuple(name for name, table in TABLES.items() if table.role == "snapshot")
 JOURNALS = tuple(name for name, table in TABLES.items() if table.role == "journal")
 SUMMED = (*SNAPSHOTS, *JOURNALS)
 REQUIRED = tuple(name for name, table in TABLES.items() if table.required)
+DATING = tuple(name for name in SNAPSHOTS if name in REQUIRED)  # a window begins and ends on their days
 
 # A statement holds cash, fees and fills in one table. Where one of ours is missing, the first of these
 # that has its columns stands in for it.

@@ -7,13 +7,16 @@ import pandas as pd
 
 from etl.khxfzl import COLUMNS, with_flags
 from etl.ledger import open_source
+from etl.monthly.extras import extended, extras_before
 from etl.monthly.results import as_in_run, measured
+from etl.report.filters import masked
 from etl.report.report import NO_RUNS
 from etl.settings import load_settings
 from etl.store import Edit, Store
 from etl.store.edits import edited
 from etl.store.records import Facts, years
 from segmentation.describe.naming import APART, Identity
+from segmentation.revenue import revenue
 from segmentation.service.calls import FORECAST_COLUMNS
 from segmentation.status import status
 from segmentation.text import Language, UserError
@@ -26,14 +29,15 @@ def segment_names(segments: pd.Series, identities: Mapping[int, Identity], lang:
 def segmented_table(
     customers: pd.DataFrame, facts: Facts, edits: Mapping[int, Edit], lang: Language
 ) -> pd.DataFrame:
-    """khxfzl, segment, segment_name, status and the forecast.
+    """khxfzl, segment, segment_name, status, revenue, the forecast, and the firm's own columns, masked.
 
     A ready file's branch and manager go out as they came in.
     """
     carried = [] if facts.window else [column for column in ("yyb", "khjl") if customers[column].ne("").any()]
     names = segment_names(customers["segment"], edited(facts.month.identities, edits), lang)
     table = customers[[*COLUMNS, *carried, "segment"]].assign(segment_name=names, status=status(customers))
-    return table.assign(**customers[list(FORECAST_COLUMNS)])
+    own = masked(customers[facts.month.own.columns], facts.month.own.personal)
+    return table.assign(revenue=revenue(customers), **customers[list(FORECAST_COLUMNS)]).assign(**own)
 
 
 def score_customers(
@@ -62,6 +66,11 @@ def score_customers(
 
 
 def score_file(path: Path | str, store: Store, lang: Language, details: bool = False) -> pd.DataFrame:
-    with open_source(str(path), load_settings(store.home)) as source:
-        khxfzl = measured(source.build())
+    settings, model = load_settings(store.home), store.model()
+    needed = {name: extra for name, extra in settings.extra.items() if model and name in model.further}
+    settings = settings.model_copy(
+        update={"extra": needed, "segments": model.settings if model else settings.segments}
+    )
+    with open_source(str(path), settings) as source:
+        khxfzl = measured(extended(source.build(), source, settings, extras_before(store, None)))
     return score_customers(khxfzl.customers, store, lang, years(khxfzl.window), details)

@@ -14,10 +14,11 @@ from etl.khxfzl import COLUMNS
 from etl.locations import sqlite_file
 from etl.monthly.export import segment_names, segmented_table
 from etl.outputs import database_to_publish
-from etl.report import Report
+from etl.report import Report, own_lists
 from etl.report.call_words import worded
 from etl.settings import load_settings
 from etl.store import Run, Store
+from segmentation.own import Own
 from segmentation.service.calls import FORECAST_COLUMNS
 from segmentation.service.workload import MANAGER
 from segmentation.text import Language, Text, UserError
@@ -41,47 +42,61 @@ STILL_STORED = Text(
     "Repeat the command once the fault is mended.",
 )
 SAME_TABLE = Text(
-    "--publish-table 和 --publish-calls 不能是同一张表。",
-    "--publish-table and --publish-calls cannot be one table.",
+    "--publish-table、--publish-calls 和 --publish-lists 须是不同的表。",
+    "--publish-table, --publish-calls and --publish-lists cannot be one table.",
 )
 PUBLISHING = Text("正在发布到表 {table}…", "Publishing to the table {table}...")
 
 
 def publisher(
-    store: Store, url: str, table_name: str, tasks_name: str | None = None
+    store: Store, url: str, table_name: str, tasks_name: str | None = None, lists_name: str | None = None
 ) -> Callable[[list[Run], Language], None]:
     """Try the database now, before a run's long work, and return the function that publishes runs.
 
-    The table `tasks_name` gets the last run's calls.
+    The table `tasks_name` gets the last run's calls, and `lists_name` its own lists.
     """
-    location, table = database_to_publish(url, load_settings(store.home)), _customers_table(table_name)
-    tasks = None if tasks_name is None else _tasks_table(tasks_name)
-    if tasks is not None and tasks.fullname.lower() == table.fullname.lower():
+    settings = load_settings(store.home)
+    location = database_to_publish(url, settings)
+    known = {name for run in store.runs(withdrawn=True) for name in run.month.own.extras} | {*settings.extra}
+    # Those of the last month alone, each with its option and its rows.
+    others = [
+        (make(name), option, rows)
+        for name, make, option, rows in (
+            (tasks_name, _tasks_table, "--publish-calls", _tasks),
+            (lists_name, _lists_table, "--publish-lists", _listed),
+        )
+        if name is not None
+    ]
+    widest = _customers_table(table_name, dict.fromkeys(("tier", "subsegment", *known), _WORDS))
+    names = [table.fullname.lower() for table in (widest, *(own for own, _, _ in others))]
+    if len(set(names)) < len(names):
         raise UserError(SAME_TABLE)
     file = sqlite_file(location)
     if not file or file.exists():  # connecting would make the file, even for a run that then fails
         with connect(location) as connection:
-            _check_ours(connection, table, FIRST_COLUMNS, "--publish-table")
-            if tasks is not None:
-                _check_ours(connection, tasks, set(tasks.c.keys()), "--publish-calls")
+            _check_ours(connection, widest, FIRST_COLUMNS, "--publish-table")
+            for own, option, _ in others:
+                _check_ours(connection, own, set(own.c.keys()), option)
 
     def publish(runs: list[Run], lang: Language) -> None:
+        table = _customers_table(table_name, _own_types(runs[-1].month.own))
         try:
             with connect(location) as connection:
-                for own in [table] if tasks is None else [table, tasks]:
+                for own in (table, *(own for own, _, _ in others)):
                     own.create(connection, checkfirst=True)
                 connection.commit()  # MySQL would end the transaction here anyway
                 columns = _widen(connection, table)
                 for run in runs:
-                    customers = store.customers(
-                        run, [*COLUMNS, "yyb", "khjl", "segment", "closed", *FORECAST_COLUMNS]
-                    )
+                    stored = [*COLUMNS, "yyb", "khjl", "segment", "closed", *FORECAST_COLUMNS]
+                    customers = store.customers(run, [*stored, *run.month.own.columns])
                     rows = segmented_table(customers, run, store.edits(), lang).assign(period=run.period)
                     connection.execute(table.delete().where(table.c.period == run.period))
-                    _insert(connection, table, rows[columns])
-                if tasks is not None:
-                    connection.execute(tasks.delete().where(tasks.c.period == runs[-1].period))
-                    _insert(connection, tasks, _tasks(Report(store, runs[-1].period), lang)[tasks.c.keys()])
+                    _insert(connection, table, rows.filter(columns))
+                for own, _, rows_of in others:
+                    connection.execute(own.delete().where(own.c.period == runs[-1].period))
+                    _insert(
+                        connection, own, rows_of(Report(store, runs[-1].period), lang).filter(own.c.keys())
+                    )
                 connection.commit()
         except UserError as error:
             raise UserError(*error.problems, STILL_STORED) from None
@@ -102,7 +117,26 @@ def _tasks(report: Report, lang: Language) -> pd.DataFrame:
     )
 
 
-def _customers_table(name: str) -> sa.Table:
+def _listed(report: Report, lang: Language) -> pd.DataFrame:
+    lists = [own_lists.listing(report, name)[0].assign(list=name) for name in report.own.lists]
+    if not lists:
+        return pd.DataFrame()
+    rows = pd.concat(lists, ignore_index=True)
+    refuses = rows["status"].eq("do_not_contact").astype(int)
+    return rows.assign(period=report.run.period, branch=rows["yyb"], manager=rows["khjl"], mdr=refuses)
+
+
+def _own_types(own: Own) -> dict[str, Any]:
+    return {name: sa.Double if name in own.numbers else _WORDS for name in own.columns if name != "revenue"}
+
+
+def _lists_table(name: str) -> sa.Table:
+    table = _table(name, branch=_WORDS, manager=_WORDS, segment=sa.Integer, mdr=sa.Integer)
+    table.append_column(sa.Column("list", sa.Unicode(40), primary_key=True))
+    return table
+
+
+def _customers_table(name: str, own: dict[str, Any]) -> sa.Table:
     kinds: dict[str, Any] = {"jycs": sa.Integer, "cqcs": sa.Integer, "khzl": _WORDS, "jyfs": _WORDS}
     return _table(
         name,
@@ -110,8 +144,10 @@ def _customers_table(name: str) -> sa.Table:
         segment=sa.Integer,
         segment_name=_WORDS,
         status=sa.String(6),
+        revenue=_MONEY,
         leave_risk=_CHANCE,
         next_revenue=_MONEY,
+        **own,
     )
 
 
@@ -132,7 +168,7 @@ def _tasks_table(name: str) -> sa.Table:
     )
 
 
-def _table(name: str, **columns: Any) -> sa.Table:
+def _table(name: str, /, **columns: Any) -> sa.Table:
     """With a row for each period and customer."""
     if not re.fullmatch(r"(\w{1,60}\.)?\w{1,60}", name):
         raise UserError(BAD_NAME.format(table=name))
@@ -155,23 +191,23 @@ def _present(connection: sa.Connection, table: sa.Table) -> set[str]:
 
 def _check_ours(connection: sa.Connection, table: sa.Table, least: set[str], option: str) -> None:
     exists = sa.inspect(connection).has_table(table.name, table.schema or default_schema(connection))
-    if exists and not least <= _present(connection, table) <= set(table.c.keys()):
+    if exists and not least <= _present(connection, table) <= {name.lower() for name in table.c.keys()}:  # noqa: SIM118
         raise UserError(NOT_OURS.format(table=table.fullname, option=option))
 
 
 def _widen(connection: sa.Connection, table: sa.Table) -> list[str]:
     """Add the columns that an earlier version did not publish, and return those that the table then has."""
     present = _present(connection, table)
-    for column in (column for column in table.c if column.name not in present):
+    for column in (column for column in table.c if column.name.lower() not in present):
         try:
             Operations(MigrationContext.configure(connection)).add_column(
                 table.name, sa.Column(column.name, column.type), schema=table.schema
             )
             connection.commit()
-            present.add(column.name)
+            present.add(column.name.lower())
         except sa.exc.DBAPIError:  # an account that may only write rows goes on with the columns that it has
             connection.rollback()
-    return [column.name for column in table.c if column.name in present]
+    return [column.name for column in table.c if column.name.lower() in present]
 
 
 def _insert(connection: sa.Connection, table: sa.Table, rows: pd.DataFrame) -> None:

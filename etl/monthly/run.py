@@ -12,6 +12,7 @@ from etl.ledger.ready import ReadyFile
 from etl.monthly.calls import background
 from etl.monthly.continuity import continued
 from etl.monthly.export import segmented_table
+from etl.monthly.extras import carried, extended, extras_before, extras_in, joined_to
 from etl.monthly.results import measured
 from etl.outputs import check_outputs
 from etl.periods import UNDATED, parse_periods, period_label, refuse_the_future
@@ -19,10 +20,13 @@ from etl.settings import Settings, load_settings
 from etl.store import Draft, Run, Store
 from etl.store.records import DAYS_A_YEAR, Facts, years
 from etl.store.store import Change
+from segmentation.attributes import ATTRIBUTES, further_figures
 from segmentation.methods import check_settings
 from segmentation.model import Model, fit_model
+from segmentation.own import Own
 from segmentation.scoring import segment_month
 from segmentation.settings import SegmentSettings
+from segmentation.splitting import Split
 from segmentation.text import Language, Text, UserError
 
 if TYPE_CHECKING:
@@ -49,6 +53,11 @@ OUTDATED = Text(
     "The figures of {period} are outdated: data in its window was corrected later, "
     "and the month could not be "
     "made again. ",
+)
+PERSONAL = Text(
+    "{name} 是个人信息，不能用来划分客群。若它不是，请在 [extra.{name}] 下写 personal = false。",
+    "{name} is personal, so segments cannot be drawn on it. If it is not, "
+    "put personal = false under [extra.{name}].",
 )
 # These belong to one method, and do not carry over to another.
 _OF_THE_METHOD = ("parameters", "metric", "categories")
@@ -88,6 +97,7 @@ def run_months(
             khxfzl = opened.build(month, **selection)
             name = khxfzl.window.period if khxfzl.window else month or UNDATED
             refuse_the_future(name)
+            khxfzl = extended(khxfzl, opened, settings, extras_before(store, name))
             return measured(continued(khxfzl, store, earlier[0] if earlier else name)), name
 
         if earlier and not ledger:
@@ -144,13 +154,30 @@ def _renew_outdated(
             facts = Facts(**{name: getattr(run, name) for name in Facts.model_fields})
             change.add(Draft(facts, model, checks, stored), run.model_id)
             continue
+        own, numbers = extras_in(store, run), khxfzl.customers["khh"]
+        khxfzl = joined_to(
+            khxfzl, {name: (extra, carried(numbers, own, name)) for name, extra in own[0].items()}
+        )
         khxfzl = continued(khxfzl, store, period)
         months = khxfzl.history.months if khxfzl.history else {}
         is_same = all(
             key in months and months[key].checksum == own.checksum for key, own in run.history.items()
         )
         if not (is_same and all(stored[column].equals(khxfzl.customers[column]) for column in COLUMNS[:8])):
-            change.add(draft_month(measured(khxfzl), period, model, store, settings), run.model_id)
+            change.add(
+                draft_month(
+                    measured(khxfzl), period, model, store, as_run(settings, run), run.month.own.splits
+                ),
+                run.model_id,
+            )
+
+
+def as_run(settings: Settings, run: Run) -> Settings:
+    """With the run's own tiers and lists: today's may use columns that it never had."""
+    own = run.month.own
+    return settings.model_copy(
+        update={"lists": own.lists, "tiers": {n: tier.least for n, tier in own.tiers.items()}}
+    )
 
 
 def overlay(base: SegmentSettings, top: SegmentSettings) -> SegmentSettings:
@@ -196,9 +223,20 @@ def refitted(
     progress(FITTING.format(count=len(khxfzl.customers)))
     if needs_compiling():
         progress(COMPILING)
+    settings = inheriting(old, wanted)
+    if old and "attribute_weights" not in wanted.model_fields_set and old.further:
+        numbers = {*ATTRIBUTES, *khxfzl.customers.select_dtypes("number")}
+        weights = {name: weight for name, weight in settings.attribute_weights.items() if name in numbers}
+        settings = settings.model_copy(update={"attribute_weights": weights})
+    if personal := [
+        name
+        for name, extra in khxfzl.extras.items()
+        if extra.personal and settings.attribute_weights.get(name)
+    ]:
+        raise UserError(PERSONAL.format(name=personal[0]))
     return fit_model(
         khxfzl.customers,
-        inheriting(old, wanted),
+        settings,
         years=years(khxfzl.window),
         period=period,
         commission_basis=khxfzl.commission_basis,
@@ -206,7 +244,26 @@ def refitted(
     )
 
 
-def draft_month(khxfzl: Khxfzl, period: str, model: Model, store: Store, settings: Settings) -> Draft:
+def draft_month(
+    khxfzl: Khxfzl,
+    period: str,
+    model: Model,
+    store: Store,
+    settings: Settings,
+    splits: dict[int, Split] | None = None,
+) -> Draft:
+    """Unless given, the `splits` are those that were kept, for as long as their segments last."""
+    if splits is None:
+        splits = runs[-1].month.own.splits if (runs := store.runs()) else {}
+    columns = {*khxfzl.customers, *ATTRIBUTES}
+    own = Own(
+        figures=further_figures(khxfzl.customers),
+        extras=khxfzl.extras,
+        splits={
+            n: s for n, s in splits.items() if n in model.numbers and columns >= s.scaling.columns.keys()
+        },
+        lists=settings.lists,
+    )
     customers, month = segment_month(
         khxfzl.customers,
         model,
@@ -214,6 +271,8 @@ def draft_month(khxfzl: Khxfzl, period: str, model: Model, store: Store, setting
         years=years(khxfzl.window),
         recent_years=RECENT_DAYS / DAYS_A_YEAR,
         background=background(khxfzl, period, store, settings.calls),
+        own=own,
+        tiers=settings.tiers,
     )
     facts = Facts(
         period=period,
@@ -222,5 +281,6 @@ def draft_month(khxfzl: Khxfzl, period: str, model: Model, store: Store, setting
         source=khxfzl.source,
         month=month,
         history=khxfzl.history.months if khxfzl.history else None,
+        unused=khxfzl.unused,
     )
     return Draft(facts, model, khxfzl.checks, customers)

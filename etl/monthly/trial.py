@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from etl.khxfzl import COLUMNS, DAYS, DETAILS, RECENT, Khxfzl
-from etl.monthly.results import measured
+from etl.monthly.redrawing import stored_khxfzl
 from etl.monthly.run import draft_month, refitted
 from etl.settings import load_settings, update_settings
 from etl.store import Draft, Run, Store
-from segmentation.describe.movement import flows
+from segmentation.describe.movement import MOVEMENT_COLUMNS, flows
 from segmentation.settings import SegmentSettings
 from segmentation.text import Text, UserError
 
@@ -24,15 +23,10 @@ class Trial:
 def try_settings(store: Store, run: Run, settings: SegmentSettings) -> Trial:
     """Refit on a stored month. Nothing is stored."""
     newest_run = store.runs()[-1].id
-    stored = store.customers(run)
-    columns = [column for column in (*COLUMNS, *DETAILS, *RECENT, *DAYS) if column in stored]
-    khxfzl = Khxfzl(
-        stored[columns], run.window, run.commission_basis, store.checks(run), run.source, store.history(run)
-    )
-    khxfzl = measured(khxfzl)
+    khxfzl = stored_khxfzl(store, run)
     model = refitted(khxfzl, run.period, settings, store.model(), lambda step: None)
     draft = draft_month(khxfzl, run.period, model, store, load_settings(store.home))
-    moves = flows(stored, draft.customers)
+    moves = flows(store.customers(run, ["khh", *MOVEMENT_COLUMNS]), draft.customers)
     return Trial(draft, moves[moves["customers"] > 0], newest_run)
 
 

@@ -47,7 +47,8 @@ def _given(report: "Report", run: Run, names: bool) -> pd.DataFrame:
 def _listed(report: "Report", run: Run, names: bool = False, columns: list[str] = _COLUMNS) -> pd.DataFrame:
     """As the run made the lists, with those held out. `contact` is a key of RESULTS, or ""."""
     flagged = report.store.customers(run, ["call_reason"])["call_reason"].ne("").to_numpy()
-    stored = [*columns, "call_reason", "call_figure", *(_ADDED if run.month.calls else ())]
+    own = run.month.own.columns if columns is _COLUMNS else ["revenue"] * run.month.own.has_revenue
+    stored = [*columns, *own, "call_reason", "call_figure", *(_ADDED if run.month.calls else ())]
     listed = report.customers(stored, run, flagged, names=names).assign(**{} if run.month.calls else _ADDED)
     made = standing(report.store.contacts())
     results = made[made["period"] == run.period].set_index("khh")["result"]
@@ -65,8 +66,8 @@ def reasons_of(calls: pd.DataFrame) -> Iterable[list[tuple[str, float]]]:
     return ([(key, figure) for key, figure in row if key] for row in zip(*places, strict=True))
 
 
-def totals(calls: pd.DataFrame) -> pd.DataFrame:
-    lists = {key: on_list(calls, key) for key in LISTS} | {"all": calls}
+def totals(calls: pd.DataFrame, keys: Iterable[str]) -> pd.DataFrame:
+    lists = {key: on_list(calls, key) for key in keys} | {"all": calls}
     rows = [(len(own), exact_sum(own["zczz2"]), exact_sum(own["call_stake"])) for own in lists.values()]
     return pd.DataFrame(rows, index=list(lists), columns=["customers", "assets", "call_stake"])
 
@@ -108,13 +109,16 @@ def last_months(report: "Report", names: bool) -> pd.DataFrame | None:
     then = listed["segment"]
     if before.model_id != report.run.model_id and len(listed):
         rows = report.store.customers(before)  # all of them: a format-1 month shows its market no other way
+        rows = rows.assign(
+            **dict.fromkeys(set(report.model.further) - set(rows.select_dtypes("number")), np.nan)
+        )
         then = report.model.score(rows, before.years)["segment"].loc[listed.index]
     now = report.customers(["khh", "segment", "zczz2", "closed", "call_reason"])
     return outcomes.outcomes(listed, now, report.run.month.table, then)
 
 
-def outcome_totals(listed: pd.DataFrame) -> pd.DataFrame:
-    cells = pd.MultiIndex.from_product([outcomes.OUTCOMES, LISTS])
+def outcome_totals(listed: pd.DataFrame, keys: Iterable[str]) -> pd.DataFrame:
+    cells = pd.MultiIndex.from_product([outcomes.OUTCOMES, list(keys)])
     counts = listed.value_counts(["outcome", "list"]).reindex(cells, fill_value=0).unstack(sort=False)
     counts.loc["all"] = counts.sum()
     return counts.assign(all=counts.sum(axis=1))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from etl.report.report import Report
 from etl.store import Run, Store
-from segmentation.attributes import ATTRIBUTES
+from segmentation.attributes import attribute
 from segmentation.describe.profiles import WHOLE_BOOK, ratio
 from segmentation.methods import AttributeGroups, Comparison, compare_methods, group_attributes
 from segmentation.model import categories, weigh
@@ -30,25 +30,25 @@ def standing(report: Report, number: int) -> dict[str, float]:
     The model's own scale would not do: a segment can be above the mean in yuan and below it in logarithms.
     """
     attributes = report.run.month.attributes
-    customers = report.customers([*(attribute.column for attribute in attributes.values()), "segment"])
+    customers = report.customers([*(own.column for own in attributes.values()), "segment"])
     is_customer, lead = counted(customers["segment"]), report.table.loc[number] - report.table.loc[WHOLE_BOOK]
     return {
-        name: lead[f"{name}_mean"] / (customers[attribute.column].to_numpy()[is_customer].std() or 1)
-        for name, attribute in attributes.items()
+        name: np.nan_to_num(lead[f"{name}_mean"] / (customers[own.column][is_customer].std(ddof=0) or 1))
+        for name, own in attributes.items()
     }
 
 
-def distribution(report: Report, attribute: str) -> pd.DataFrame:
+def distribution(report: Report, name: str) -> pd.DataFrame:
     """The share of each segment, and of WHOLE_BOOK (columns), in each of the attribute's bands (rows).
 
     A band includes its lower edge. The first row is below the first edge.
     """
-    column, edges = ATTRIBUTES[attribute].column, ATTRIBUTES[attribute].bands
+    column, edges = (own := report.run.month.attributes[name]).column, own.bands
     customers = report.customers([column, "segment"])
     values, width = customers[column].to_numpy(), CLOSED + 1
     band = sum((values >= edge).view(np.int8) for edge in edges)
     cells = np.asarray(band, np.intp) * width + customers["segment"].to_numpy()
-    counts = np.bincount(cells, minlength=(len(edges) + 1) * width).reshape(-1, width)
+    counts = np.bincount(cells[~np.isnan(values)], minlength=(len(edges) + 1) * width).reshape(-1, width)
     counts[:, CLOSED] = 0
     counts[:, WHOLE_BOOK] = counts.sum(axis=1)
     return pd.DataFrame(ratio(counts, counts.sum(axis=0)))[[*report.segments, WHOLE_BOOK]]
@@ -148,7 +148,7 @@ def evidence(report: Report) -> list[dict[str, Any]]:
 
 
 def attribute_groups(report: Report) -> AttributeGroups:
-    titles = [ATTRIBUTES[name].title for name in report.model.attributes]
+    titles = [attribute(name).title for name in report.model.attributes]
     return group_attributes(_sample(report.store, report.run).X, titles)
 
 

@@ -41,7 +41,7 @@ def find_customers(
         spellings = {search.strip(), unicodedata.normalize("NFKC", search).strip()}
         hits = [found[column].str.contains(words, regex=False) for column in searched for words in spellings]
         found = found[np.any(hits, axis=0)]
-    return _page(report, report.run, found[sort], descending, rows, names)
+    return page(report, report.run, found[sort], descending, rows, names)
 
 
 def flow_customers(
@@ -58,10 +58,10 @@ def flow_customers(
         run, keys = start, before["jjgx"][(movement.places(before) == source) & (went_to == target)]
     else:
         run, keys = report.run, after["jjgx"][(movement.places(after) == target) & (came_from == source)]
-    return _page(report, run, keys, True, rows, names)
+    return page(report, run, keys, True, rows, names)
 
 
-def _page(
+def page(
     report: Report, run: Run, keys: pd.Series, descending: bool, rows: slice, names: bool
 ) -> tuple[pd.DataFrame, int]:
     if keys.name == "khh":  # the order in which runs are stored
@@ -72,7 +72,9 @@ def _page(
         ordered = keys.nlargest(rows.stop) if descending else keys.nsmallest(rows.stop)
     wanted = np.zeros(run.month.accounts, bool)
     wanted[ordered.index[rows]] = True
-    return report.customers(LISTING, run, wanted, names=names).loc[ordered.index[rows]], len(keys)
+    return report.customers([*LISTING, *run.month.own.columns], run, wanted, names=names).loc[
+        ordered.index[rows]
+    ], len(keys)
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ def customer_story(report: Report, khh: str, names: bool = False) -> Story | Non
         return None
     run = report.months[history.index[-1][0]]
     found, model = (
-        row(tuple({*LISTING, *run.month.profile_columns, "runner_up"}), run),
+        row(tuple({*LISTING, *run.month.own.columns, *run.month.profile_columns, "runner_up"}), run),
         report.store.model(run.model_id),
     )
     assert model is not None

@@ -77,6 +77,16 @@ def _commission(review: "Review") -> Finding | None:
         text += Text("与{month}相比，{causes}。", " Against {month}, {causes}.").format(
             month=spans["previous"].label, causes=joined(causes, Text("；", "; "))
         )
+    if review.report.own.has_revenue:
+        month, growth = review.of("month"), review.growth("revenue")
+        text += Text(
+            "加上其他收入 {other}，收入共 {all}{change}。",
+            " With {other} of other revenue, revenue was {all}{change}.",
+        ).format(
+            other=yuan(month["other_revenue"]),
+            all=yuan(month["revenue"]),
+            change=Text("，环比", ", ") + _percent(growth) if growth < GREATEST_GROWTH else "",
+        )
     return Finding("commission", text)
 
 
@@ -222,18 +232,21 @@ def _accounts(review: "Review") -> Finding | None:
 
 def _concentration(review: "Review") -> Finding | None:
     report = review.report
-    means = report.table.drop([WHOLE_BOOK, CLOSED], errors="ignore")["commission_mean"].dropna()
-    if means.empty or not report.table.loc[WHOLE_BOOK, "commission"] > 0:
+    value = report.measures[-1]
+    means = report.table.drop([WHOLE_BOOK, CLOSED], errors="ignore")[f"{value}_mean"].dropna()
+    if means.empty or not report.table.loc[WHOLE_BOOK, value] > 0:
         return None
     row = report.table.loc[number := means.idxmax()]
-    text = Text(
-        "“{name}”占客户数的 {customers:.1%}，贡献了{window}佣金的 {commission:.1%}。",
-        "'{name}' is {customers:.1%} of the customers, and paid {commission:.1%} of the commission of the "
-        "{window}.",
+    text = report.valued(
+        Text(
+            "“{name}”占客户数的 {customers:.1%}，贡献了{window}佣金的 {paid:.1%}。",
+            "'{name}' is {customers:.1%} of the customers, and paid {paid:.1%} of the commission of the "
+            "{window}.",
+        )
     ).format(
         name=report.names[number],
         customers=row["customers_share"],
-        commission=row["commission_share"],
+        paid=row[f"{value}_share"],
         window=window_label(report.run),
     )
     return Finding("concentration", text)

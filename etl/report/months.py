@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from etl.history import History, HistoryMonth, Totals
-from etl.khxfzl import FILTER_COLUMNS
 from etl.store import Run, Store
+from etl.store.run_files import cells_of
 from segmentation.describe.movement import positions
 from segmentation.describe.profiles import totals
 
@@ -65,9 +65,9 @@ def knows(accounts: Accounts, event: str) -> bool:
 
 
 @lru_cache(maxsize=100)
-def cell_sums(accounts: Accounts, folder: Path, month: HistoryMonth) -> pd.DataFrame:
-    """SUMMED for each combination of the filters' columns: a few thousand rows that serve every filter."""
-    cell, cells = groups(accounts, FILTER_COLUMNS)
+def cell_sums(accounts: Accounts, folder: Path, month: HistoryMonth, keys: tuple[str, ...]) -> pd.DataFrame:
+    """SUMMED for each combination of `keys`: a few thousand rows that serve every filter."""
+    cell, cells = groups(accounts, keys)
     is_own = accounts.run.period == f"{month.closing:%Y-%m}"  # whose rows are wanted again
     rows = (amounts if is_own else _aligned)(accounts, folder, month, SUMMED)
     return cells.assign(**{column: totals(cell, rows[column], len(cells)) for column in SUMMED})
@@ -82,8 +82,8 @@ def amounts(accounts: Accounts, folder: Path, month: HistoryMonth, columns: tupl
 @lru_cache(maxsize=8)
 def groups(accounts: Accounts, columns: tuple[str, ...]) -> tuple[np.ndarray, pd.DataFrame]:
     """Each account's row among the combinations of `columns` that occur, and those."""
-    grouped = accounts.read(*columns).groupby(list(columns), observed=True)
-    return grouped.ngroup().to_numpy(), grouped.size().index.to_frame(index=False).astype(str)
+    cell, cells = cells_of(accounts.read(*columns))
+    return cell, cells.astype(str)
 
 
 def _aligned(accounts: Accounts, folder: Path, month: HistoryMonth, columns: tuple[str, ...]) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from etl.khxfzl import Check
 from etl.periods import UNDATED, parse_period
 from etl.report import calls
 from etl.report.contact import statuses
-from etl.report.filters import Filters, Rights, check, masked, offered
+from etl.report.filters import COLUMN_OF, NO_FILTER, Filters, Rights, check, column_of, masked, offered
 from etl.report.review import Review
 from etl.store import Run, Store
 from etl.store.edits import edited
@@ -18,7 +19,9 @@ from segmentation.describe import explanation, movement
 from segmentation.describe.naming import Identity
 from segmentation.describe.profiles import WHOLE_BOOK, measures, profile, ratio
 from segmentation.model import Model
+from segmentation.revenue import about_revenue
 from segmentation.service.backtest import Backtest
+from segmentation.service.reasons import LISTS
 from segmentation.status import counted
 from segmentation.text import Text, UserError
 
@@ -52,7 +55,13 @@ class Report:
         self.run = _choose(store, self.months, period, run)
         self._edits = store.edits(as_of=run)
         self._statuses: dict[int, pd.DataFrame] = {}
+        self.own = self.run.month.own
+        # A column that has since been marked personal is so in every month.
+        self.personal = self.own.personal | store.runs()[-1].month.own.personal
+        self.groups = {name: values for name, values in self.own.groups.items() if name not in self.personal}
+        self._require_groups(self.run)
         dated = [r for month, r in self.months.items() if month < self.run.period != UNDATED]
+        dated = list(takewhile(self.can_filter, reversed(dated)))[::-1]
         self.previous: Run | None = dated[-1] if dated else None
         self.history: list[Run] = [*dated, self.run]
         self.segments: dict[int, Identity] = self.segments_of(self.run)
@@ -60,7 +69,18 @@ class Report:
             check(self._permitted_cells, filters)
 
     def month(self, period: str) -> Run:
-        return _month(self.months, period)
+        self._require_groups(run := _month(self.months, period))
+        return run
+
+    def can_filter(self, run: Run) -> bool:
+        """A month from before a column was declared cannot be seen through it."""
+        return all(name in run.month.own.groups and name in self.groups for name, _ in self.filters.own)
+
+    def _require_groups(self, run: Run) -> None:
+        if not self.can_filter(run):
+            known = [*COLUMN_OF, *(name for name in run.month.own.groups if name in self.groups)]
+            field = next(name for name, _ in self.filters.own if name not in known)
+            raise UserError(NO_FILTER.format(field=field, known=", ".join(known)))
 
     def segments_of(self, run: Run) -> dict[int, Identity]:
         """Each segment's name, behaviour and strategy in a month, with the user's edits."""
@@ -109,25 +129,32 @@ class Report:
         found = everyone if where is None else everyone.take(np.flatnonzero(where))
         if "status" in columns:
             found = found.assign(status=self._status(run, found["khh"]))
-        return found if self.shows_names(names) else masked(found)
+        return found if self.shows_names(names) else masked(found, self.personal | run.month.own.personal)
 
     def shows_names(self, asked: bool) -> bool:
         return asked and self.rights.names
 
     def offered(self, field: str, filters: Filters) -> list[str]:
         """The values that a field of Filters may have in this month, beside the others in `filters`."""
-        return offered(self._permitted_cells, filters, field)
+        found = offered(self._permitted_cells(field), filters, field)
+        return (
+            [value for value in (*self.groups[field], "") if value in found]
+            if field in self.groups
+            else found
+        )
 
     def choices(self, column: str) -> list[str]:
         """The values of one of FILTER_COLUMNS that occur within the filters."""
-        return sorted(self._cells(self.run)[column].unique())
+        return sorted(self._cells(self.run, column)[column].unique())
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """The segment table: see `profile`."""
         if not self.filters.active:
             return self.run.month.table
-        return profile(self.customers(self.run.month.profile_columns), list(self.segments))
+        return profile(
+            self.customers(self.run.month.profile_columns), list(self.segments), self.run.month.further
+        )
 
     @cached_property
     def change(self) -> pd.DataFrame | None:
@@ -168,19 +195,42 @@ class Report:
         return before, after.assign(earlier_row=within[self.store.earlier_rows(start, self.run)[after.index]])
 
     def cut(self, column: str) -> pd.DataFrame:
-        """One row for each value of one of FILTER_COLUMNS, by falling commission.
+        """One row for each value of one of FILTER_COLUMNS, by falling commission or revenue; or of one of
+        `groups`, in their own order.
 
-        Columns: MEASURES, the `_share` of each, and under each segment's number its count of customers.
+        Columns: `measures`, the `_share` of each, and under each segment's number its count of customers.
         Managers have a row in each of their branches, which the column yyb names: two may share a name.
         """
         keys = [column, "yyb"] if column == "khjl" else [column]
-        cells = self._cells(self.run).astype(dict.fromkeys(keys, str))
-        cut = cells.groupby(keys)[["customers", "zczz2", "jjgx"]].sum().round(2).set_axis(MEASURES, axis=1)
-        for name in MEASURES:
+        stored = column_of(column) if column in self.groups else column
+        cells = (
+            self._cells(self.run, stored, *keys[1:])
+            .rename(columns={stored: column})
+            .astype(dict.fromkeys(keys, str))
+        )
+        sums = cells.groupby(keys)[["customers", "zczz2", "jjgx", *self.measures[3:]]].sum().round(2)
+        cut = sums.set_axis(self.measures, axis=1)
+        for name in self.measures:
             cut[f"{name}_share"] = ratio(cut[name], self.table.loc[WHOLE_BOOK, name])
         counts = cells.groupby([*keys, "segment"])["customers"].sum().unstack(fill_value=0)
         cut[list(self.segments)] = counts.reindex(cut.index, columns=list(self.segments), fill_value=0)
-        return cut.reset_index(keys[1:]).sort_values("commission", ascending=False, kind="stable")
+        if column in self.groups:
+            return cut.loc[[value for value in (*self.groups[column], "") if value in cut.index]]
+        return cut.reset_index(keys[1:]).sort_values(self.measures[-1], ascending=False, kind="stable")
+
+    @property
+    def measures(self) -> list[str]:
+        """MEASURES, and revenue where there is more of it than commission. The last is a customer's value."""
+        return [*MEASURES, *["revenue"] * self.own.has_revenue]
+
+    @cached_property
+    def lists(self) -> dict[str, Text]:
+        """Those of LISTS that this month or an earlier one could have calls on."""
+        has_own = any(run.month.own.has_calls for run in self.history)
+        return {key: title for key, title in LISTS.items() if key != "own" or has_own}
+
+    def valued(self, words: Text) -> Text:
+        return about_revenue(words, self.own.has_revenue)
 
     def traits(self, segment: int) -> list[Text]:
         """What sets a segment apart. Its short rule is in `run.month.rules`."""
@@ -196,8 +246,8 @@ class Report:
         return calls.current(self, names)
 
     def call_totals(self) -> pd.DataFrame:
-        """customers, assets and call_stake for each of LISTS, then for "all"."""
-        return calls.totals(self.calls())
+        """customers, assets and call_stake for each of `lists`, then for "all"."""
+        return calls.totals(self.calls(), self.lists)
 
     def contacts(self, names: bool = False) -> pd.DataFrame:
         """What was recorded for this month's lists, newest first. `contact` is a key of RESULTS."""
@@ -208,8 +258,10 @@ class Report:
         return calls.last_months(self, names)
 
     def outcome_totals(self) -> pd.DataFrame | None:
-        """Counts by OUTCOMES (rows) and LISTS (columns), each followed by "all"."""
-        return None if (outcomes := self.call_outcomes()) is None else calls.outcome_totals(outcomes)
+        """Counts by OUTCOMES (rows) and `lists` (columns), each followed by "all"."""
+        return (
+            None if (outcomes := self.call_outcomes()) is None else calls.outcome_totals(outcomes, self.lists)
+        )
 
     def call_follow_up(self) -> pd.DataFrame:
         """The lists of 1, 3 and 6 `months` ago, by list and group: customers, left,
@@ -234,13 +286,13 @@ class Report:
         found = marked["status"].reindex(movement.positions(numbers, marked["khh"]), fill_value="")
         return found.set_axis(numbers.index)
 
-    def _cells(self, run: Run) -> pd.DataFrame:
-        cells = self.filters.keep(self.store.cells(run))
+    def _cells(self, run: Run, *columns: str) -> pd.DataFrame:
+        cells = self.filters.keep(self.store.cells(run, self.filters.keys(*columns)))
         return cells.assign(customers=cells["customers"] * counted(cells["segment"]))
 
-    @cached_property
-    def _permitted_cells(self) -> pd.DataFrame:
-        return self.rights.limit(Filters()).keep(self.store.cells(self.run))
+    def _permitted_cells(self, field: str) -> pd.DataFrame:
+        limit = self.rights.limit(Filters())
+        return limit.keep(self.store.cells(self.run, limit.keys(column_of(field))))
 
     def _measures(self, run: Run) -> pd.DataFrame:
         if not self.filters.active:

@@ -72,7 +72,8 @@ class Review:
 
     @cached_property
     def figures(self) -> pd.DataFrame | None:
-        """A column for each of `spans`. Rows: SUMMED, net_new_money, opened, closed, trading_days, rate, and
+        """A column for each of `spans`. Rows: SUMMED, revenue, net_new_money, opened, closed, trading_days,
+        rate, and
         the `_per_day` of each of PER_DAY.
         """
         return pd.DataFrame({name: self.of(name) for name in self.spans}) if self.spans else None
@@ -280,6 +281,9 @@ class Review:
             name: round(sum(float(self._sums[key][name]) for key in keys), 2) for name in self._sums[keys[0]]
         }
         sums["net_new_money"] = round(sums["deposits"] - sums["withdrawals"] + sums["moved"], 2)
+        if not self.report.own.has_revenue:
+            sums["other_revenue"] = np.nan
+        sums["revenue"] = round(sums["commission"] + sums["other_revenue"], 2)
         sums["rate"] = float(ratio(sums["commission"], sums["turnover"]))
         return sums | {f"{name}_per_day": float(ratio(sums[name], sums["trading_days"])) for name in PER_DAY}
 
@@ -287,7 +291,7 @@ class Review:
         sums, filters = month.totals.model_dump(), self.report.filters
         if filters.active:
             assert self._history and accounts
-            cells = filters.keep(months.cell_sums(accounts, self._history.folder, month))
+            cells = filters.keep(months.cell_sums(accounts, self._history.folder, month, filters.keys()))
             sums = {name: exact_sum(cells[name]) for name in SUMMED}
         for event in EVENTS:
             sums[event] = np.nan

@@ -29,6 +29,9 @@ class Summary(IntEnum):
     INTEREST = 302
     LOAN = 401
     REPAYMENT = 402
+    LOAN_INTEREST = 403
+    SUBSCRIPTION = 501
+    REDEMPTION = 502
 
 
 class Books:

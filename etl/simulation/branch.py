@@ -12,13 +12,14 @@ from etl.simulation.dealing import Dealing
 from etl.simulation.exports import Batches, Tables
 from etl.simulation.market import Market
 from etl.simulation.population import ABSENT, Population
+from etl.simulation.products import Products
 from etl.simulation.targets import write_tables
 from segmentation.text import Text, UserError
 
 MAX_CUSTOMERS = 5_000_000
 MAX_MONTHS = 60
 MAX_ACTIVITY = 10
-JOURNALS = ("zjbd", "wtsbk", "khqsfy", "zqbd")
+JOURNALS = ("zjbd", "wtsbk", "khqsfy", "zqbd", "qtsr")
 
 OUT_OF_RANGE = Text(
     "{name} 应在 {low:,} 到 {high:,} 之间，而不是 {value:,}。",
@@ -43,7 +44,7 @@ class Simulation:
 
     @property
     def journal_rows(self) -> int:
-        return sum(self.rows[name] for name in JOURNALS)
+        return sum(self.rows.get(name, 0) for name in JOURNALS)
 
     @property
     def periods(self) -> list[str]:
@@ -59,12 +60,14 @@ def simulate_branch(
     *,
     activity: float = 1.0,
     parquet: bool = False,
+    products: bool = False,
     progress: Callable[[Text], None] = lambda text: None,
 ) -> Simulation:
     """Write `months` months of journals between month-end snapshots, the last of them on 2025-12-31.
 
     `target` is a new or empty folder, a new .db or .sqlite file, or the SQLAlchemy URL of an empty database.
     `customers` counts those who join and leave too. `activity` multiplies the rates of trades and transfers.
+    `products` adds qtsr and cpcc, and an age, a risk level and a phone number for each customer.
     """
     _check_ranges(
         customers=(customers, 1, MAX_CUSTOMERS),
@@ -72,11 +75,12 @@ def simulate_branch(
         seed=(seed, 0, 2**32 - 1),
         activity=(activity, 0.01, MAX_ACTIVITY),
     )
-    market_rng, people_rng, dealing_rng, tables_rng = np.random.default_rng(seed).spawn(4)
+    market_rng, people_rng, dealing_rng, tables_rng, products_rng = np.random.default_rng(seed).spawn(5)
     market = Market(months, market_rng)
     population = Population(customers, months, activity, people_rng)
     dealing = Dealing(population, market, dealing_rng)
-    tables = Tables(dealing.books, population, tables_rng)
+    held = Products(dealing.books, population, products_rng) if products else None
+    tables = Tables(dealing.books, population, held, tables_rng)
     types = np.empty((months + 1, customers), np.int8)
     winding_down = np.empty((months + 1, customers), bool)
     rows: Counter[str] = Counter()
@@ -87,7 +91,7 @@ def simulate_branch(
             if month:
                 progress(SIMULATING.format(month=market.month_ends[month].item()))
                 population.advance(month)
-                dealing.play(month)
+                dealing.play(month, held)
                 yield from tables.journals(month)
             yield from tables.snapshots(month)
             left[population.leaving] = month

@@ -5,6 +5,7 @@ import numpy as np
 from etl.simulation.books import LEAST_COMMISSION, Books, Summary
 from etl.simulation.market import DAYS_A_YEAR, SECTORS, YUAN_PER_UNIT, Market, pick_securities
 from etl.simulation.population import INACTIVE, Habits, Population
+from etl.simulation.products import Products
 
 LOT = 100
 B_SHARE_CUSTOMERS = 0.006  # they have a second account, in dollars or Hong Kong dollars
@@ -39,7 +40,7 @@ class Dealing:
         )
         books.cash -= books.values(np.arange(len(owner))).sum(axis=1)
 
-    def play(self, month: int) -> None:
+    def play(self, month: int, products: Products | None) -> None:
         books, days = self.books, self._market.days_of(month)
         self._habits = self._account_habits()
         self._habits = self._habits._replace(trades=self._habits.trades * self._market.mood[month])
@@ -57,6 +58,8 @@ class Dealing:
                 self._pay_income(self._market.month_ends[month].item().month)
                 self._borrow_and_repay()
             if books.day == days[-1]:
+                if products:
+                    products.play()
                 self._run_down()
             today = slice(*np.searchsorted(transfer_day, [books.day, books.day + 1]))
             self._transfer(account[today], amount[today])

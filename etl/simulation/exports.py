@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from etl.simulation.books import Books, Columns, Summary
 from etl.simulation.market import CODES, CURRENCIES, YUAN_PER_UNIT
 from etl.simulation.population import Population
+from etl.simulation.products import EARNINGS, KINDS, Products
 
 SUMMARY_NAMES = {
     Summary.BANK_DEPOSIT: "银行转存",
@@ -21,6 +22,12 @@ SUMMARY_NAMES = {
     Summary.LOAN: "融资借款",
     Summary.REPAYMENT: "偿还融资负债本金",
 }
+WITH_PRODUCTS = {
+    Summary.LOAN_INTEREST: "融资利息",
+    Summary.SUBSCRIPTION: "基金申购",
+    Summary.REDEMPTION: "基金赎回",
+}
+RISK_LEVELS = pa.array(["C1", "C2", "C3", "C4", "C5"])
 ORDER_KINDS = pa.array(["买入", "卖出", "撤单"])
 BUY, SELL, CANCEL = range(3)
 CHANNELS = pa.array(["手机", "网上", "电话", "柜台"])
@@ -38,8 +45,11 @@ Batches = Iterator[tuple[str, pa.Table]]
 class Tables:
     """Each method yields (table name, rows). A large table comes in several batches, one after another."""
 
-    def __init__(self, books: Books, population: Population, rng: np.random.Generator) -> None:
+    def __init__(
+        self, books: Books, population: Population, products: Products | None, rng: np.random.Generator
+    ) -> None:
         self._books, self._population, self._rng = books, population, rng
+        self._products = products
         customers = len(population.kind)
         self.khh = _numbered("", np.arange(1, customers + 1), max(6, len(str(customers))))
         self._account_khh = self.khh.take(books.owner)
@@ -75,12 +85,23 @@ class Tables:
                     "khrq": np.where(joins > 0, first_day[joins], long_ago),
                     "xhrq": pa.array(last_day[left], mask=left == 0),
                     "mdr": (rng.random(customers) < 0.03).astype(np.int64),
+                    **(self._known_of_customers() if self._products else {}),
                 }
             ),
         )
-        codes = [str(summary.value) for summary in SUMMARY_NAMES]
-        yield "zydm", pa.table({"zydm": codes, "zymc": list(SUMMARY_NAMES.values())})
+        names = SUMMARY_NAMES | (WITH_PRODUCTS if self._products else {})
+        yield "zydm", pa.table({"zydm": [str(code.value) for code in names], "zymc": list(names.values())})
         yield "hl", pa.table({"bz": CURRENCIES[1:], "hl": _money(np.rint(YUAN_PER_UNIT[1:] * 100))})
+
+    def _known_of_customers(self) -> dict[str, pa.Array]:
+        """Age, risk level and phone number. The first two are drawn alike for every type."""
+        rng, count = self._rng, len(self.khh)
+        levels = rng.choice(len(RISK_LEVELS), count, p=[0.05, 0.15, 0.35, 0.35, 0.1])
+        return {
+            "nl": pa.array(rng.normal(47, 13, count).clip(18, 90).astype(np.int64)),
+            "fxdj": RISK_LEVELS.take(pa.array(levels, mask=rng.random(count) < 0.04)),
+            "sjh": _numbered("100", np.arange(1, count + 1), 8),  # no telephone begins so
+        }
 
     def snapshots(self, month: int) -> Batches:
         books = self._books
@@ -107,6 +128,15 @@ class Tables:
                 "zxj": _money(books.prices[security]),
             }
             yield f"tgk{stamp}", pa.table(holdings)
+        if products := self._products:
+            for rows in _batches({"account": np.flatnonzero(products.worth)}):
+                held = {
+                    "khh": self._account_khh.take(account := rows["account"]),
+                    "lb": pa.array(KINDS).take(products.kind[account]),
+                    "bz": self._bz.take(account),
+                    "zxsz": _money(products.worth[account]),
+                }
+                yield f"cpcc{stamp}", pa.table(held)
 
     def journals(self, month: int) -> Batches:
         stamp = f"{self._books.market.month_ends[month].item():%Y%m}"
@@ -155,6 +185,14 @@ class Tables:
                 "sz": _money(rows["value"]),
             }
             yield f"zqbd{stamp}", pa.table(moved)
+        for rows in _batches(self._products.earnings) if self._products else ():
+            earned = {
+                **self._when_and_who(rows),
+                "lb": pa.array(EARNINGS).take(rows["kind"]),
+                "bz": self._bz.take(rows["account"]),
+                "je": _money(rows["amount"]),
+            }
+            yield f"qtsr{stamp}", pa.table(earned)
 
     def _orders(self, trades: Columns) -> Columns:
         """The filled orders, some of them after an unfilled one and its cancellation."""

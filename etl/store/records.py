@@ -28,6 +28,7 @@ class Facts(BaseModel, frozen=True, ser_json_inf_nan="constants"):
     source: str
     month: MonthSummary
     history: dict[str, HistoryMonth] | None = None  # None unless it was made from the book
+    unused: tuple[str, ...] = ()  # headers of the customer list that could be extra columns
 
     @property
     def years(self) -> float:

@@ -6,11 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from etl.khxfzl import FILTER_COLUMNS
+from segmentation.describe.profiles import totals
 from segmentation.text import Text, UserError
 
 DAMAGED = Text(
@@ -28,7 +30,7 @@ def write_customers(customers: pd.DataFrame, path: Path) -> None:
         pq.write_table(
             table.replace_schema_metadata(),  # pandas's own notes would tie the file to its version
             file,
-            use_dictionary=[*FILTER_COLUMNS, "call_reason"],
+            use_dictionary=list(customers.select_dtypes("category").columns.union(FILTER_COLUMNS)),
             compression="lz4",
             write_statistics=False,
             write_page_checksum=True,
@@ -50,12 +52,25 @@ def read_customers(path: Path, columns: Iterable[str] | None, period: str) -> pd
 
 # A few thousand rows stand in for a million, so a filtered trend need not read twelve months again.
 @lru_cache(maxsize=240)
-def read_cells(path: Path, period: str) -> pd.DataFrame:
-    keys = [*FILTER_COLUMNS, "segment"]
-    customers = read_customers(path, [*keys, "zczz2", "jjgx"], period)
-    fen = {column: (customers[column] * 100).round() for column in ("zczz2", "jjgx")}
-    cells = customers.assign(customers=1, **fen).groupby(keys, observed=True, sort=False).sum()
-    return cells.assign(**{column: cells[column] / 100 for column in fen}).reset_index()
+def read_cells(path: Path, period: str, columns: tuple[str, ...], amounts: tuple[str, ...]) -> pd.DataFrame:
+    customers = read_customers(path, [*columns, "segment", *amounts], period)
+    cell, cells = cells_of(customers[[*columns, "segment"]])
+    sums = {column: totals(cell, customers[column], len(cells)) for column in amounts}
+    return cells.assign(customers=np.bincount(cell, minlength=len(cells)), **sums)
+
+
+def cells_of(keys: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
+    """Each row's place among the combinations of its columns that occur, and those, in order."""
+    cell = np.zeros(len(keys), np.int64)
+    for _, column in keys.items():
+        codes = column.array.codes if column.dtype == "category" else column.to_numpy()
+        cell = cell * (int(codes.max(initial=0)) + 1) + codes
+        if cell.max(initial=0) > 2**40:  # one more column might overflow
+            cell = pd.factorize(cell, sort=True)[0]
+    cell, distinct = pd.factorize(cell, sort=True)
+    first = np.empty(len(distinct), np.intp)
+    first[cell] = np.arange(len(cell))
+    return cell, keys.take(first).reset_index(drop=True)
 
 
 # The dashboard asks for the same few columns again at every change of a filter.

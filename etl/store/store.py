@@ -18,7 +18,7 @@ from pydantic import TypeAdapter
 
 from etl.book import PENDING, Book, Page
 from etl.history import History
-from etl.khxfzl import Check
+from etl.khxfzl import FILTER_COLUMNS, Check
 from etl.locations import HOME_MODE
 from etl.store import catalogue
 from etl.store.contacts import CONTACT_COLUMNS, Contact, insert_contacts
@@ -97,9 +97,10 @@ class Store:
         """Every customer of a run, names unmasked. `Report` is the filtered and masked way in."""
         return read_customers(self._files / run.file, columns, run.period)
 
-    def cells(self, run: Run) -> pd.DataFrame:
-        """customers, zczz2 and jjgx, summed for each combination of segment and the filters' columns."""
-        return read_cells(self._files / run.file, run.period)
+    def cells(self, run: Run, columns: tuple[str, ...] = FILTER_COLUMNS) -> pd.DataFrame:
+        """customers, zczz2, jjgx and any revenue, summed for each combination of segment and `columns`."""
+        amounts = ("zczz2", "jjgx", *["revenue"] * run.month.own.has_revenue)
+        return read_cells(self._files / run.file, run.period, columns, amounts)
 
     def earlier_rows(self, before: Run, after: Run) -> np.ndarray:
         """For each customer of `after`, their row in `before`, or -1."""

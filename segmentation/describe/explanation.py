@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from segmentation.attributes import ATTRIBUTES, figures
+from segmentation.attributes import ATTRIBUTES, attribute
 from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.status import CLOSED, NEW
 from segmentation.text import Text, joined
@@ -43,9 +43,9 @@ def traits(table: pd.DataFrame, number: int, deviations: Mapping[str, float]) ->
     )
     found = []
     for name in sorted(deviations, key=lambda name: (-abs(deviations[name]), name)):
-        own, book = map(ATTRIBUTES[name].figure, table.loc[[number, WHOLE_BOOK], f"{name}_median"])
+        own, book = map(attribute(name).figure, table.loc[[number, WHOLE_BOOK], f"{name}_median"])
         if own != book:
-            found.append(sentence.format(title=ATTRIBUTES[name].title, own=own, book=book))
+            found.append(sentence.format(title=attribute(name).title, own=own, book=book))
     return found[:MOST_TRAITS]
 
 
@@ -66,13 +66,13 @@ def why(customer: pd.Series, attributes: list[str], table: pd.DataFrame, own: Te
     )
     points = []
     for name in attributes:
-        attribute, medians = figures()[name], table[f"{name}_median"]
-        amount = customer[attribute.column]
+        quoted, medians = attribute(name), table[f"{name}_median"]
+        amount = customer[quoted.column]
         ours, theirs = medians[customer["segment"]], medians[customer["runner_up"]]
-        value, near, far = map(attribute.figure, (amount, ours, theirs))
+        value, near, far = map(quoted.figure, (amount, ours, theirs))
         # Rounding must not make it look otherwise.
         if abs(amount - ours) < 0.95 * abs(amount - theirs) and far.en not in (value.en, near.en):
-            points.append(point.format(title=attribute.title, value=value, near=near, far=far))
+            points.append(point.format(title=quoted.title, value=value, near=near, far=far))
     text = Text(
         "该客户属于“{own}”，其次最接近“{other}”。",
         "This customer is in '{own}'; the next nearest is '{other}'.",

@@ -1,18 +1,20 @@
 """Gives each segment a name, a behaviour and a strategy that its measured figures bear out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 import pandas as pd
 from pydantic import BaseModel
 
+from segmentation.attributes import attribute
 from segmentation.describe.personas import PLAIN, QUALIFIERS, TYPES, Figures, qualifier
 from segmentation.describe.profiles import WHOLE_BOOK, ratio
 from segmentation.status import CLOSED, NEW
 from segmentation.text import Text, joined
 
 KEEPING_SLACK = 1.25
+MARKED = 0.5  # standard deviations from the book's mean, on a further attribute, that go into a name
 # Qualifiers that would only repeat the type's own name.
 IMPLIED = {
     "key": {"gaining", "busy"},
@@ -37,6 +39,7 @@ class Identity(BaseModel, frozen=True):
     name: Text
     behaviour: Text
     strategy: Text
+    marks: tuple[tuple[str, bool], ...] = ()  # further attributes, and whether it is above the book on each
 
 
 # Their dates put accounts here, whatever their figures.
@@ -70,33 +73,55 @@ APART = {
 }
 
 
-def name_segments(table: pd.DataFrame, earlier: Mapping[int, Identity]) -> dict[int, Identity]:
+Kind = tuple[str, tuple[tuple[str, bool], ...]]  # a type, and its marks
+
+
+def name_segments(
+    table: pd.DataFrame, earlier: Mapping[int, Identity], further: Sequence[str] = ()
+) -> dict[int, Identity]:
     """Name each segment of a profile. One keeps its `earlier` name for as long as that is true of it."""
     apart = {number: identity for number, identity in APART.items() if number in table.index}
     measures = {number: own for number, own in _measure(table).items() if number not in apart}
     empty = set(table.index[table["customers"] == 0])  # these have no figures to contradict
-    types = {number: _type(own, earlier.get(number), number in empty) for number, own in measures.items()}
-    measures = {
-        number: replace(
-            own, twins=tuple(measures[n] for n in types if n != number and types[n] == types[number])
-        )
-        for number, own in measures.items()
+    kinds = {
+        n: (_type(own, earlier.get(n), n in empty), _marks(table, n, further, earlier.get(n)))
+        for n, own in measures.items()
     }
+    twins = {
+        n: [measures[other] for other in kinds if other != n and kinds[other] == kinds[n]] for n in kinds
+    }
+    measures = {number: replace(own, twins=tuple(twins[number])) for number, own in measures.items()}
     named = {
-        number: _identity(identity.type, identity.qualifiers)
+        number: _identity(kinds[number], identity.qualifiers)
         for number, identity in earlier.items()
-        if types.get(number) == identity.type
+        if kinds.get(number) == (identity.type, identity.marks)
         and (
             number in empty
             or all(qualifier(q).fits(measures[number], KEEPING_SLACK) for q in identity.qualifiers)
         )
     }
     for number in sorted(measures.keys() - named.keys(), key=lambda n: measures[n].rank):
-        kind = types[number]
-        twins = [measures[other] for other in types if other != number and types[other] == kind]
-        taken = {identity.qualifiers for identity in named.values() if identity.type == kind}
-        named[number] = _identity(kind, _tell_apart(kind, measures[number], twins, taken))
+        kind, others = (
+            kinds[number],
+            [measures[n] for n in kinds if n != number and kinds[n] == kinds[number]],
+        )
+        taken = {identity.qualifiers for n, identity in named.items() if kinds[n] == kind}
+        named[number] = _identity(kind, _tell_apart(kind[0], measures[number], others, taken))
     return dict(sorted(named.items())) | apart
+
+
+def _marks(
+    table: pd.DataFrame, number: int, further: Sequence[str], earlier: Identity | None
+) -> tuple[tuple[str, bool], ...]:
+    """The two further attributes on which a segment is furthest from the book, by mean and median alike."""
+    leads, lead = {}, table.loc[number] - table.loc[WHOLE_BOOK]
+    for name in further:
+        size = float(ratio(lead[f"{name}_mean"], table.loc[WHOLE_BOOK, f"{name}_spread"]))
+        mark = (name, size > 0)
+        size *= KEEPING_SLACK if earlier and mark in earlier.marks else 1
+        if abs(size) >= MARKED and size * lead[f"{name}_median"] > 0:
+            leads[mark] = abs(size)
+    return tuple(sorted(sorted(leads, key=lambda mark: -leads[mark])[:2]))
 
 
 def _measure(table: pd.DataFrame) -> dict[int, Figures]:
@@ -151,14 +176,16 @@ def _tell_apart(
     return (str(own.rank),) if () in taken else ()
 
 
-def _identity(kind: str, keys: tuple[str, ...]) -> Identity:
-    persona, extras = TYPES[kind], [qualifier(key) for key in keys]
+def _identity(kind: Kind, keys: tuple[str, ...]) -> Identity:
+    persona, extras = TYPES[kind[0]], [qualifier(key) for key in keys]
     name, behaviour = persona.name, persona.behaviour
-    if extras:
-        marks = joined(extra.name for extra in extras)
+    if words := [*(attribute(own).compared(is_more) for own, is_more in kind[1]), *(e.name for e in extras)]:
+        marks = joined(words)
         name += Text("（{marks}）", " ({marks})").format(marks=marks)
         behaviour += Text("与同类客群的区别：{marks}。", " What distinguishes this segment: {marks}.").format(
             marks=marks
         )
     strategy = sum(dict.fromkeys(extra.strategy for extra in extras), persona.strategy)
-    return Identity(type=kind, qualifiers=keys, name=name, behaviour=behaviour, strategy=strategy)
+    return Identity(
+        type=kind[0], qualifiers=keys, marks=kind[1], name=name, behaviour=behaviour, strategy=strategy
+    )

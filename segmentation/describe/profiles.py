@@ -1,12 +1,13 @@
 """The figures of each group of customers: the columns of the thesis's Table 4.1."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from segmentation.attributes import figures
+from segmentation.attributes import PROFILED, attribute
 from segmentation.status import CLOSED, counted
 
 WHOLE_BOOK = 0  # segments are numbered from 1
@@ -36,12 +37,13 @@ def ratio(part: ArrayLike, whole: ArrayLike) -> np.ndarray:
     return np.asarray(part) / np.where(np.asarray(whole) > 0, whole, np.nan)
 
 
-def profile(customers: pd.DataFrame, numbers: list[int]) -> pd.DataFrame:
+def profile(customers: pd.DataFrame, numbers: list[int], further: Iterable[str] = ()) -> pd.DataFrame:
     """One row for each segment in `numbers`, then WHOLE_BOOK. An empty segment has NaN for its averages.
 
     Columns: customers, unusual, capital and return_rate; the total, `_mean` and `_median` of each figure
-    that `customers` has; assets_min and assets_max; the `_share` of customers, assets and commission; and
-    except in format 1, opening_mean and years_open_mean. CLOSED accounts are in the totals alone.
+    that `customers` has; assets_min and assets_max; the `_share` of customers, assets, commission and any
+    revenue; except in format 1, opening_mean and years_open_mean; and the `_mean`, `_median` and `_spread` of
+    each `further` attribute, where it is known. CLOSED accounts are in the totals alone.
     """
     segment = customers["segment"].to_numpy().astype(np.intp)
     rows = [*numbers, WHOLE_BOOK]
@@ -61,22 +63,28 @@ def profile(customers: pd.DataFrame, numbers: list[int]) -> pd.DataFrame:
         "unusual": total_and_mean(customers["unusual"])[0],
         "capital": total_and_mean(capital(customers))[0],
     }
-    attributes = {name: attribute for name, attribute in figures().items() if attribute.column in customers}
-    for name, attribute in attributes.items():
-        values = customers[attribute.column].to_numpy()
+    attributes = {name: own for name, own in PROFILED.items() if own.column in customers}
+    for name, own in attributes.items():
+        values = customers[own.column].to_numpy()
         table[name], table[f"{name}_mean"] = total_and_mean(values)
         parts = [np.sort(values[member]) for member in members]
         places = {"median": 0.5} | ({"min": 0, "max": 1} if name == "assets" else {})
         for suffix, place in places.items():
             table[f"{name}_{suffix}"] = np.array([_at(part, place) for part in parts])
-    for name in ("customers", "assets", "commission"):
+    for name in further:
+        values = customers[attribute(name).column].to_numpy(float)
+        known = [np.sort(part[~np.isnan(part)]) for part in (values[member] for member in members)]
+        table[f"{name}_median"] = np.array([_at(part, 0.5) for part in known])
+        for suffix, measure in (("mean", np.mean), ("spread", np.std)):
+            table[f"{name}_{suffix}"] = np.array([measure(part) if len(part) else np.nan for part in known])
+    for name in ("customers", "assets", "commission", *attributes.keys() & {"revenue"}):
         table[f"{name}_share"] = ratio(table[name], table[name][-1])
     table["return_rate"] = returns = ratio(table["profit"], table["capital"])
     if "capital" in customers:
         returns[returns != returns.clip(*CREDIBLE_RETURNS)] = np.nan
         table["opening_mean"] = total_and_mean(customers["zczz1"])[1]
         table["years_open_mean"] = total_and_mean(customers["years_open"] * 1e4)[1] / 1e4
-    counts = [name for name, attribute in attributes.items() if attribute.unit == "count"]
+    counts = [name for name, own in attributes.items() if own.unit == "count"]
     whole_numbers = dict.fromkeys(("customers", "unusual", *counts), "int64")
     return pd.DataFrame(table, index=pd.Index(rows, name="segment")).astype(whole_numbers)
 

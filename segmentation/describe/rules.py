@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from pydantic import BaseModel
 
-from segmentation.attributes import figures
+from segmentation.attributes import attribute, round_quantiles
 from segmentation.text import Text, joined, same
 
 MAX_CONDITIONS = 3
@@ -15,6 +15,8 @@ _ROUND = np.outer(10.0 ** np.arange(10), [1, 1.5, 2, 3, 4, 5, 6, 8]).ravel()
 _WHOLE = _ROUND[_ROUND % 1 == 0]
 _THRESHOLDS = {"count": _WHOLE, "yuan": np.concatenate([-_WHOLE[::-1], [0], _WHOLE])}
 
+Bins = tuple[np.ndarray, np.ndarray]  # thresholds, and each value's place among them; unknown ones lie beyond
+
 
 class Condition(BaseModel, frozen=True):
     attribute: str
@@ -22,12 +24,14 @@ class Condition(BaseModel, frozen=True):
     threshold: float
 
     def test(self, values: Mapping[str, np.ndarray]) -> np.ndarray:
-        return (values[self.attribute] >= self.threshold) == self.at_least
+        """An unknown value meets no condition."""
+        own = values[self.attribute]
+        return own >= self.threshold if self.at_least else own < self.threshold
 
     @property
     def text(self) -> Text:
-        attribute = figures()[self.attribute]
-        return attribute.title + same(" ≥ " if self.at_least else " < ") + attribute.figure(self.threshold)
+        own = attribute(self.attribute)
+        return own.title + same(" ≥ " if self.at_least else " < ") + own.figure(self.threshold)
 
 
 class Rule(BaseModel, frozen=True):
@@ -52,11 +56,8 @@ def find_rules(values: Mapping[str, np.ndarray], segment: np.ndarray) -> dict[in
     sizes = [len(sample) for sample in samples]
     weights = np.repeat(np.array([len(rows) for rows in members.values()]) / sizes, sizes)
     sample = np.concatenate(samples)
-    sampled = {attribute: column[sample] for attribute, column in values.items()}
-    bins = {
-        a: np.searchsorted(_THRESHOLDS[figures()[a].unit], column, side="right")
-        for a, column in sampled.items()
-    }
+    sampled = {name: column[sample] for name, column in values.items()}
+    bins = {name: _binned(name, column) for name, column in sampled.items()}
 
     rules = {}
     for number, rows in members.items():
@@ -69,6 +70,14 @@ def find_rules(values: Mapping[str, np.ndarray], segment: np.ndarray) -> dict[in
     return rules
 
 
+def _binned(name: str, values: np.ndarray) -> Bins:
+    is_known = ~np.isnan(values)
+    thresholds = _THRESHOLDS.get(attribute(name).unit)
+    if thresholds is None:
+        thresholds = round_quantiles(values[is_known], 40)
+    return thresholds, np.where(is_known, np.searchsorted(thresholds, values, "right"), len(thresholds) + 1)
+
+
 def _picked(conditions: list[Condition], values: Mapping[str, np.ndarray]) -> np.ndarray:
     picked = np.ones(len(next(iter(values.values()))), bool)
     for condition in conditions:
@@ -77,7 +86,7 @@ def _picked(conditions: list[Condition], values: Mapping[str, np.ndarray]) -> np
 
 
 def _search(
-    values: Mapping[str, np.ndarray], bins: Mapping[str, np.ndarray], everyone: np.ndarray, inside: np.ndarray
+    values: Mapping[str, np.ndarray], bins: Mapping[str, Bins], everyone: np.ndarray, inside: np.ndarray
 ) -> list[Condition]:
     members = inside.sum()
 
@@ -85,16 +94,14 @@ def _search(
         picked = np.flatnonzero(_picked(others, values))
         weights = inside[picked], everyone[picked]
         candidates = []
-        for attribute in values:
-            thresholds = _THRESHOLDS[figures()[attribute].unit]
-            own = bins[attribute][picked]
-            hits, size = (np.bincount(own, w, len(thresholds) + 1).cumsum() for w in weights)
+        for name, (thresholds, places) in bins.items():
+            hits, size = (np.bincount(places[picked], w, len(thresholds) + 2)[:-1].cumsum() for w in weights)
             for at_least, h, s in ((False, hits, size), (True, hits[-1] - hits, size[-1] - size)):
                 scores = 2 * h[:-1] / (s[:-1] + members)
                 ties = np.flatnonzero(scores == scores.max())
-                candidates.append((scores.max(), attribute, at_least, thresholds[ties[len(ties) // 2]]))
-        score, attribute, at_least, threshold = max(candidates, key=lambda candidate: candidate[0])
-        return score, Condition(attribute=attribute, at_least=at_least, threshold=threshold)
+                candidates.append((scores.max(), name, at_least, thresholds[ties[len(ties) // 2]]))
+        score, name, at_least, threshold = max(candidates, key=lambda candidate: candidate[0])
+        return score, Condition(attribute=name, at_least=at_least, threshold=threshold)
 
     rule: list[Condition] = []
     reached = 0.0

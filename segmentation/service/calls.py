@@ -1,5 +1,6 @@
 """Whom an account manager should call, and why."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,15 +9,17 @@ from pydantic import BaseModel
 
 from segmentation.describe.movement import positions
 from segmentation.describe.profiles import WHOLE_BOOK
+from segmentation.lists import members, membership
+from segmentation.revenue import revenue
 from segmentation.service import rules
 from segmentation.service.backtest import Backtest
 from segmentation.service.forecast import reasons, worth_a_call
 from segmentation.service.months import QUARTER, YEAR, Months
-from segmentation.service.outcomes import looking_back, median_commission
+from segmentation.service.outcomes import looking_back, median_revenue
 from segmentation.service.outlook import Outlook, outlook
 from segmentation.service.reasons import ALERTS, REASONS, call_list
 from segmentation.service.workload import allot, capacities
-from segmentation.settings import CallSettings
+from segmentation.settings import CallSettings, ListSettings
 from segmentation.status import NEW
 
 # Each call's reasons, the chief one first.
@@ -35,6 +38,7 @@ class Background:
     months: Months | None = None  # beginning with the month's customers, in their order
     last_month: pd.DataFrame | None = None  # khh and yearly_trades, for a ready file
     resting: pd.Series = field(default_factory=lambda: pd.Series([], dtype=str))  # not to be called again yet
+    own_lists: Mapping[str, ListSettings] = field(default_factory=dict)
 
 
 class CallFacts(BaseModel, frozen=True):
@@ -50,18 +54,29 @@ def find_calls(
     recent_years: float,
     background: Background,
 ) -> tuple[pd.DataFrame, CallFacts]:
-    """For every customer: REASON_COLUMNS, call_stake, held_out, FORECAST_COLUMNS and `looking_back`'s."""
-    months, count = background.months, len(customers)
+    """For every customer: REASON_COLUMNS, call_stake, held_out, FORECAST_COLUMNS, `looking_back`'s, and the
+    `membership` of each own list.
+    """
+    months, own_lists, count = background.months, background.own_lists, len(customers)
     capacity = capacities(customers, settings)
     ahead = outlook(months, settings, capacity.sum() / count) if months else None
     warnings = rules.warnings(customers, settings, years, recent_years, background.last_month)
     own = months.take(slice(count)) if months else None
-    risk, revenue = (ahead.risk[:count], ahead.revenue[:count]) if ahead else np.full((2, count), np.nan)
+    risk, earnings = (ahead.risk[:count], ahead.revenue[:count]) if ahead else np.full((2, count), np.nan)
+    forecast = {"leave_risk": risk, "next_revenue": earnings}
+    on_list = {
+        name: members(name, one.where, customers.assign(**forecast)) for name, one in own_lists.items()
+    }
     growth = _expected_growth(customers, ahead, years)
     lists = [
         _forecast_leavers(own, ahead, warnings, settings)
         if own and ahead
         else _warned(customers, warnings, years),
+        *(
+            _chosen(customers, on_list[name], place)
+            for place, name in enumerate(own_lists)
+            if own_lists[name].calls
+        ),
         _inactive(customers, settings, years, growth),
         _upgrades(customers, table, settings, growth),
     ]
@@ -83,7 +98,8 @@ def find_calls(
     for reason, figure in REASON_COLUMNS.items():
         codes = keys.get_indexer(calls[reason].fillna("")).astype(np.int8)
         columns |= {reason: pd.Categorical.from_codes(spread(reason, codes), keys), figure: spread(figure)}
-    columns |= {"leave_risk": risk, "next_revenue": revenue} | (looking_back(own) if own else {})
+    columns |= forecast | (looking_back(own) if own else {})
+    columns |= {membership(name): flags for name, flags in on_list.items()}
     facts = CallFacts(
         history=len(months.periods) if months else 0, backtest=ahead.backtest if ahead else None
     )
@@ -115,7 +131,7 @@ def _said(cases: rules.Cases, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 def _warned(customers: pd.DataFrame, warnings: rules.Cases, years: float) -> pd.DataFrame:
     """Without a chance to weigh it by, all that they pay is at stake."""
     rows = np.flatnonzero(np.any([applies for applies, _ in warnings.values()], axis=0))
-    yearly = customers["jjgx"].to_numpy() / years
+    yearly = revenue(customers) / years
     return _calls(rows, *_said(warnings | {"pays": (yearly > 0, yearly)}, rows), yearly, yearly)
 
 
@@ -146,23 +162,29 @@ def _forecast_leavers(
     return _calls(rows, keys, figures, risk * yearly, risk * yearly)
 
 
+def _chosen(customers: pd.DataFrame, listed: np.ndarray, place: int) -> pd.DataFrame:
+    """One of the analyst's lists, whose `place` among them is the reason's figure. No stake is claimed."""
+    rows, nothing = np.flatnonzero(listed), np.zeros(len(listed))
+    return _calls(rows, *_said({"own_list": (listed, nothing + place)}, rows), nothing, revenue(customers))
+
+
 def _expected_growth(customers: pd.DataFrame, ahead: Outlook | None, years: float) -> np.ndarray | None:
-    """Of a year's commission, with no call made. The simple methods of forecasting expect none."""
+    """Of a year's revenue, with no call made. The simple methods of forecasting expect none."""
     if ahead is None:
         return None
-    growth = YEAR / QUARTER * ahead.revenue[: len(customers)] - customers["jjgx"].to_numpy() / years
+    growth = YEAR / QUARTER * ahead.revenue[: len(customers)] - revenue(customers) / years
     return growth * (ahead.backtest.revenue_method == "model")
 
 
 def _inactive(
     customers: pd.DataFrame, settings: CallSettings, years: float, growth: np.ndarray | None
 ) -> pd.DataFrame:
-    assets, commission = customers["zczz2"].to_numpy(), customers["jjgx"].to_numpy()
+    assets, paid = customers["zczz2"].to_numpy(), revenue(customers)
     funded = assets >= max(settings.inactive_assets, 0.01)
     trading = customers["jycs"].to_numpy() > settings.inactive_trades
     if growth is None:
         peers = funded & trading
-        growth = assets * (np.median(commission[peers] / assets[peers]) if peers.any() else 0) / years
+        growth = assets * (np.median(paid[peers] / assets[peers]) if peers.any() else 0) / years
     idle = funded & ~trading & (customers["segment"] != NEW).to_numpy()
     rows = np.flatnonzero(idle)
     return _calls(rows, *_said({"idle_assets": (idle, assets)}, rows), growth.clip(0), assets)
@@ -172,16 +194,17 @@ def _upgrades(
     customers: pd.DataFrame, table: pd.DataFrame, settings: CallSettings, growth: np.ndarray | None
 ) -> pd.DataFrame:
     """Never towards a segment that loses to the market, nor one that only trades more on no more assets."""
-    better = (table["commission_mean"] > table.loc[WHOLE_BOOK, "commission_mean"]) & (table["excess"] >= 0)
+    means = table.get("revenue_mean", table["commission_mean"])
+    better = (means > means[WHOLE_BOOK]) & (table["excess"] >= 0)
     near = customers["clarity"].to_numpy() <= settings.upgrade_clarity
     near &= customers["runner_up"].isin(table.index[better]).to_numpy()
-    own, target = (median_commission(table, customers[column]) for column in ("segment", "runner_up"))
-    assets, commission = table["assets_median"], customers["jjgx"].to_numpy()
+    own, target = (median_revenue(table, customers[column]) for column in ("segment", "runner_up"))
+    assets, paid = table["assets_median"], revenue(customers)
     richer = (
         assets.reindex(customers["runner_up"]).to_numpy() > assets.reindex(customers["segment"]).to_numpy()
     )
     expected = np.zeros(len(near)) if growth is None else growth
-    near &= richer & (target > np.maximum(own, commission)) & (expected >= 0)
+    near &= richer & (target > np.maximum(own, paid)) & (expected >= 0)
     rows = np.flatnonzero(near)
     cases = {"near_better": (near, target)}
     return _calls(rows, *_said(cases, rows), expected, expected - customers["clarity"].to_numpy())

@@ -11,7 +11,7 @@ from segmentation.market import estimate
 from segmentation.service.months import NEVER, Months
 
 _COLUMNS = [
-    *("assets", "holdings", "commission", "deposits", "withdrawals", "moved"),
+    *("assets", "holdings", "commission", "other_revenue", "deposits", "withdrawals", "moved"),
     *("trades", "active_days", "last_trade"),
 ]
 _ARRAYS = ("revenue", "assets", "paid_in", "paid_out", "beyond_market", "trades", "active_days", "last_trade")
@@ -30,7 +30,7 @@ def gather(
     assets, book, held, anchored = arrays["assets"], [], None, False
     for month, (key, at) in enumerate(zip(ends, places, strict=True)):
         frame = read(key, _COLUMNS)
-        book.append(float(frame["commission"].sum()))
+        book.append(float(frame["commission"].sum() + frame["other_revenue"].sum()))
         for name, values in _figures(frame).items():
             arrays[name][month, at] = values.astype(np.float32)
         flows, holdings = arrays["paid_in"][month] - arrays["paid_out"][month], None
@@ -53,7 +53,7 @@ def gather(
 def _figures(frame: pd.DataFrame) -> dict[str, np.ndarray]:
     moved = frame["moved"].to_numpy()
     return {
-        "revenue": frame["commission"].to_numpy(),
+        "revenue": frame["commission"].to_numpy() + frame["other_revenue"].to_numpy(),
         "paid_in": frame["deposits"].to_numpy() + moved.clip(0),
         "paid_out": frame["withdrawals"].to_numpy() - moved.clip(None, 0),
         "trades": frame["trades"].to_numpy(),

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from segmentation.describe.movement import positions
+from segmentation.revenue import revenue
 from segmentation.service.months import QUARTER, Months, total
 from segmentation.service.reasons import call_list
 from segmentation.status import NEW
@@ -26,9 +27,10 @@ OUTCOMES = {
 }
 
 
-def median_commission(table: pd.DataFrame, segments: pd.Series) -> np.ndarray:
+def median_revenue(table: pd.DataFrame, segments: pd.Series) -> np.ndarray:
     """NaN for new accounts, which are no segment to move to or from."""
-    return table["commission_median"].drop(NEW, errors="ignore").reindex(segments.to_numpy()).to_numpy()
+    medians = table.get("revenue_median", table["commission_median"])
+    return medians.drop(NEW, errors="ignore").reindex(segments.to_numpy()).to_numpy()
 
 
 def outcomes(listed: pd.DataFrame, now: pd.DataFrame, table: pd.DataFrame, then: pd.Series) -> pd.DataFrame:
@@ -38,7 +40,7 @@ def outcomes(listed: pd.DataFrame, now: pd.DataFrame, table: pd.DataFrame, then:
     """
     later = _later(listed, now)
     segment = later["segment"].fillna(0).astype(int)
-    rise = median_commission(table, segment) - median_commission(table, then)
+    rise = median_revenue(table, segment) - median_revenue(table, then)
     cases = {
         "left": later["closed"].ne(False),
         "drained": later["zczz2"] < listed["zczz2"] / 2,
@@ -70,7 +72,7 @@ def looking_back(months: Months) -> dict[str, np.ndarray]:
 
 
 def followed(listed: pd.DataFrame, now: pd.DataFrame, span: int, years: float) -> pd.DataFrame:
-    """A list with `left` and `change` (of commission), from the customers of `span` months later.
+    """A list with `left` and `change` (of revenue), from the customers of `span` months later.
 
     Without `looking_back`'s columns, only a closing or a halving of assets shows, and no change is known.
     """
@@ -78,7 +80,11 @@ def followed(listed: pd.DataFrame, now: pd.DataFrame, span: int, years: float) -
     closed = later["closed"].ne(False)
     if f"left_{span}" not in now:
         return listed.assign(left=closed | (later["zczz2"] < listed["zczz2"] / 2), change=np.nan)
-    change = later[f"change_{span}"].astype(float).fillna(-listed["jjgx"] / years * span / 12)
+    change = (
+        later[f"change_{span}"]
+        .astype(float)
+        .fillna(pd.Series(-revenue(listed) / years * span / 12, listed.index))
+    )
     return listed.assign(left=closed | later[f"left_{span}"].eq(True), change=change.round(2))
 
 

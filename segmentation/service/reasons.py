@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from segmentation.revenue import about_revenue
 from segmentation.text import Text, yuan
 
 LISTS = {
     "leaving": Text("流失预警", "May be leaving"),
     "inactive": Text("有资产未交易", "Inactive with assets"),
     "upgrade": Text("升级潜力", "Close to a more valuable segment"),
+    "own": Text("自定义名单", "Your own lists"),
 }
 
 _A_SEGMENT = Text("另一客群", "a segment")
@@ -21,10 +23,10 @@ class Reason:
     wording: Text  # {share}, {amount} and {count} all stand for the reason's figure
     action: Text
 
-    def explain(self, figure: float, segment: Text = _A_SEGMENT) -> Text:
-        """`segment` is the one that an upgrade is towards."""
+    def explain(self, figure: float, segment: Text = _A_SEGMENT, has_revenue: bool = False) -> Text:
+        """`segment` is the one that an upgrade is towards, or the name of an own list."""
         figures = {"share": f"{figure:.0%}", "amount": yuan(figure), "count": f"{figure:,.0f}"}
-        return self.wording.format(segment=segment, **figures)
+        return about_revenue(self.wording, has_revenue).format(segment=segment, **figures)
 
 
 _ASK_WHY = Text(
@@ -83,6 +85,7 @@ REASONS = {
             "了解需求，邀请体验该客群的服务", "Learn their needs and offer a trial of that segment's service"
         ),
     ),
+    "own_list": Reason("own", Text("在名单{segment}上", "On the list {segment}"), _KEEP_IN_TOUCH),
     "behind_market": Reason(
         "leaving",
         Text("扣除市场涨跌后亏损达本金的 {share}", "Lost {share} of their capital beyond the market"),

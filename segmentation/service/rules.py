@@ -5,6 +5,7 @@ import pandas as pd
 
 from segmentation.describe.movement import positions
 from segmentation.describe.profiles import capital, ratio
+from segmentation.revenue import revenue
 from segmentation.service.months import QUARTER, YEAR, Months, total
 from segmentation.settings import CallSettings
 
@@ -12,10 +13,10 @@ Cases = dict[str, tuple[np.ndarray, np.ndarray]]  # by key of REASONS: whom it a
 
 
 def valuable(customers: pd.DataFrame, settings: CallSettings) -> np.ndarray:
-    """The top share by commission, or by the assets that they had or would have had they kept them."""
+    """The top share by revenue, or by the assets that they had or would have had they kept them."""
     kept = customers["zczz2"].to_numpy() - sum(recent_flows(customers))
     assets = np.maximum(customers["zczz1"].to_numpy(), kept)
-    return top(customers["jjgx"].to_numpy(), settings.valuable_share) | top(assets, settings.valuable_share)
+    return top(revenue(customers), settings.valuable_share) | top(assets, settings.valuable_share)
 
 
 def top(values: np.ndarray, share: float) -> np.ndarray:

@@ -8,6 +8,12 @@ FROM
     ),
     (SELECT SUM(opening_value) AS opening_value, SUM(closing_value) AS closing_value FROM securities),
     (SELECT SUM(opening_lent) AS opening_lent, SUM(closing_lent) AS closing_lent FROM lent),
+    (SELECT SUM(opening_products) AS opening_products, SUM(closing_products) AS closing_products FROM products),
+    (
+        SELECT SUM(CAST(worth AS DECIMAL(22, 4)) * rate) AS listed_products
+        FROM product_holdings JOIN rates ON rates.bz = product_holdings.bz WHERE rq = :closing
+    ),
+    (SELECT SUM(earned) AS other_revenue, SUM(ROUND(earned, 2)) AS rounded_revenue FROM other_revenue),
     (SELECT SUM(jjgx) AS commission FROM commissions),
     (SELECT SUM(filled_rows) AS filled_rows FROM trading),
     (SELECT SUM(zqce) AS securities FROM securities_moved),

@@ -39,6 +39,11 @@ charged AS (
     FROM fees JOIN float_rates USING (bz) WHERE rq > :opening AND rq <= :closing GROUP BY khh
 ),
 
+earning AS (
+    SELECT khh, SUM(earned * rate) AS other_revenue
+    FROM earnings JOIN float_rates USING (bz) WHERE rq > :opening AND rq <= :closing GROUP BY khh
+),
+
 ordered AS (
     SELECT
         khh, SUM(turnover * rate) AS turnover, SUM(trade_count) AS trades,
@@ -53,9 +58,12 @@ carried AS (
 
 SELECT
     khh,
-    CASE WHEN :has_assets THEN CAST(COALESCE(assets, 0) + COALESCE(closing_lent, 0) AS DOUBLE) END AS assets,
+    CASE
+        WHEN :has_assets THEN CAST(COALESCE(assets, 0) + COALESCE(closing_lent, 0) + COALESCE(closing_products, 0) AS DOUBLE)
+    END AS assets,
     CASE WHEN :has_assets THEN ROUND(COALESCE(holdings, 0), 2) END AS holdings,
     ROUND(COALESCE(commission, 0), 2) AS commission,
+    ROUND(COALESCE(other_revenue, 0), 2) AS other_revenue,
     CASE WHEN :has_turnover THEN ROUND(COALESCE(turnover, 0), 2) END AS turnover,
     ROUND(COALESCE(deposits, 0), 2) AS deposits,
     ROUND(COALESCE(withdrawals, 0), 2) AS withdrawals,
@@ -70,5 +78,7 @@ FULL JOIN paid USING (khh)
 FULL JOIN charged USING (khh)
 FULL JOIN ordered USING (khh)
 FULL JOIN carried USING (khh)
+FULL JOIN earning USING (khh)
+FULL JOIN (SELECT * FROM products WHERE closing_products > 0) AS invested USING (khh)
 LEFT JOIN lent USING (khh)
 ORDER BY khh

@@ -3,8 +3,10 @@
 WITH rounded AS (
     SELECT
         khh,
-        ROUND(COALESCE(opening_cash, 0) + COALESCE(opening_value, 0), 2) + COALESCE(opening_lent, 0) AS zczz1,
-        ROUND(COALESCE(closing_cash, 0) + COALESCE(closing_value, 0), 2) + COALESCE(closing_lent, 0) AS zczz2,
+        ROUND(COALESCE(opening_cash, 0) + COALESCE(opening_value, 0), 2) + COALESCE(opening_lent, 0)
+            + COALESCE(opening_products, 0) AS zczz1,
+        ROUND(COALESCE(closing_cash, 0) + COALESCE(closing_value, 0), 2) + COALESCE(closing_lent, 0)
+            + COALESCE(closing_products, 0) AS zczz2,
         COALESCE(jycs, 0) AS jycs,
         COALESCE(ROUND(NULLIF(jjgx, 0), 2), 0) AS jjgx,
         GREATEST(COALESCE(cqcs, 0), 0) AS cqcs,
@@ -20,7 +22,8 @@ WITH rounded AS (
         COALESCE(recent_jycs, 0) AS recent_jycs,
         COALESCE(ROUND(NULLIF(recent_cqce, 0), 2), 0) AS recent_cqce,
         COALESCE(ROUND(NULLIF(recent_zqce, 0), 2), 0) AS recent_zqce,
-        khrq, xhrq,
+        khrq, xhrq, turnover,
+        COALESCE(closing_products, 0) AS closing_products,
         -- For the checks.
         COALESCE(paid_in, 0) AS paid_in,
         COALESCE(traded, 0) AS traded,
@@ -38,10 +41,13 @@ WITH rounded AS (
     FULL JOIN commissions USING (khh)
     FULL JOIN trading USING (khh)
     FULL JOIN securities_moved USING (khh)
+    FULL JOIN products USING (khh)
+    FULL JOIN (SELECT DISTINCT khh FROM other_revenue) AS earning USING (khh)
     LEFT JOIN lent USING (khh)
     LEFT JOIN channel_names ON channel_names.channel = trading.channel
     LEFT JOIN customer_types ON customer_types.khzl = customer_list.khzl
     WHERE COALESCE(cash.khh, securities.khh, commissions.khh, trading.khh, securities_moved.khh) IS NOT NULL
+        OR COALESCE(products.khh, earning.khh) IS NOT NULL
         OR (khrq IS NULL OR khrq <= :closing) AND COALESCE(xhrq > :opening, khzt IS NOT TRUE)
 )
 

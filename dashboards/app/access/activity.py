@@ -21,6 +21,7 @@ ACTIONS = {
     "withdraw": Text("撤回运行", "Withdrew runs"),
     "contacts": Text("记录回访", "Recorded calls"),
     "adopt": Text("采用试算", "Adopted a trial"),
+    "own": Text("修改附加列、等级、名单或子客群", "Changed columns, tiers, lists or sub-segments"),
     "edit": Text("修改客群", "Edited a segment"),
 }
 HEADERS = (Text("时间", "Time"), Text("用户", "Who"), Text("操作", "Action"), Text("内容", "What"))

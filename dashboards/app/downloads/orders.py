@@ -3,19 +3,18 @@
 import re
 import zipfile
 import zlib
-from dataclasses import astuple
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 from pydantic import BaseModel
 
-from dashboards import call_sheet
 from dashboards.app import classified
 from dashboards.app.access import activity
 from dashboards.app.access.visitors import Visitor
-from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN, in_words
-from etl.report import Filters, Report
+from dashboards.calls import call_sheet
+from dashboards.wording import UNKNOWN, titled
+from etl.report import Filters, Report, own_lists
 from etl.report.call_words import worded
 from etl.report.calls import of_each_manager, on_list
 from etl.report.customers import Sort, find_customers, flow_customers
@@ -34,6 +33,8 @@ class Order(BaseModel, frozen=True):
         "antseg",
         "customers",
         "flow",
+        "list",
+        "underrated",
         "calls",
         "outcomes",
         "managers",
@@ -53,7 +54,7 @@ class Order(BaseModel, frozen=True):
     descending: bool = False
     since: str = ""
     flow: tuple[int, int] = (0, 0)  # from and to, with `since`
-    call_list: str = ""
+    call_list: str = ""  # or the name of an own list
     ticket: str = ""  # of a classified file
 
 
@@ -88,6 +89,10 @@ def _table(order: Order, visitor: Visitor, report: Report) -> pd.DataFrame:
             listing = find_customers(report, **wanted)[0]
         case "flow":
             listing = flow_customers(report, order.since, *order.flow, names=order.names)[0]
+        case "list":
+            listing = own_lists.listing(report, order.call_list, names=order.names)[0]
+        case "underrated" if report.own.tiers:
+            listing = own_lists.underrated(report, names=order.names)[0]
         case "calls":
             return _call_sheet(on_list(report.calls(order.names), order.call_list), report, order.lang)
         case "contacts":
@@ -97,21 +102,14 @@ def _table(order: Order, visitor: Visitor, report: Report) -> pd.DataFrame:
             listing = (
                 pd.DataFrame()
                 if calls is None
-                else worded(on_list(calls, order.call_list), report, order.lang)
+                else worded(on_list(calls, order.call_list), report, order.lang, report.previous)
             )
-    return _titled(listing, report, order.lang)
-
-
-def _titled(listing: pd.DataFrame, report: Report, lang: Language) -> pd.DataFrame:
-    return in_words(listing, report.names, lang).rename(
-        columns=lambda name: CUSTOMER_COLUMNS[name].title(lang)
-    )
+    return titled(listing, report, order.lang)
 
 
 def _call_sheet(calls: pd.DataFrame, report: Report, lang: Language) -> pd.DataFrame:
-    return call_sheet.call_sheet(calls, report, lang).rename(
-        columns=lambda name: call_sheet.COLUMNS[name].title(lang)
-    )
+    titles = {name: column.title(lang) for name, column in call_sheet.columns(report).items()}
+    return call_sheet.call_sheet(calls, report, lang).rename(columns=titles)
 
 
 def _write_for_each_manager(order: Order, report: Report, path: Path) -> None:
@@ -136,7 +134,9 @@ def _file_name(order: Order, report: Report) -> str:
             *map(str, order.flow if order.since else ()),
             order.call_list,
         ]
-        about += [value or UNKNOWN(order.lang) for values in astuple(report.filters) for value in values]
+        about += [
+            value or UNKNOWN(order.lang) for values in report.filters.chosen.values() for value in values
+        ]
         about += [*(f"segment_{number}" for number in order.segments), order.search]
     unmasked = "-names" if report.shows_names(order.names) else ""
     return f"{_stem(order.kind, *about)}{unmasked}.{order.ending}"

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 import streamlit as st
 
-from dashboards import forecast
 from dashboards.app import parts, tables
 from dashboards.app.downloads import buttons
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
 from dashboards.app.views import contacts
 from dashboards.app.views.story import show_if_asked
+from dashboards.calls import call_results, call_rules, forecast
+from dashboards.calls.sections import Section
 from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN, written
 from etl.report import Report
 from etl.report.call_words import worded
 from etl.report.calls import manager_totals, on_list
 from etl.report.filters import TITLES
 from segmentation.service.outcomes import OUTCOMES
-from segmentation.service.reasons import LISTS
 from segmentation.text import Text
 
 ALL = Text("全部", "All")
@@ -41,13 +41,16 @@ def show(view: View) -> None:
     parts.heading(Text("回访名单", "Call lists"), view.scope)
     totals = cached(Report.call_totals, report)
     for place, (key, title) in zip(
-        st.columns(4), (LISTS | {"all": Text("合计", "All calls")}).items(), strict=True
+        st.columns(len(totals)), (report.lists | {"all": Text("合计", "All calls")}).items(), strict=True
     ):
-        stake = Text("涉及年佣金 {amount}", "{amount} a year at stake")
+        stake = report.valued(Text("涉及年佣金 {amount}", "{amount} a year at stake"))
         place.metric(
             say(title),
             f"{totals.loc[key, 'customers']:,}",
-            say(stake.format(amount=written(totals.loc[key, "call_stake"], "money"))),
+            say(stake.format(amount=written(totals.loc[key, "call_stake"], "money")))
+            if key != "own"
+            else None,
+            height="stretch",
             delta_color="off",
             delta_arrow="off",
             border=True,
@@ -65,27 +68,24 @@ def show(view: View) -> None:
             case "outcomes":
                 _outcomes(view)
             case _:
-                _sections(cached(forecast.results if section == "results" else forecast.record, report))
+                _sections(cached(call_results.results if section == "results" else forecast.record, report))
     show_if_asked(view)
 
 
 def _this_month(view: View) -> None:
     _listing(view, cached(Report.calls, view.report, view.names), CALL_COLUMNS, "calls")
-    parts.note(
-        Text(
-            "金额单位为元，涉及佣金最多的排在前面。要看一位客户经理的名单，请在左侧选择。"
-            "已销户、要求免打扰和近期已联系过的客户不会列出。",
-            "Amounts are in yuan, and the most commission at stake comes first. For one manager's list, "
-            "choose "
-            "them on the left. Closed accounts, those who asked not to be called and those lately reached "
-            "are "
-            "left out.",
-        ),
-        forecast.stake(view.report.run),
+    order = Text(
+        "金额单位为元，涉及佣金最多的排在前面。要看一位客户经理的名单，请在左侧选择。"
+        "已销户、要求免打扰和近期已联系过的客户不会列出。",
+        "Amounts are in yuan, and the most commission at stake comes first. For one manager's list, "
+        "choose them "
+        "on the left. Closed accounts, those who asked not to be called and those lately reached are left "
+        "out.",
     )
+    parts.note(view.report.valued(order), call_rules.stake(view.report.run))
 
 
-def _sections(sections: Iterable[forecast.Section]) -> None:
+def _sections(sections: Iterable[Section]) -> None:
     for section in sections:
         parts.subheading(section.title)
         parts.paragraph(*section.sentences)
@@ -95,15 +95,19 @@ def _sections(sections: Iterable[forecast.Section]) -> None:
 
 
 def _listing(view: View, calls: pd.DataFrame, columns: Sequence[str], key: str) -> None:
-    kind = parts.choose(Text("名单", "List"), {"all": ALL} | LISTS | ALERTS, "list", linked="list")
+    kind = parts.choose(
+        Text("名单", "List"), {"all": ALL} | view.report.lists | ALERTS, "list", linked="list"
+    )
     call_list = "" if kind == "all" else kind
     calls = on_list(calls, call_list)
     if calls.empty:
         parts.notice(Text("这份名单上没有客户。", "Nobody is on this list."))
         return
     page = calls.iloc[tables.current_rows(key, (view.report, kind))]
-    page = worded(page, view.report, language()).dropna(axis=1, how="all")
-    tables.customer_table(page, view.report.names, columns, f"{key}_list")
+    page = worded(page, view.report, language(), view.report.previous if key == "outcomes" else None).dropna(
+        axis=1, how="all"
+    )
+    tables.customer_table(page, view.report, columns, f"{key}_list")
     tables.pager(key, len(calls), buttons.order(key, view, call_list=call_list))
 
 
@@ -128,14 +132,15 @@ def _by_manager(view: View) -> None:
         [
             manager or UNKNOWN,
             branch or UNKNOWN,
-            *(tables.figure(row[key], "count") for key in [*LISTS, "recorded"]),
+            *(tables.figure(row[key], "count") for key in [*view.report.lists, "recorded"]),
             tables.figure(row["call_stake"], "money", exact=True),
         ]
         for (branch, manager), row in managers.head(MANAGER_ROWS).iterrows()
     )
-    stake = CUSTOMER_COLUMNS["call_stake"].title
+    stake = view.report.valued(CUSTOMER_COLUMNS["call_stake"].title)
     tables.table(
-        [TITLES["manager"], TITLES["branch"], *LISTS.values(), Text("已记录", "Recorded"), stake], rows
+        [TITLES["manager"], TITLES["branch"], *view.report.lists.values(), Text("已记录", "Recorded"), stake],
+        rows,
     )
     if len(managers) > MANAGER_ROWS:
         parts.note(
@@ -155,7 +160,7 @@ def _outcomes(view: View) -> None:
         [title, *(tables.figure(count, "count") for count in totals.loc[key])]
         for key, title in (OUTCOMES | {"all": ALL}).items()
     )
-    tables.table([CUSTOMER_COLUMNS["outcome"].title, *LISTS.values(), ALL], rows, look="totalled")
+    tables.table([CUSTOMER_COLUMNS["outcome"].title, *view.report.lists.values(), ALL], rows, look="totalled")
     parts.note(
         Text(
             "这些是发生了什么，不是回访的效果：许多预警不打电话也会消失。",

@@ -10,6 +10,7 @@ from dashboards.app.state import View, cached
 from dashboards.wording import CUSTOMER_COLUMNS, UNKNOWN
 from etl.report import Report
 from etl.report.filters import masked
+from segmentation.attributes import attribute
 from segmentation.text import Text, UserError
 
 NEVER_NEGATIVE = ("jycs", "jjgx", "cqcs")
@@ -62,6 +63,15 @@ def _from_form(report: Report) -> None:
                 lowest = 0 if column in NEVER_NEGATIVE else -LARGEST
                 if not lowest <= value <= LARGEST:
                     problems.append(OUT_OF_RANGE.format(title=title, lowest=lowest, largest=LARGEST))
+            for name in model.further:
+                given = st.number_input(
+                    parts.label(attribute(name).title),
+                    value=None,
+                    format="%g",
+                    placeholder=tr("未知", "Not known"),
+                    key=f"new_{name}",
+                )
+                values[name] = float("nan") if given is None else given
             for column in model.settings.categories:
                 known = {value: value or say(UNKNOWN) for value in cached(Report.choices, report, column)}
                 values[column] = parts.pick(say(CUSTOMER_COLUMNS[column].title), known, f"new_{column}")
@@ -112,5 +122,5 @@ def _from_file(view: View) -> None:
         st.session_state["scored"] = question, scored, classified.keep(scored, view.visitor)
     _, scored, ticket = st.session_state["scored"]
     page = scored.iloc[tables.current_rows("scored", question)]
-    tables.customer_table(page if view.names else masked(page), view.report.names, SHOWN)
+    tables.customer_table(page if view.names else masked(page), view.report, SHOWN)
     tables.pager("scored", len(scored), buttons.order("classified", ticket=ticket))

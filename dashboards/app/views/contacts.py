@@ -38,7 +38,7 @@ def show(view: View) -> None:
         parts.note(Text("还没有记录。", "Nothing is recorded yet."))
         return
     page = made.iloc[tables.current_rows("contacts", view.report)]
-    tables.customer_table(worded(page, view.report, language()), view.report.names, COLUMNS)
+    tables.customer_table(worded(page, view.report, language()), view.report, COLUMNS)
     tables.pager("contacts", len(made), buttons.order("contacts", view))
     parts.note(
         Text(

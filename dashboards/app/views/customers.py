@@ -8,7 +8,7 @@ from dashboards.app import parts, tables
 from dashboards.app.downloads import buttons
 from dashboards.app.language import say, tr
 from dashboards.app.state import View
-from dashboards.app.views import classify
+from dashboards.app.views import classify, lists
 from dashboards.app.views.story import show_if_asked
 from dashboards.wording import CUSTOMER_COLUMNS
 from etl.report.customers import Sort, find_customers
@@ -18,6 +18,7 @@ COLUMNS = (*tables.WHO, "segment", "zczz2", "jycs", "jjgx", "cqcs", "cqce", "ndy
 ORDERS = {"falling": Text("从高到低", "High to low"), "rising": Text("从低到高", "Low to high")}
 SECTIONS = {
     "find": Text("查找客户", "Find customers"),
+    "lists": Text("自定义名单", "Your own lists"),
     "classify": Text("新客户归类", "Classify new customers"),
 }
 NOBODY = Text(
@@ -37,7 +38,7 @@ def show(view: View) -> None:
     parts.heading(Text("客户", "Customers"), view.scope)
     section, tab = parts.sections("customers_section", SECTIONS)
     with tab:
-        (_find if section == "find" else classify.show)(view)
+        {"find": _find, "lists": lists.show, "classify": classify.show}[section](view)
     show_if_asked(view)
 
 
@@ -76,7 +77,7 @@ def _find(view: View) -> None:
             why = UNMASK_FIRST if report.rights.names else NUMBERS_ONLY
             parts.notice(NOBODY, *([why] if by_name else []))
             return
-        tables.customer_table(page, report.names, list(dict.fromkeys([*COLUMNS, sort])), "customer_list")
+        tables.customer_table(page, report, list(dict.fromkeys([*COLUMNS, sort])), "customer_list")
         tables.pager("customers", count, buttons.order("customers", view, **wanted))
     parts.note(
         Text(

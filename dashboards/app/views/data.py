@@ -20,6 +20,7 @@ SECTIONS = {
     "run": Text("运行一个月", "Run a month"),
     "checks": Text("对账", "Reconciliation"),
     "trial": Text("试算", "Try settings"),
+    "own": Text("附加列与等级", "Columns and tiers"),
     "runs": Text("运行记录", "Runs"),
     "activity": Text("操作记录", "Activity"),
 }
@@ -36,7 +37,7 @@ def show(view: View) -> None:
     }
     section, tab = parts.sections("data_section", offered)
     with tab:
-        # These two load the whole ETL, which no other page should wait for.
+        # These load the whole ETL, which no other page should wait for.
         if section == "run":
             from dashboards.app.views import new_run
 
@@ -45,6 +46,10 @@ def show(view: View) -> None:
             from dashboards.app.views import trial
 
             trial.show(report.store, view.visitor)
+        elif section == "own":
+            from dashboards.app.views import own_settings
+
+            own_settings.show(view)
         elif section == "checks":
             checks.show(report)
         elif section == "runs":

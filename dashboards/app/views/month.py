@@ -1,21 +1,21 @@
 """The month itself: its figures, why they moved, and who moved them."""
 
-from collections.abc import Iterable
-
 import streamlit as st
 
 from dashboards.app import parts, tables
-from dashboards.app.language import language
+from dashboards.app.downloads import buttons
+from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
 from dashboards.app.views.story import show_if_asked
 from dashboards.charts import month as charts
-from dashboards.review import month, who
-from dashboards.review.tables import Customer, Entry, Figure, Segment, Table
-from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, UNKNOWN, WHOLE_BOOK_NAME
+from dashboards.review import month, own, who
+from dashboards.review.tables import Table
+from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, UNKNOWN, column_named
 from etl.khxfzl import FILTER_COLUMNS
-from etl.report.report import MEASURES, Report
+from etl.report import own_lists
+from etl.report.filters import title_of
+from etl.report.report import Report
 from etl.report.spans import window_label
-from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.status import CLOSED
 from segmentation.text import Text
 
@@ -27,6 +27,8 @@ TABS = {
     "units": Text("营业部与客户经理", "Branches and managers"),
     "rates": Text("佣金率", "Rates"),
     "cohorts": Text("新开账户", "Cohorts"),
+    "revenue": Text("收入构成", "Revenue"),
+    "tiers": Text("客户等级", "Tiers"),
 }
 # Beside those that leave out the whole month.
 GAPS_OF = {
@@ -45,7 +47,7 @@ GAPS_OF = {
     "rates": ("turnover",),
     "cohorts": ("opened", "closed"),
 }
-CHARTED = ("commission", "turnover", "trades", "net_new_money")
+CHARTED = ("commission", "revenue", "turnover", "trades", "net_new_money")
 CUT_ROWS = 12
 NOTHING = Text("本范围内没有可列出的内容。", "There is nothing to list for these customers.")
 
@@ -53,23 +55,32 @@ NOTHING = Text("本范围内没有可列出的内容。", "There is nothing to l
 def show(view: View) -> None:
     report, review = view.report, view.report.review
     parts.heading(TITLE, view.scope)
-    tab, place = parts.sections("month_section", TABS)
+    used = {"revenue": report.own.has_revenue, "tiers": report.own.tiers}
+    tab, place = parts.sections(
+        "month_section", {key: title for key, title in TABS.items() if used.get(key, True)}
+    )
     found = cached(_tables, report, tab, view.names)
-    gaps = [text for key, text in review.gaps.items() if key in GAPS_OF[tab] or not review.spans]
+    gaps = [
+        text
+        for key, text in review.gaps.items()
+        if tab in GAPS_OF and (key in GAPS_OF[tab] or not review.spans)
+    ]
     with place:
         if not found:
             parts.notice(*(gaps or [NOTHING]))
-        bridges = [table for table in found if _is_bridge(table)]
+        bridges = [table for table in found if table.is_bridge]
         for column, bridge in zip(st.columns(len(bridges)) if bridges else (), bridges, strict=True):
             with column:
-                _draw(report, [bridge])
+                tables.draw(report, [bridge])
         others = found[len(bridges) :]
-        _draw(report, others[:1])
+        tables.draw(report, others[:1])
         if tab == "figures" and len(found) > 1:
             _chart(report)
-        _draw(report, others[1:])
+        tables.draw(report, others[1:])
         if tab == "units":
             _cut(report)
+        if tab == "tiers":
+            _underrated(view)
         if found and gaps:
             parts.note(*gaps)
     show_if_asked(view)
@@ -83,37 +94,9 @@ def _tables(report: Report, tab: str, names: bool) -> list[Table]:
         "units": lambda: who.against_mix(report),
         "rates": lambda: who.rates(report, names),
         "cohorts": lambda: who.cohorts(report),
+        "revenue": lambda: own.revenue(report),
+        "tiers": lambda: own.tiers(report),
     }[tab]()
-
-
-def _is_bridge(table: Table) -> bool:
-    return len(table.headers) == 2
-
-
-def _draw(report: Report, found: Iterable[Table]) -> None:
-    def cell(entry: Entry, exact: bool) -> tables.Cell:
-        if isinstance(entry, Figure):
-            return tables.figure(*entry, exact)
-        if isinstance(entry, Customer):
-            return tables.Cell(tables.link(entry.khh, entry.khh), "whole")
-        if not isinstance(entry, Segment):
-            return tables.Cell(entry, "whole")
-        number = entry.number
-        name = WHOLE_BOOK_NAME if number == WHOLE_BOOK else parts.badge(number, report.names[number])
-        return tables.Cell(name, "sentence")
-
-    for table in found:
-        # A bridge is exact, so that it can be seen to add up.
-        rows = [[cell(entry, _is_bridge(table)) for entry in row] for row in table.rows]
-        on_pick = tables.open_customer if isinstance(table.rows[0][0], Customer) else None
-        with parts.card(table.title, table.about, table.key):
-            tables.table(
-                table.headers,
-                rows,
-                table.key,
-                on_pick,
-                "totalled bridge" if _is_bridge(table) else "totalled" if table.total else "dense",
-            )
 
 
 def _chart(report: Report) -> None:
@@ -124,10 +107,20 @@ def _chart(report: Report) -> None:
         parts.chart(charts.by_month(months[name], month.FIGURES[name], language()), "by_month")
 
 
+def _underrated(view: View) -> None:
+    report = view.report
+    with parts.card(own.UNDERRATED, own.about_underrated(report)):
+        page, count = own_lists.underrated(report, tables.current_rows("underrated", report), view.names)
+        columns = (*tables.WHO, "segment", "zczz2", "jjgx", "revenue", "tier", "tier_by_revenue")
+        tables.customer_table(page, report, columns, "underrated_list")
+        tables.pager("underrated", count, buttons.order("underrated", view))
+
+
 def _cut(report: Report) -> None:
     cuts = {
         c: CUSTOMER_COLUMNS[c].title for c in FILTER_COLUMNS if len(cached(Report.choices, report, c)) > 1
     }
+    cuts |= {name: title_of(name) for name in report.groups}
     if not cuts:
         return
     about = Text(
@@ -135,11 +128,16 @@ def _cut(report: Report) -> None:
         "Commission is that of the {window}. The columns on the right count each segment's customers.",
     ).format(window=window_label(report.run))
     with parts.card(Text("分项统计", "Breakdown"), about):
-        column = parts.choose(Text("按什么分", "By"), cuts, "cut")
+        if report.groups:  # whose names are the user's words
+            column = parts.pick(
+                tr("按什么分", "By"), {c: say(title) for c, title in cuts.items()}, "cut", width=240
+            )
+        else:
+            column = parts.choose(Text("按什么分", "By"), cuts, "cut")
         cut = cached(Report.cut, report, column).reset_index()
-        labels = [name for name in cut if name in FILTER_COLUMNS and any(cut[name])]
+        labels = [name for name in cut if name == column or (name in FILTER_COLUMNS and any(cut[name]))]
         numbers = [number for number in report.segments if number != CLOSED]
-        figures = {name: SEGMENT_COLUMNS[name] for name in (*MEASURES, "commission_share")}
+        figures = {name: SEGMENT_COLUMNS[name] for name in (*report.measures, f"{report.measures[-1]}_share")}
         rows = [
             [
                 *(tables.Cell(row[name] or UNKNOWN, "whole") for name in labels),
@@ -149,13 +147,13 @@ def _cut(report: Report) -> None:
             for _, row in cut.head(CUT_ROWS).iterrows()
         ]
         badges = (parts.badge(number, "") for number in numbers)
-        titles = [CUSTOMER_COLUMNS[name].title for name in labels] + [c.title for c in figures.values()]
+        titles = [column_named(name).title for name in labels] + [c.title for c in figures.values()]
         tables.table([*titles, *badges], rows)
         if len(cut) > CUT_ROWS:
             parts.note(
                 Text(
-                    f"共 {len(cut):,} 项，这里是佣金最高的 {CUT_ROWS} 项；更多见 Excel 报告，或在左侧筛选。",
-                    f"These are the {CUT_ROWS} of {len(cut):,} with the most commission. "
+                    f"共 {len(cut):,} 项，这里是前 {CUT_ROWS} 项；更多见 Excel 报告，或在左侧筛选。",
+                    f"These are the first {CUT_ROWS} of {len(cut):,}. "
                     "For others, see the workbook or use a filter.",
                 )
             )

@@ -146,5 +146,5 @@ def _behind(view: View, since: str, flow: Flow, before: dict[int, Text]) -> None
     ):
         rows = tables.current_rows("flow", (report, since, flow))
         page, count = flow_customers(report, since, *flow, rows=rows, names=view.names)
-        tables.customer_table(page, report.names, COLUMNS, "flow_customers")
+        tables.customer_table(page, report, COLUMNS, "flow_customers")
         tables.pager("flow", count, buttons.order("flow", view, since=since, flow=tuple(map(int, flow))))

@@ -11,7 +11,7 @@ from dashboards.app.state import View, cached
 from dashboards.app.width import is_narrow
 from dashboards.charts import month as month_charts
 from dashboards.charts import overview as charts
-from dashboards.review import month
+from dashboards.review import month, own
 from dashboards.review.headlines import FINDINGS, calls_to_make, dated, headlines, main_gaps
 from dashboards.wording import SEGMENT_COLUMNS, written
 from etl.report.report import Report
@@ -25,7 +25,7 @@ TOTALS = (
     *("customers", "customers_share", "commission", "commission_share", "commission_mean"),
     *("assets", "assets_share", "unusual"),
 )
-TYPICAL = tuple(column for column in SEGMENT_COLUMNS if column not in TOTALS)
+TYPICAL = tuple(column for column in SEGMENT_COLUMNS if column not in TOTALS and "revenue" not in column)
 
 
 def show(view: View) -> None:
@@ -46,6 +46,7 @@ def show(view: View) -> None:
         Text("客户占比与佣金占比", "Share of customers against share of commission"), _contrast(report)
     ):
         parts.chart(charts.shares(report.table, report.names, lang, is_narrow()), "shares")
+    tables.draw(report, cached(own.revenue, report))
     parts.subheading(Text("服务策略", "Strategies"))
     _strategies(report)
     with parts.card(dated(Text("客群明细", "The segment table"), window_label(report.run))):
@@ -138,9 +139,9 @@ def _strategies(report: Report) -> None:
             colour=theme.colour(number),
             name=parts.badge(number, identity.name),
             size=say(
-                (closed if number == CLOSED else size).format(
+                report.valued(closed if number == CLOSED else size).format(
                     count=written(counts[number], "count"),
-                    share=written(report.table.loc[number, "commission_share"], "share"),
+                    share=written(report.table.loc[number, f"{report.measures[-1]}_share"], "share"),
                 )
             ),
             behaviour=say(identity.behaviour),

@@ -6,8 +6,9 @@ from markupsafe import Markup
 from dashboards.app import parts, tables
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
-from dashboards.app.views import editor
+from dashboards.app.views import editor, split
 from dashboards.charts import segments as charts
+from dashboards.review import own
 from dashboards.wording import SEGMENT_COLUMNS, WHOLE_BOOK_NAME, Kind, written
 from etl.report import Report, chart_data
 from segmentation.describe.profiles import WHOLE_BOOK
@@ -15,7 +16,14 @@ from segmentation.status import CLOSED
 from segmentation.text import Text
 
 STEADY, LOOSE = 0.85, 0.6  # the customary readings of a mean Jaccard overlap
-CLOSED_TOTALS = ("commission", "commission_share", "assets", "assets_share")
+KINDS: dict[str, Kind] = {
+    "yuan": "money",
+    "count": "number",
+    "number": "plain",
+    "share": "share",
+    "fee": "fee",
+}
+CLOSED_TOTALS = ("commission", "commission_share", "revenue", "revenue_share", "assets", "assets_share")
 
 
 def show(view: View) -> None:
@@ -34,9 +42,11 @@ def show(view: View) -> None:
         parts.nobody_here()
         return
 
-    for place, name in zip(st.columns(4), ("customers", "assets", "commission", "return_rate"), strict=True):
-        column, own = SEGMENT_COLUMNS[name], report.table.loc[number]
-        share = own.get(f"{name}_share")
+    for place, name in zip(
+        st.columns(4), ("customers", "assets", report.measures[-1], "return_rate"), strict=True
+    ):
+        column, row = SEGMENT_COLUMNS[name], report.table.loc[number]
+        share = row.get(f"{name}_share")
         beside = (
             Text("全部客户 {}", "{} for all")(lang).format(
                 say(written(report.table.loc[WHOLE_BOOK, name], "rate"))
@@ -44,7 +54,7 @@ def show(view: View) -> None:
             if share is None
             else Text("占 {}", "{} of all")(lang).format(say(written(share, "share")))
         )
-        value = say(written(own[name], column.kind))
+        value = say(written(row[name], column.kind))
         place.metric(say(column.title), value, beside, delta_color="off", delta_arrow="off", border=True)
 
     pairs = st.grid(2, min_column_width=400)
@@ -58,11 +68,24 @@ def show(view: View) -> None:
             _rule(report, number)
         with pairs, parts.card(Text("稳定性", "Stability"), whole_book):
             _stability(report, number)
+    tables.draw(report, cached(own.profile_of, report, number))
+    if number in report.model.numbers:
+        split.show(view, number)
     with parts.card(Text("分布", "Distribution")):
-        offered = {name: attribute.title for name, attribute in report.run.month.attributes.items()}
-        attribute = parts.choose(Text("属性", "Attribute"), offered, "attribute")
-        shares = cached(chart_data.distribution, report, attribute)
-        parts.chart(charts.distribution(shares, attribute, number, report.names, lang), "distribution")
+        attributes = report.run.month.attributes
+        if report.run.month.further:  # whose names may be the user's words
+            name = parts.pick(
+                tr("属性", "Attribute"),
+                {n: say(a.title) for n, a in attributes.items()},
+                "attribute",
+                width=240,
+            )
+        else:
+            name = parts.choose(
+                Text("属性", "Attribute"), {n: a.title for n, a in attributes.items()}, "attribute"
+            )
+        shares = cached(chart_data.distribution, report, name)
+        parts.chart(charts.distribution(shares, attributes[name], number, report.names, lang), "distribution")
     drawn = cached(chart_data.customer_map, report)
     about = Text(
         "每个点是一位客户，相近的客户靠在一起。图中是 {count:,} 位客户的样本，小客群抽得多一些。",
@@ -96,7 +119,7 @@ def _identity(view: View, number: int) -> None:
 def _typical(report: Report, number: int) -> None:
     rows = []
     for name, attribute in report.run.month.attributes.items():
-        kind: Kind = "number" if attribute.unit == "count" else "money"
+        kind = KINDS[attribute.unit]
         cells = [(number, "median"), (WHOLE_BOOK, "median"), (number, "mean"), (WHOLE_BOOK, "mean")]
         figures = (report.table.loc[row, f"{name}_{statistic}"] for row, statistic in cells)
         rows.append(

@@ -7,7 +7,7 @@ from dashboards.app import parts, tables
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import View
 from dashboards.charts import customer as charts
-from dashboards.wording import CUSTOMER_COLUMNS
+from dashboards.wording import CUSTOMER_COLUMNS, customer_columns
 from etl.khxfzl import FILTER_COLUMNS
 from etl.periods import period_label
 from etl.report import Report
@@ -46,6 +46,13 @@ def _story(report: Report, story: Story) -> None:
         [column.title for column in columns.values()],
         [[tables.figure(customer[name], column.kind, exact=True) for name, column in columns.items()]],
     )
+    known = customer_columns(report)
+    if own := [name for name in report.own.columns if name in customer]:
+        cells = (
+            customer[n] if known[n].kind == "text" else tables.figure(customer[n], known[n].kind, True)
+            for n in own
+        )
+        tables.table([known[name].title for name in own], [list(cells)])
     left, right = st.columns(2)
     with left, parts.card(Text("历月资产与客群", "Assets and segment, month by month")):
         parts.chart(charts.history(story.history, report.names, lang), "history")

@@ -19,14 +19,22 @@ from etl.periods import period_label
 from etl.report import Report
 from etl.store import Store
 from etl.store.edits import edited
-from segmentation.attributes import ATTRIBUTES
+from segmentation.attributes import ATTRIBUTES, attribute
 from segmentation.methods import METHODS
 from segmentation.model import Model
 from segmentation.settings import SegmentSettings, choose
 from segmentation.text import Text, UserError, joined, same
 
 MOST_OFFERED = 20
-COMPARED = ("customers", "customers_share", "commission_share", "assets_mean", "trades_mean", "return_rate")
+COMPARED = (
+    "customers",
+    "customers_share",
+    "commission_share",
+    "revenue_share",
+    "assets_mean",
+    "trades_mean",
+    "return_rate",
+)
 CURRENT, TRIAL = Text("现行", "Current"), Text("试算", "Trial")
 
 
@@ -42,7 +50,7 @@ def show(store: Store, visitor: Visitor) -> None:
         "Clusters all the customers of {month} again. Nothing changes unless you adopt the result.",
     ).format(month=period_label(report.run.period))
     with parts.card(Text("试算其他设置", "Try other settings"), about):
-        if settings := _form(report.model, busy=job is not None and job.running):
+        if settings := _form(report, busy=job is not None and job.running):
             call = partial(try_settings, Store(store.home), report.run, settings)
             st.session_state["trial"] = Job(call, first_step=Text("正在聚类…", "Clustering..."))
             st.rerun()
@@ -50,7 +58,8 @@ def show(store: Store, visitor: Visitor) -> None:
         _outcome(report, job.result, visitor)
 
 
-def _form(model: Model, busy: bool) -> SegmentSettings | None:
+def _form(report: Report, busy: bool) -> SegmentSettings | None:
+    model = report.model
     current, count = model.settings, len(model.numbers)
     counts: dict[int | str, str] = {n: str(n) for n in sorted({*range(2, MOST_OFFERED + 1), count})}
     methods = {name: say(m.title) for name, m in METHODS.items() if m.installed or name == current.method}
@@ -72,12 +81,11 @@ def _form(model: Model, busy: bool) -> SegmentSettings | None:
                 "Attribute weights: 1 is usual, 2 counts double, 0 leaves it out.",
             )
         )
-        weights = {
-            name: place.number_input(
-                say(ATTRIBUTES[name].title), 0.0, 100.0, weight, 0.5, "%g", key=f"weight_{name}"
-            )
-            for place, (name, weight) in zip(st.columns(len(in_use)), in_use.items(), strict=True)
-        }
+        weights = _ask({name: in_use[name] for name in ATTRIBUTES})
+        if further := [name for name in report.own.numbers if name not in report.personal]:
+            with st.expander(tr("更多属性", "Further attributes"), expanded=bool(model.further)):
+                asked = _ask({name: in_use.get(name, 0.0) for name in further})
+            weights |= {name: weight for name, weight in asked.items() if weight or name in in_use}
         if not st.form_submit_button(tr("试算", "Try it"), type="primary", disabled=busy, key="try"):
             return None
     if not any(weights.values()):
@@ -91,14 +99,27 @@ def _form(model: Model, busy: bool) -> SegmentSettings | None:
     )
 
 
+def _ask(weights: dict[str, float]) -> dict[str, float]:
+    with st.grid(len(ATTRIBUTES), min_column_width=110):
+        return {
+            name: st.number_input(
+                parts.label(attribute(name).title), 0.0, 100.0, weight, 0.5, "%g", key=f"weight_{name}"
+            )
+            for name, weight in weights.items()
+        }
+
+
 def _weights(model: Model) -> dict[str, float]:
-    chosen = model.settings.model_dump()["attribute_weights"]
-    return {name: float(chosen.get(name, 1)) for name in ATTRIBUTES}
+    return dict.fromkeys(ATTRIBUTES, 1.0) | model.settings.attribute_weights
 
 
 def _settings(model: Model) -> Text:
     """The form may have been changed since, so a result says what made it."""
-    weights = [ATTRIBUTES[name].title + same(f" {w:g}") for name, w in _weights(model).items() if w != 1]
+    weights = [
+        attribute(name).title + same(f" {w:g}")
+        for name, w in _weights(model).items()
+        if w != (name in ATTRIBUTES)
+    ]
     automatic = Text("（自动）", " (automatic)") if model.settings.segments == "auto" else same("")
     return Text(
         "方法：{method}；客群数：{count}{automatic}；权重：{weights}。",

@@ -16,7 +16,7 @@ from etl.ledger.checks.coverage import fees_are_daily
 from etl.ledger.checks.shortfalls import LOOSE, STRICT, Tolerance, shortfall
 from etl.ledger.months.sums import WindowSums
 from etl.ledger.months.window_rows import WindowRows
-from etl.ledger.schema import SNAPSHOTS, TABLES
+from etl.ledger.schema import DATING, TABLES
 from etl.ledger.sources.local import DUCKDB
 from segmentation.text import Text
 
@@ -180,7 +180,7 @@ def _of_snapshot(sums: WindowSums, cases: str, table: str, day: date, tolerance:
 def _between_snapshots(sums: WindowSums) -> Iterator[Text]:
     """Those inside the window give no figure yet, but will when their files may be gone."""
     window, loading = sums.window, sums.rows.loading
-    for table in SNAPSHOTS:
+    for table in DATING:
         keys = [
             key for key in loading.shelf.keys(table) if str(window.opening) <= key <= str(window.closing)
         ][-60:]

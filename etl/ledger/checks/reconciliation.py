@@ -61,19 +61,24 @@ def totals_check(window_rows: WindowRows, totals: dict[str, Any]) -> Check:
     transfers = [
         t for t in tallies_of["zjbd"] if window_rows.summaries[t.code] in TRANSFERS and not t.reversal
     ]
+    products = [tally for tally in tallies_of["cpcc"] if tally.rq == window.closing]
+    optional = [
+        (Text("其他收入", "Other revenue"), tallies_of["qtsr"], "other_revenue", "rounded_revenue"),
+        (Text("期末产品市值", "Products at closing"), products, "listed_products", "closing_products"),
+    ]
     rows: list[Row] = []
     with localcontext(prec=60, rounding=ROUND_HALF_UP):
         for figure, source, summed, column in (
             (
                 OPENING_ASSETS,
-                yuan(t for t in held if t.rq == window.opening) + total("opening_lent"),
-                total("opening_cash", "opening_value", "opening_lent"),
+                yuan(t for t in held if t.rq == window.opening) + total("opening_lent", "opening_products"),
+                total("opening_cash", "opening_value", "opening_lent", "opening_products"),
                 "zczz1",
             ),
             (
                 CLOSING_ASSETS,
-                yuan(t for t in held if t.rq == window.closing) + total("closing_lent"),
-                total("closing_cash", "closing_value", "closing_lent"),
+                yuan(t for t in held if t.rq == window.closing) + total("closing_lent", "closing_products"),
+                total("closing_cash", "closing_value", "closing_lent", "closing_products"),
                 "zczz2",
             ),
             (COMMISSION, yuan(fees), total("commission"), "jjgx"),
@@ -84,6 +89,7 @@ def totals_check(window_rows: WindowRows, totals: dict[str, Any]) -> Check:
                 total("securities"),
                 "zqce",
             ),
+            *((title, yuan(own), total(exact), rounded) for title, own, exact, rounded in optional if own),
         ):
             confirm(figure, source, summed)
             source = source.quantize(Decimal("0.01"))
@@ -226,19 +232,6 @@ def trades_check(unmatched: list[dict], patterns: Sequence[Text]) -> list[Check]
         check,
         *[Check(name="patterns", title=title, status="attention", summary=summary)] * bool(patterns),
     ]
-
-
-def products_check(rows: WindowRows) -> list[Check]:
-    tallies = [tally for tally in rows.tallies["zjbd"] if rows.summaries[tally.code] == "product"]
-    net = -sum((tally.amount or 0) * rows.rates[rows.currencies[tally.bz]] for tally in tallies)
-    summary = Text(
-        f"客户净申购产品 {net:,.2f} 元。若持仓表 tgk 不含这些产品，资产和盈亏会相应偏差。",
-        f"Customers put {net:,.2f} into products, net. Unless the holdings (tgk) include those products, "
-        "assets and profit are off by as much.",
-    )
-    return [
-        Check(name="products", title=Text("产品", "Products"), status="attention", summary=summary)
-    ] * bool(net)
 
 
 def months_check(rows: WindowRows, read: Collection[str], listed: CustomerList) -> list[Check]:

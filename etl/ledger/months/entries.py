@@ -45,13 +45,13 @@ def entry_query(
     classes = [
         (
             code,
-            *map(int, (name == "trade", name in TRANSFERS, name == "reversal", name == "repo")),
+            *map(int, (name == "trade", name in TRANSFERS, name == "reversal", name in ("repo", "product"))),
             int(vocabulary.is_memo(code)),
             {"deposit": 1, "withdrawal": -1}.get(name or "", 0),
         )
         for code, name in summaries.items()
     ]
-    flags = ["is_trade", "is_transfer", "is_reversal", "is_repo", "is_memo", "usual_sign"]
+    flags = ["is_trade", "is_transfer", "is_reversal", "is_placed", "is_memo", "usual_sign"]
     return statement(
         entry,
         dialect,

@@ -14,7 +14,7 @@ from etl.khxfzl import Window
 from etl.ledger.months.shelf import Shelf
 from etl.ledger.months.sums import WindowSums
 from etl.ledger.months.window_rows import WindowRows
-from etl.ledger.schema import SNAPSHOTS, SUMMED
+from etl.ledger.schema import DATING, SNAPSHOTS, SUMMED
 from etl.ledger.sources.local import DUCKDB
 from etl.ledger.sources.names import month_span
 
@@ -32,7 +32,7 @@ def history_of(rows: WindowRows) -> History:
     """It overwrites the window's sums, so it comes last."""
     book = rows.shelf.book
     assert book.folder
-    snapshots = sorted(set.intersection(*(set(map(date.fromisoformat, book.keys(t))) for t in SNAPSHOTS)))
+    snapshots = sorted(set.intersection(*(set(map(date.fromisoformat, book.keys(t))) for t in DATING)))
     ends = _month_ends(rows, snapshots)
     months = {}
     for (_, opening), (key, closing) in reversed(list(pairwise([ends[0], *ends]))[-MOST_MONTHS:]):
@@ -83,6 +83,15 @@ def _month(stretch: WindowRows, key: str, has_assets: bool, start: date, is_own:
         for day, marks in month.marks.items()
         if (day == window.closing if table in SNAPSHOTS else window.holds(day))
     ]
+    products = stretch.products
+    if months := [*products.snapshots.values(), *products.journal.values()]:
+        until = max([window.closing, *products.valued_on.values()])
+        used += [
+            ("products", day, sorted(marks.values()), sorted(month.treatments.items()))
+            for month in months
+            for day, marks in month.marks.items()
+            if day <= until
+        ]
     settings = (stretch.settings.ledger.commission, stretch.loading.request.digits)
     made_from = zlib.crc32(repr((window, has_assets, settings, used)).encode())
     if name in shelf.book.pages:
@@ -97,9 +106,8 @@ def _month(stretch: WindowRows, key: str, has_assets: bool, start: date, is_own:
     )
     year.rates = stretch.rates
     WindowSums(year if year.codes("repo") else stretch).make([("reversals",), ("lent",)])
-    orders = stretch.layouts("wtsbk")
-    has_turnover = bool(orders) and all("cjje" in layout.columns for layout in orders)
-    facts = {"has_assets": has_assets, "has_turnover": has_turnover}
+    WindowSums(stretch).make([("products",)])
+    facts = {"has_assets": has_assets, "has_turnover": stretch.has_turnover}
     files, checksums = shelf.write(
         name.replace("/", "-"), {"rows": WindowSums(stretch).sql("customer_month", facts)}
     )
@@ -107,7 +115,7 @@ def _month(stretch: WindowRows, key: str, has_assets: bool, start: date, is_own:
         opening=window.opening,
         closing=window.closing,
         has_assets=has_assets,
-        has_turnover=has_turnover,
+        has_turnover=stretch.has_turnover,
         has_flows=window.opening < window.closing,
         trading_days=len(stretch.trading_days["wtsbk"]),
         totals=_totals(shelf, files["rows"]),

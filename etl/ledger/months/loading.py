@@ -15,7 +15,7 @@ from etl.ledger.months.records import Layout, Month, key_of, merged, treatment
 from etl.ledger.months.shelf import Shelf
 from etl.ledger.months.staging import StagedRows, Stager
 from etl.ledger.months.supply import Supply
-from etl.ledger.schema import JOURNALS, REQUIRED, SNAPSHOTS, SUMMED, TABLES
+from etl.ledger.schema import DATING, JOURNALS, REQUIRED, SNAPSHOTS, SUMMED, TABLES
 from etl.ledger.sources.engines import PARTS_A_QUERY, Mark
 from etl.ledger.sources.inventory import SourceItem
 from etl.ledger.sources.local import DUCKDB
@@ -93,7 +93,7 @@ class Loading:
         self._items = {table: self._items_of(table) for table in SUMMED}
         supply.read_ahead([item for items in self._items.values() for item in items])
         self.supplied = {t: supply.supplied(t, self._items[t], self._wanted(t)) for t in SUMMED}
-        self.is_whole = all(window.opening in self.supplied[table].marks for table in SNAPSHOTS) and all(
+        self.is_whole = all(window.opening in self.supplied[table].marks for table in DATING) and all(
             self._items[table] and self.supplied[table].by_key.keys() >= set(self.shelf.keys(table, window))
             for table in JOURNALS
             if table in REQUIRED

@@ -127,7 +127,7 @@ def treatment(table: str, code: str, vocabulary: Vocabulary) -> str:
     """All of a code's meaning that goes into a month's sums."""
     if table == "zjbd":
         name = "memo" if vocabulary.is_memo(code) else vocabulary.summary(code)
-        return "other" if name in (None, "product") else str(name)
+        return name or "other"
     if table == "wtsbk":
         return vocabulary.order_kind(code) or "other"
     return str(vocabulary.unit(code)) if table == "tgk" else ""

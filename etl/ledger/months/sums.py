@@ -14,11 +14,12 @@ from etl.ledger.queries import statement
 from etl.ledger.schema import SNAPSHOTS
 from etl.ledger.sources.local import DUCKDB
 from etl.ledger.vocabulary import TRANSFERS
+from segmentation.revenue import BY_KIND
 
 # Each step's tables need only those of the steps before.
 STEPS = (
-    ("reversals", "securities", "commissions", "trading", "securities_moved"),
-    ("accounts", "lent"),
+    ("reversals", "securities", "commissions", "trading", "securities_moved", "other_revenue"),
+    ("accounts", "lent", "products"),
     ("cash", "cash_breaks"),
     ("khxfzl",),
 )
@@ -34,7 +35,7 @@ class WindowSums:
         rows, window, table = self.rows, self.window, TABLE_OF[entry]
         back_to = rows.loading.request.earliest if entry == "cash_events" else None
         cuts = [] if table in SNAPSHOTS else [window.opening, window.closing]
-        if table not in (*SNAPSHOTS, "khqsfy"):  # commission has no recent figure
+        if table not in (*SNAPSHOTS, "khqsfy", "qtsr"):  # revenue has no recent figure
             cuts.append(window.recent)
         sql = rows.shelf.entries(
             entry, rows.shelf.keys(table, window, back_to) if keys is None else keys, cuts
@@ -52,6 +53,9 @@ class WindowSums:
         numbers = {name: number for number, name in enumerate(sorted(set(rows.channels.values())))}
         types = self.local.query("SELECT DISTINCT khzl FROM customer_list")["khzl"].to_pylist()
         return {entry: self.entries(entry) for entry in TABLE_OF} | {
+            "product_holdings": self.entries("product_holdings", list(rows.products.snapshots)),
+            "product_events": self.entries("cash_events", list(rows.products.journal)),
+            "kinds": DUCKDB.rows(["lb", "kind"], list(rows.kinds.items()), ("", "")),
             "rates": DUCKDB.rows(["bz", "currency", "rate"], rates, ("", "", Decimal(1))),
             "channels": DUCKDB.rows(
                 ["wtfs", "channel"], [(c, numbers[n]) for c, n in rows.channels.items()], ("", 0)
@@ -74,6 +78,9 @@ class WindowSums:
             "reversals": rows.codes("reversal"),
             "undoing_transfers": list(filter(rows.vocabulary.undoes_transfer, rows.codes("reversal"))),
             "repos": rows.codes("repo"),
+            "products": rows.products.codes,
+            "valued_for_opening": rows.products.valued_on.get(window.opening, window.opening),
+            "valued_for_closing": rows.products.valued_on.get(window.closing, window.closing),
             # Cash is reconciled by account only if balances and movements both name one.
             "by_account": all("zjzh" in layout.columns for layout in cash),
             "journal_has_trades": bool(rows.trading_days["zjbd"]),
@@ -100,9 +107,12 @@ class WindowSums:
             "lent": bool(rows.codes("repo")),
         }
         no_events = {"cash_events": no_entries(self.local, "cash_events", rows.vocabulary)}
+        models = {"products": "products_valued" if rows.products.valued_on else "products_at_cost"}
         for step in steps:
             queries = {
-                mart: self.sql(mart, relations=None if needs_events.get(mart, True) else no_events)
+                mart: self.sql(
+                    models.get(mart, mart), None, None if needs_events.get(mart, True) else no_events
+                )
                 for mart in step
             }
             self.local.run_each([f"CREATE OR REPLACE TABLE {mart} AS {sql}" for mart, sql in queries.items()])
@@ -110,7 +120,25 @@ class WindowSums:
     def ask(self, model: str, values: Mapping[str, object] | None = None, **names: str) -> list[dict]:
         return self.local.query(self.sql(model, values, None, **names)).to_pylist()
 
-    def customers(self) -> pa.Table:
-        casts = dict.fromkeys(MONEY, "::DECIMAL(18, 2)::DOUBLE") | dict.fromkeys(COUNTS, "::BIGINT")
-        columns = [f"{name}{casts.get(name, '')} AS {name}" for name in (*COLUMNS, *DETAILS, *RECENT, *DAYS)]
-        return self.local.query(f"SELECT {', '.join(columns)} FROM khxfzl ORDER BY khh")
+    def customers(self, has_products: bool) -> pa.Table:
+        """khxfzl, with those of the further figures that the source gives."""
+        rows, yuan = self.rows, "::DECIMAL(18, 2)::DOUBLE"
+        casts = dict.fromkeys(MONEY, yuan) | dict.fromkeys(COUNTS, "::BIGINT")
+        columns = {name: name + casts.get(name, "") for name in (*COLUMNS, *DETAILS, *RECENT, *DAYS)}
+        opening, closing = map(DUCKDB.literal, (self.window.opening, self.window.closing))
+        columns["recency"] = f"{closing} - COALESCE(last_trade, GREATEST(khrq, {opening}))"
+        if rows.has_turnover:
+            columns["turnover"] = "ROUND(COALESCE(turnover, 0), 2)"
+        if has_products:
+            columns["products"] = f"closing_products{yuan}"
+        source = "khxfzl"
+        if kinds := sorted(set(rows.kinds.values())):
+            sums = (
+                f"SUM(earned) FILTER (kind = {DUCKDB.literal(k)}) AS kind_{n}" for n, k in enumerate(kinds)
+            )
+            source += (
+                f" LEFT JOIN (SELECT khh, {', '.join(sums)} FROM other_revenue GROUP BY khh) USING (khh)"
+            )
+            columns |= {BY_KIND + kind: f"COALESCE(kind_{n}, 0){yuan}" for n, kind in enumerate(kinds)}
+        found = self.local.query(f"SELECT {', '.join(columns.values())} FROM {source} ORDER BY khh")
+        return found.rename_columns(list(columns))

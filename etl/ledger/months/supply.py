@@ -51,6 +51,7 @@ class Supply:
         self.skipped: dict[SourceItem, int] = {}  # rows that are not data
         self._parts: dict[SourceItem, list[TablePart]] = {}
         self._unopened = Problems()
+        self._claimed: set[str] = set()
         self._marks: dict[tuple[SourceItem, str], dict[date, Mark]] = {}
         self._seen: dict[str, SeenFile] = {}
         self._numbers = count(1)
@@ -84,7 +85,14 @@ class Supply:
     @cached_property
     def file_questions(self) -> list[FileQuestion]:
         missing = [table for table in TABLES if not self.items_of(table)]
-        return file_questions(self.items_of(None), missing, self.settings)
+        asked = file_questions(self.items_of(None), missing, self.settings)
+        return [question for question in asked if question.holds or question.name not in self._claimed]
+
+    def claim(self, items: Iterable[SourceItem]) -> None:
+        """These are read for their extra columns, so they are no strangers."""
+        for item in items:
+            self.used.add(item)
+            self._claimed.add(item.name)
 
     @property
     def opened(self) -> list[TablePart]:

@@ -11,8 +11,10 @@ from etl.files import cells
 from etl.khxfzl import Window
 from etl.ledger.months.loading import Loading
 from etl.ledger.months.lookups import Lookups
+from etl.ledger.months.products import Products
 from etl.ledger.months.records import Layout, Month, Tally
 from etl.ledger.schema import SUMMED, TABLES
+from segmentation.revenue import OTHER_KIND
 
 WITH_MONEY = tuple(table for table in SUMMED if "bz" in TABLES[table].watched)
 
@@ -23,12 +25,14 @@ class WindowRows:
     loading: Loading
     lookups: Lookups
     as_of: date | None  # the source's last snapshot; None to take the list and rates that the book has
+    until: date  # the run's closing, of which `window` may be an earlier month
 
     def __post_init__(self) -> None:
         self.shelf, self.supply = self.loading.shelf, self.loading.supply
         self.settings, self.vocabulary = self.supply.settings, self.loading.vocabulary
         self.months: dict[str, dict[str, Month]] = {t: self.shelf.months(t, self.window) for t in SUMMED}
         self.tallies: dict[str, list[Tally]] = {t: self.shelf.tallies(t, self.window) for t in SUMMED}
+        self.products = Products(self.window, self.loading, self.until)
 
     def layouts(self, table: str) -> list[Layout]:
         return [layout for month in self.months[table].values() for layout in month.layouts]
@@ -53,6 +57,7 @@ class WindowRows:
     def currencies(self) -> dict[str, str]:
         """Each currency as written, and its usual name."""
         written = {tally.bz for table in WITH_MONEY for tally in self.tallies[table]}
+        written |= {tally.bz for month in self.products.snapshots.values() for tally in month.tallies}
         return {bz: self.vocabulary.currency(bz) for bz in sorted(written)}
 
     @cached_property
@@ -63,14 +68,19 @@ class WindowRows:
 
     @cached_property
     def channels(self) -> dict[str, str]:
-        written = sorted({tally.channel for tally in self.tallies["wtsbk"]})
-        words = cells.as_words(pa.array(written, pa.string()))
-        tidy = zip(written, cells.without_point_zero(words).to_pylist(), cells.is_nothing(words), strict=True)
-        return {
-            raw: name
-            for raw, code, nothing in tidy
-            if (name := self.vocabulary.channel("" if nothing else code))
-        }
+        tidy = _tidied({tally.channel for tally in self.tallies["wtsbk"]})
+        return {raw: name for raw, code in tidy.items() if (name := self.vocabulary.channel(code))}
+
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        """Each kind of other revenue as written, and its name."""
+        tidy = _tidied({tally.code for tally in self.tallies["qtsr"]})
+        return {raw: OTHER_KIND if name in ("", "commission") else name for raw, name in tidy.items()}
+
+    @cached_property
+    def has_turnover(self) -> bool:
+        orders = self.layouts("wtsbk")
+        return bool(orders) and all("cjje" in layout.columns for layout in orders)
 
     @cached_property
     def trading_days(self) -> dict[str, set[date]]:
@@ -82,3 +92,11 @@ class WindowRows:
                 t.rq for t in self.tallies["wtsbk"] if t.direction and self.order_kinds[t.code] == "trade"
             },
         }
+
+
+def _tidied(codes: set[str]) -> dict[str, str]:
+    """A server sends codes as they are stored."""
+    written = sorted(codes)
+    words = cells.as_words(pa.array(written, pa.string()))
+    tidy = zip(written, cells.without_point_zero(words).to_pylist(), cells.is_nothing(words), strict=True)
+    return {raw: "" if nothing else code for raw, code, nothing in tidy}

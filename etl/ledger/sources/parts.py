@@ -167,7 +167,7 @@ def parts_of(item: SourceItem, settings: Settings, codes_known: bool, for_book: 
         _check_columns(part, settings)
         part.usable = not part.problems
         spare = {"cjje", "yj" if settings.ledger.commission == "net" else "jyj"}
-        if for_book:
+        if for_book or settings.segments.attribute_weights.keys() & {"turnover", "commission_rate"}:
             part.spare = frozenset(spare)
         else:
             part.positions = {column: at for column, at in part.positions.items() if column not in spare}

@@ -137,6 +137,7 @@ def column_questions(part: TablePart, settings: Settings, engines: Engines) -> I
     own = [settings.columns.get(t, {}) for t in ({table, "zjbd"} if part.item.stands_in else {table})]
     answered = [h for t in (TABLES if part.item.stands_in else [table]) for h in settings.headers.get(t, {})]
     settled = {*map(header_key, answered), *(header_key(h) for columns in own for h in columns.values())}
+    settled |= {header_key(extra.column) for extra in settings.extra.values() if table == "khjbzl"}
     unread = {
         at: key
         for at, key in enumerate(map(header_key, headers))
@@ -264,7 +265,7 @@ def _looks_like(
 ) -> str | None:
     """Our table whose columns it has."""
     fitting, span = {}, span_in(item.stem)
-    for table in TABLES:
+    for table in (table for table, spec in TABLES.items() if re.search(spec.hint, item.stem.casefold())):
         columns = [*match_columns(table, headers, settings), *["rq"] * bool(span)]
         # Any table with a customer's number would do for the list, so that takes more.
         if not lacking(table, columns, settings) and (

@@ -7,7 +7,7 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
-from dashboards import call_sheet, forecast
+from dashboards.calls import call_sheet, forecast
 from etl.files.writing import write_table
 from etl.monthly.run import run_months
 from etl.report import Filters, Report, Rights
@@ -31,7 +31,7 @@ def sheet(report, lang="en", **filled):
     rows = call_sheet.call_sheet(report.calls(), report, lang).reset_index(drop=True)
     for column, values in filled.items():
         rows.loc[: len(values) - 1, column] = values
-    return rows.rename(columns=lambda name: call_sheet.COLUMNS[name].title(lang))
+    return rows.rename(columns=lambda name: call_sheet.columns(report)[name].title(lang))
 
 
 def test_the_lists_rest_on_a_forecast_and_fit_each_manager(quarter):

@@ -133,7 +133,7 @@ def test_a_customers_story(quarter):
 
 def test_every_call_has_a_reason_and_an_action(quarter):
     report = Report(quarter)
-    calls = in_words(worded(report.calls(), report, "zh"), report.names, "zh")
+    calls = in_words(worded(report.calls(), report, "zh"), report, "zh")
     assert set(calls["list"]) == {"流失预警", "有资产未交易", "升级潜力"}
     assert calls[["reason", "action"]].ne("").all(axis=None)
 

@@ -18,7 +18,13 @@ def history(months=14, size=1500, seed=0, leavers=0.25):
         trades = random.poisson(habit * np.where(month < start, 1, 0.3 * (month <= start)))
         taken = assets * np.select([month == start, month == start + 3], [0.15, 1])
         assets = assets - taken
-        columns = {"khh": khh, "assets": assets, "holdings": assets, "commission": trades * wealth / 1e4}
+        columns = {
+            "khh": khh,
+            "assets": assets,
+            "holdings": assets,
+            "other_revenue": 0.0,
+            "commission": trades * wealth / 1e4,
+        }
         columns |= {
             "deposits": 0.0,
             "withdrawals": taken,

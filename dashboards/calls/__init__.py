@@ -1,0 +1,1 @@
+"""What the page and the workbook say about the call lists."""
