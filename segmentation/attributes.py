@@ -132,13 +132,16 @@ FURTHER = {
         False,
     ),
 }
-# What every profile has, where the customers have its column.
-PROFILED = ATTRIBUTES | {"excess": EXCESS, "revenue": FURTHER["revenue"]}
+
+
+def profiled() -> dict[str, Attribute]:
+    """What every profile has, where the customers have its column."""
+    return ATTRIBUTES | {"excess": EXCESS, "revenue": FURTHER["revenue"]}
 
 
 def attribute(name: str) -> Attribute:
     """Any name that is not ours is that of an extra column."""
-    if known := PROFILED.get(name) or FURTHER.get(name):
+    if known := profiled().get(name) or FURTHER.get(name):
         return known
     if name.startswith(BY_KIND):
         return Attribute(name, kind_title(name.removeprefix(BY_KIND)), "yuan", FURTHER["revenue"].bands)

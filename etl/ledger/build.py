@@ -103,6 +103,7 @@ def build_khxfzl(rows: WindowRows, listed: CustomerList, source: str, read: Coll
         ),
     ]
     customers = with_ratios(sums.customers(has_products=bool(products)).to_pandas(date_as_object=False))
+    sums.forget()
     history = history_of(rows) if rows.shelf.book.writable else None
     flags = tuple({FLAG_OF[c] for c in part.positions if c in FLAG_OF} for part in listed.parts)
     unused = (

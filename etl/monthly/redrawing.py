@@ -7,7 +7,6 @@ from typing import Any
 
 from etl.khxfzl import COLUMNS, DAYS, DETAILS, RECENT, Khxfzl
 from etl.monthly.extras import joined_to
-from etl.monthly.results import measured
 from etl.monthly.run import as_run, draft_month
 from etl.report import Report
 from etl.settings import changed_settings, load_settings, update_settings
@@ -32,7 +31,7 @@ def stored_khxfzl(store: Store, run: Run) -> Khxfzl:
         store.history(run),
         unused=run.unused,
     )
-    return measured(joined_to(khxfzl, {name: (extra, stored[name]) for name, extra in own.extras.items()}))
+    return joined_to(khxfzl, {name: (extra, stored[name]) for name, extra in own.extras.items()})
 
 
 def redraw(store: Store, changes: Mapping[str, Any]) -> Run:

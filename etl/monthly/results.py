@@ -19,7 +19,7 @@ _COLUMNS = ["khh", "assets", "holdings", "deposits", "withdrawals", "moved"]
 def measured(khxfzl: Khxfzl) -> Khxfzl:
     """With those of RESULT_COLUMNS that the source can give. Segmenting assumes the rest."""
     customers, window, history = khxfzl.customers, khxfzl.window, khxfzl.history
-    if window is None or "khrq" not in customers:
+    if window is None or "khrq" not in customers or "years_open" in customers:
         return khxfzl
     customers = with_tenure(customers, window.opening, window.closing, years(window))
     if history is None:

@@ -1,6 +1,7 @@
 """The monthly run: from a source to stored, segmented months, all or nothing."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -41,6 +42,7 @@ COMPILING = Text(
     "首次聚类需要先编译算法，约需十到三十秒，以后不再需要。",
     "The first clustering compiles its code, which takes 10 to 30 seconds, once.",
 )
+ONE_MONTH = Text("一个客户细分资料文件只对应一个月份。", "A ready khxfzl file is one month, not a range.")
 STORING = Text("正在保存…", "Storing...")
 CONTRADICTION = Text(
     "已保存的模型使用 {key} = {stored}，而本次要求 {wanted}。"
@@ -88,43 +90,57 @@ def run_months(
     check_settings(inheriting(store.model(), wanted))
     check_outputs(source, settings, store.home, out=out)
     progress(READING)
-    with store.changing() as change, open_source(source, settings, change.book) as opened:
-        ledger = None if isinstance(opened, ReadyFile) else cast("Ledger", opened)
+    with store.changing() as change:
+        with open_source(source, settings, change.book) as opened:
+            ledger = None if isinstance(opened, ReadyFile) else cast("Ledger", opened)
 
-        def build(month: str | None) -> tuple[Khxfzl, str]:
-            label = period_label(month) if month else Text("最近一期", "the latest month")
-            progress(BUILDING.format(period=label))
-            khxfzl = opened.build(month, **selection)
-            name = khxfzl.window.period if khxfzl.window else month or UNDATED
-            refuse_the_future(name)
-            khxfzl = extended(khxfzl, opened, settings, extras_before(store, name))
-            return measured(continued(khxfzl, store, earlier[0] if earlier else name)), name
+            def build(month: str | None, like: Khxfzl | None = None) -> tuple[Khxfzl, str]:
+                label = period_label(month) if month else Text("最近一期", "the latest month")
+                progress(BUILDING.format(period=label))
+                khxfzl = opened.build(month, **selection)
+                name = khxfzl.window.period if khxfzl.window else month or UNDATED
+                refuse_the_future(name)
+                before = extras_before(store, name) or (like and (like.extras, like.customers.filter))
+                khxfzl = extended(khxfzl, opened, settings, before)
+                return continued(khxfzl, store, earlier[0] if earlier else name), name
 
-        if earlier and not ledger:
-            raise UserError(
-                Text("一个客户细分资料文件只对应一个月份。", "A ready khxfzl file is one month, not a range.")
-            )
-        if earlier and ledger:
-            ledger.expect(periods)
-        # The last month has the fullest window, so a new model is fitted on it.
-        newest = build(last)
-        model = store.model()
-        if model and not refit:
-            refuse_contradictions(model, wanted, newest[0].commission_basis)
-        else:
-            model = refitted(*newest, wanted, model, progress)
-        for month in earlier:
-            change.add(draft_month(*build(month), model, store, settings))
-        if ledger:
-            _renew_outdated(ledger, change, {*earlier, newest[1]}, settings, progress)
-        draft = draft_month(*newest, model, store, settings)
+            if earlier and not ledger:
+                raise UserError(ONE_MONTH)
+            if earlier and ledger:
+                ledger.expect(periods)
+            # The last month has the fullest window, so a new model is fitted on it.
+            newest, name = build(last)
+            model = store.model()
+            if model and not refit:
+                refuse_contradictions(model, wanted, newest.commission_basis)
+            else:
+                model = refitted(newest := measured(newest), name, wanted, model, progress)
+            _add_each((build(month, newest) for month in earlier), change, model, settings)
+            if ledger:
+                _renew_outdated(ledger, change, {*earlier, name}, settings, progress)
+        # The source has given its memory back by now.
+        draft = draft_month(newest, name, model, store, settings)
         change.add(draft)
         progress(STORING)
         if out:
             table = segmented_table(draft.customers, draft.facts, store.edits(), lang)
             write_table(with_flags(table, draft.customers), out)
     months = store.months()
-    return [months[month] for month in [*earlier, newest[1]]]
+    return [months[month] for month in [*earlier, name]]
+
+
+def _add_each(months: Iterable[tuple[Khxfzl, str]], change: Change, model: Model, settings: Settings) -> None:
+    """Each month is scored while the next is built."""
+
+    def add(khxfzl: Khxfzl, period: str) -> None:
+        change.add(draft_month(khxfzl, period, model, change.store, settings))
+
+    with ThreadPoolExecutor(1) as second_core:
+        adding = second_core.submit(lambda: None)
+        for month in months:
+            adding.result()
+            adding = second_core.submit(add, *month)
+        adding.result()
 
 
 def _renew_outdated(
@@ -165,9 +181,7 @@ def _renew_outdated(
         )
         if not (is_same and all(stored[column].equals(khxfzl.customers[column]) for column in COLUMNS[:8])):
             change.add(
-                draft_month(
-                    measured(khxfzl), period, model, store, as_run(settings, run), run.month.own.splits
-                ),
+                draft_month(khxfzl, period, model, store, as_run(settings, run), run.month.own.splits),
                 run.model_id,
             )
 
@@ -264,13 +278,16 @@ def draft_month(
         },
         lists=settings.lists,
     )
+    with ThreadPoolExecutor(1) as second_core:  # both read a year of the book's months
+        known = second_core.submit(background, khxfzl, period, store, settings.calls)
+        customers = measured(khxfzl).customers
     customers, month = segment_month(
-        khxfzl.customers,
+        customers,
         model,
         settings.calls,
         years=years(khxfzl.window),
         recent_years=RECENT_DAYS / DAYS_A_YEAR,
-        background=background(khxfzl, period, store, settings.calls),
+        background=known.result(),
         own=own,
         tiers=settings.tiers,
     )

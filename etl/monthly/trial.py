@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from etl.monthly.redrawing import stored_khxfzl
+from etl.monthly.results import measured
 from etl.monthly.run import draft_month, refitted
 from etl.settings import load_settings, update_settings
 from etl.store import Draft, Run, Store
@@ -23,7 +24,7 @@ class Trial:
 def try_settings(store: Store, run: Run, settings: SegmentSettings) -> Trial:
     """Refit on a stored month. Nothing is stored."""
     newest_run = store.runs()[-1].id
-    khxfzl = stored_khxfzl(store, run)
+    khxfzl = measured(stored_khxfzl(store, run))
     model = refitted(khxfzl, run.period, settings, store.model(), lambda step: None)
     draft = draft_month(khxfzl, run.period, model, store, load_settings(store.home))
     moves = flows(store.customers(run, ["khh", *MOVEMENT_COLUMNS]), draft.customers)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from segmentation.attributes import PROFILED, attribute
+from segmentation.attributes import attribute, profiled
 from segmentation.status import CLOSED, counted
 
 WHOLE_BOOK = 0  # segments are numbered from 1
@@ -63,7 +63,7 @@ def profile(customers: pd.DataFrame, numbers: list[int], further: Iterable[str] 
         "unusual": total_and_mean(customers["unusual"])[0],
         "capital": total_and_mean(capital(customers))[0],
     }
-    attributes = {name: own for name, own in PROFILED.items() if own.column in customers}
+    attributes = {name: own for name, own in profiled().items() if own.column in customers}
     for name, own in attributes.items():
         values = customers[own.column].to_numpy()
         table[name], table[f"{name}_mean"] = total_and_mean(values)

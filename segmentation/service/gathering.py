@@ -71,7 +71,7 @@ def _placed(months: Iterable[pd.Series], numbers: pd.Series) -> tuple[pd.Series,
     """Everybody's number, and where each of each month's numbers stands among them."""
     places, missing = [], []
     for own in months:
-        places.append(positions(own, numbers).astype(np.intp))
+        places.append(positions(own, numbers).astype(np.int32))
         missing.append(own[places[-1] < 0])
     gone = pd.concat(missing).drop_duplicates()
     for at, own in zip(places, missing, strict=True):

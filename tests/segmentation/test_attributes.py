@@ -38,8 +38,8 @@ def month_of(frame, model):
 
 
 def test_a_declaration_is_all_that_a_seventh_attribute_needs(monkeypatch):
-    with pytest.raises(UserError, match="net_deposits, profit"):
-        choose(attribute_weights={"calls": 50})
+    with pytest.raises(UserError, match="drawn on calls, which these customers lack"):
+        fit(book(), attribute_weights={"calls": 50})
     monkeypatch.setitem(ATTRIBUTES, "calls", CALLS)
     frame = customers(**book().iloc[::4].to_dict("list")).assign(mdr=False)
     frame["calls"] = 40 * (frame.index % 2)

@@ -11,7 +11,7 @@ MOST_KINDS = 20
 
 TOO_MANY_KINDS = Text(
     "qtsr 的类别列有 {count:,} 种不同的值，最多可有 {most} 种。请归并类别，"
-    '或在 [columns.qtsr] 下写 lb = ""。',
+    '或在设置的 [columns.qtsr] 下写 lb = ""。',
     "The kind column of qtsr has {count:,} different values, and can have {most}. "
     'Merge some, or put lb = "" under [columns.qtsr].',
 )
@@ -27,7 +27,7 @@ NO_PRODUCTS = Text(
 AT_COST = Text(
     "没有产品持仓表 cpcc，投入产品的资金按成本计入资产：期初 {opening:,.2f} 元，期末 {closing:,.2f} 元。"
     "产品的涨跌，以及最早一个月的流水之前买入的产品，要到赎回时才能看到。"
-    "若持仓表 tgk 已含这些产品，请在 [summaries] 下把这些摘要归为 other，以免重复计算。",
+    "若持仓表 tgk 已含这些产品，请在设置的 [summaries] 下把这些摘要归为 other，以免重复计算。",
     "There is no cpcc, so money in products counts in assets at cost: {opening:,.2f} at opening and "
     "{closing:,.2f} at closing. Their gains, and products bought before the first month of the journal, show "
     "only when they are redeemed. If the holdings (tgk) include these products, "

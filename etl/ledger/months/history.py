@@ -29,7 +29,7 @@ class MadeMonth(BaseModel):
 
 
 def history_of(rows: WindowRows) -> History:
-    """It overwrites the window's sums, so it comes last."""
+    """It makes sums of its own under the window's names, so it comes last."""
     book = rows.shelf.book
     assert book.folder
     snapshots = sorted(set.intersection(*(set(map(date.fromisoformat, book.keys(t))) for t in DATING)))

@@ -102,6 +102,13 @@ class Loading:
         for table in SUMMED:
             with problems.gathering():
                 self._revise(table, problems)
+        # Files of every table together, as in `read_ahead`, which passes over those that it has seen before.
+        named = {
+            name for revision in self.revisions.values() for day in revision.read.values() for name in day
+        }
+        files = (item for items in self._items.values() for item in items if item.file and item.name in named)
+        supply.engines.load(supply.parts(files))
+        for table in SUMMED:
             self.batches += self._batches(table)
         self.vocabulary = self._vocabulary()  # more headers are known now
         self.stager = Stager(supply.engines, self.vocabulary, self.request.digits, problems)

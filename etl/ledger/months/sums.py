@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from etl.khxfzl import COLUMNS, COUNTS, DAYS, DETAILS, MONEY, RECENT
 from etl.ledger.months.entries import TABLE_OF, no_entries
+from etl.ledger.months.loading import ROWS_HERE
 from etl.ledger.months.staging import LISTED, with_zeros
 from etl.ledger.months.window_rows import WindowRows
 from etl.ledger.queries import statement
@@ -108,6 +109,8 @@ class WindowSums:
         }
         no_events = {"cash_events": no_entries(self.local, "cash_events", rows.vocabulary)}
         models = {"products": "products_valued" if rows.products.valued_on else "products_at_cost"}
+        # Large sums keep both cores busy alone, and side by side would not fit in memory.
+        is_small = sum(tally.row_count for tally in rows.tallies["khzj"]) < 2 * ROWS_HERE
         for step in steps:
             queries = {
                 mart: self.sql(
@@ -115,7 +118,14 @@ class WindowSums:
                 )
                 for mart in step
             }
-            self.local.run_each([f"CREATE OR REPLACE TABLE {mart} AS {sql}" for mart, sql in queries.items()])
+            sqls = [f"CREATE OR REPLACE TABLE {mart} AS {sql}" for mart, sql in queries.items()]
+            for together in [sqls] if is_small else [[sql] for sql in sqls]:
+                self.local.run_each(together)
+
+    def forget(self) -> None:
+        """Free the memory for what comes next."""
+        for table in set(KEPT) - {"customer_list"}:
+            self.local.run(f"DROP TABLE IF EXISTS {table}")
 
     def ask(self, model: str, values: Mapping[str, object] | None = None, **names: str) -> list[dict]:
         return self.local.query(self.sql(model, values, None, **names)).to_pylist()

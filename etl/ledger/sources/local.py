@@ -48,7 +48,7 @@ class Local:
         self._spill = self._cleanup.enter_context(spill_folder())
         self._database = duckdb.connect(
             config={
-                "memory_limit": f"{memory * 2 // 5}B",  # the rest is for the rows, Python and the result
+                "memory_limit": f"{memory * 11 // 20}B",  # the rest is for the rows, Python and the result
                 "threads": self.threads,
                 "temp_directory": str(self._spill),
                 "preserve_insertion_order": False,
@@ -60,7 +60,7 @@ class Local:
             }
         )
         self._database.execute("SET enable_progress_bar = false")
-        self._spool = Spool(memory // 5)
+        self._spool = Spool(memory // 10)
         self._loaded: dict[TablePart, list[Extent]] = {}
         self._names = (f"rows_{number}" for number in count())
 
@@ -69,6 +69,8 @@ class Local:
         self._loaded.clear()
         self._spool.close()
         self._cleanup.close()
+        pa.default_memory_pool().release_unused()
+        pa.system_memory_pool().release_unused()
 
     def load(self, sheets: Mapping[TablePart, Sheet]) -> None:
         """Read these rows of each part, in place of any read before.

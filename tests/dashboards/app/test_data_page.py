@@ -102,7 +102,7 @@ def test_the_form_settles_columns_units_codes_and_the_reading(tmp_path):
 
 
 def test_the_sheets_of_a_workbook_are_named_one_by_one(tmp_path):
-    names = {table: f"t{'abcdefghi'[at]}" for at, table in enumerate(TABLES)}
+    names = {table: f"t{'abcdefghijk'[at]}" for at, table in enumerate(TABLES)}
     with pd.ExcelWriter(workbook := io.BytesIO()) as writer:
         for name, table in golden_tables().items():
             ours = name.rstrip("0123456789")

@@ -26,9 +26,9 @@ TABS = {
     "month": 6,
     "segments": 1,
     "movement": 1,
-    "customers": 2,
+    "customers": 3,
     "calls": 6,
-    "data": 5,
+    "data": 6,
     "method": 4,
 }
 
@@ -372,7 +372,7 @@ def test_the_pages_own_export_and_its_template_are_classified(home, book, tmp_pa
         screen.save(f"customers_{ending}", tmp_path),
         read_csv(screen.save("customers_csv", tmp_path)),
     )
-    screen.tab(screen.app.tabs[1].label).app.file_uploader[0].upload(exported.name, exported.read_bytes())
+    screen.tab(screen.app.tabs[2].label).app.file_uploader[0].upload(exported.name, exported.read_bytes())
     scored = read_csv(screen.run().save("scored_csv", tmp_path))
     columns = [CUSTOMER_COLUMNS[name].title(lang) for name in ("khh", "khxm", "status", "khjl", "segment")]
     assert len(scored) == len(book)

@@ -45,7 +45,7 @@ def test_the_command_writes_the_golden_file(antseg, golden, tmp_path):
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
 def test_details_read_back_as_a_ready_file(antseg, golden, tmp_path, ending):
     antseg("etl", golden / "tables", "--out", tmp_path / f"out.{ending}", "--details", "--home", tmp_path)
-    customers = build(golden / "tables").customers.drop(columns=["khrq", "xhrq"])
+    customers = build(golden / "tables").customers.drop(columns=["khrq", "xhrq", "recency"])
     assert list(customers) == [*COLUMNS, *DETAILS, *RECENT]
     pd.testing.assert_frame_equal(build(tmp_path / f"out.{ending}").customers, customers)
 
