@@ -1,29 +1,37 @@
-"""The dashboard's pages, timed in a browser at 10,000 and at 1,000,000 customers over twelve months.
+"""The dashboard's pages, timed in a browser at 10,000 and at 1,000,000 customers.
 
-python -m benchmarks.dashboard --data DIR build      stores the simulated months in DIR, once
-python -m benchmarks.dashboard --data DIR pages      each page and filter, at both sizes in turn
-python -m benchmarks.dashboard --data DIR viewers    ten viewers at once, at the larger size
+python -m benchmarks.dashboard pages --work DIR      each page and filter, at both sizes in turn
+python -m benchmarks.dashboard viewers --work DIR    ten viewers at once, at the larger size
+python -m benchmarks.dashboard upload --work DIR     a later month through the Data page, at 300,000
+
+DIR is that of benchmarks.month, whose ledgers and homes are shared.
 """
 
 import argparse
+import shutil
 import statistics
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from itertools import product
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import psutil
 from playwright.sync_api import Browser, Page
 
+from benchmarks.month import BEFORE, EXTRAS, LAST, Desk, antseg, timed
 from benchmarks.timing import print_table
+from etl.report import Report
+from etl.store import Store
 from support.browser import PAGES, chromium, go_to, open_page, serving, settle
 
-MONTHS = [f"2025-{month:02}" for month in range(1, 13)]
+OWN_VIEW = {
+    "extra": EXTRAS,
+    "tiers": {"basic": 0, "silver": 50_000, "gold": 500_000},
+    "lists": {"older": {"where": [["age", ">=", 70], ["assets", ">=", 50_000]], "calls": True}},
+}
 SIZES = (10_000, 1_000_000)
 VIEWERS = 10
 
@@ -38,56 +46,17 @@ new MutationObserver((changes) => {
 """
 
 
-def simulated_months(count: int) -> Iterator[pd.DataFrame]:
-    """khxfzl for each of MONTHS: long-tailed, with customers who drift, join and leave.
-
-    There is a branch for every 5,000 customers and an account manager for every 500.
-    """
-    random = np.random.default_rng(0)
-    everyone = round(count * 1.06)
-    manager = random.integers(count // 500, size=everyone)
-    fixed = pd.DataFrame(
-        {
-            "khh": pd.Series(np.arange(everyone) + 1).astype(str).str.zfill(10),
-            "khxm": random.choice([f"客户{n}" for n in range(5000)], everyone),
-            "yyb": np.array([f"B{n:03}" for n in range(count // 5000)])[manager // 10],
-            "khjl": np.array([f"M{n:04}" for n in range(count // 500)])[manager],
-            "khzl": random.choice(["个人", "机构"], everyone, p=[0.98, 0.02]),
-            "jyfs": random.choice(["手机", "网上", "电话", "柜台"], everyone, p=[0.6, 0.3, 0.07, 0.03]),
-        }
-    )
-    wealth, keenness, flow, luck = random.standard_normal((4, everyone))
-    turn = random.integers(-100, 100, everyone)  # in this month a customer joins, or with a minus leaves
-    for month in range(len(MONTHS)):
-        for trait in (wealth, keenness, flow, luck):
-            trait += 0.1 * random.standard_normal(everyone)
-        opening = np.exp(9.5 + 1.8 * wealth).round(2)
-        trades = np.floor(np.exp(2.5 + 1.6 * keenness + 0.5 * wealth)).astype(int)
-        deposits, profit = ((opening * 0.4 * np.tanh(trait / 2)).round(2) for trait in (flow, luck))
-        figures = {
-            "zczz1": opening,
-            "zczz2": (opening + deposits + profit).round(2),
-            "jycs": trades,
-            "jjgx": (trades * (5 + opening * 2e-5)).round(2),
-            "cqcs": np.ceil(np.sqrt(trades) * np.abs(flow)).astype(int) + 1,
-            "cqce": deposits,
-            "ndyk": profit,
-        }
-        here = (np.abs(turn) >= len(MONTHS)) | np.where(turn >= 0, month >= turn, month < -turn)
-        yield fixed.assign(**figures)[here]
-
-
-def build(data: Path) -> None:
-    from etl.monthly.run import run_months
-    from etl.store import Store
-
-    for size in SIZES:
-        store = Store(data / str(size))
-        with tempfile.TemporaryDirectory() as folder:
-            for month, customers in zip(MONTHS, simulated_months(size), strict=True):
-                if month not in store.months():
-                    customers.to_parquet(file := Path(folder, "khxfzl.parquet"), index=False)
-                    run_months(str(file), store, period=month)
+def home_of(work: Path, customers: int) -> Path:
+    """November and December from ledgers, with ten extra columns, tiers and a list."""
+    desk = Desk(work, customers)
+    home = desk.declaring("dashboard", OWN_VIEW)
+    if LAST not in Store(home).months():
+        timed(
+            antseg(
+                "run", desk.with_crm("crm", desk.ledgers()), "--home", home, "--period", f"{BEFORE}..{LAST}"
+            )
+        )
+    return home
 
 
 def choose(page: Page, key: str, option: str) -> None:
@@ -104,33 +73,34 @@ def seconds(page: Page, action: Callable[[], None], heading: str) -> float:
     return page.evaluate("window.painted - window.pressed") / 1000
 
 
-def steps(page: Page, name: str, month: str) -> Iterator[tuple[str, float]]:
-    """No step repeats an earlier one, so only what the server prepares at its start is at hand."""
-    choose(page, "month", month)
-    settle(page, month)
+def steps(page: Page, name: str) -> Iterator[tuple[str, float]]:
     yield "open", seconds(page, partial(go_to, page, name), PAGES[name])
-    if name not in ("data", "method"):
-        for step, key, value in (("98% filter", "customer_type", "个人"), ("one branch", "branch", "B001")):
-            yield step, seconds(page, partial(choose, page, key, value), value)
-            page.keyboard.press("Escape")
-        for key in ("customer_type", "branch"):
-            page.locator(f".st-key-{key}").get_by_role("button", name="Clear").click()
-            page.keyboard.press("Escape")
-        earlier = MONTHS[MONTHS.index(month) - 5]
-        yield "month", seconds(page, partial(choose, page, "month", earlier), earlier)
+    if name in ("data", "method"):
+        return
+    page.get_by_text("More filters").click()
+    for step, key, value in (
+        ("98% filter", "customer_type", "个人"),
+        ("extra column", "by_risk", "risk1"),
+        ("one branch", "branch", "沈阳营业部"),
+        ("month", "month", BEFORE),
+    ):
+        yield step, seconds(page, partial(choose, page, key, value), value)
+        page.keyboard.press("Escape")
 
 
-def pages(browser: Browser, data: Path, names: list[str], rounds: int) -> None:
+def pages(browser: Browser, work: Path, names: list[str], rounds: int) -> None:
     times = defaultdict(list)
-    # A fresh server each time, and one at a time: none finds another's results or shares its cores.
-    for size in SIZES * rounds:
-        with serving(data / str(size)) as server, open_page(browser, server.url, script=STOPWATCH) as page:
-            times["overview", "first visit", size].append(seconds(page, lambda: None, ""))
-            for name in names:
-                go_to(page, "method" if name == "data" else "data")
-                settle(page, "whole book")
-                for step, taken in steps(page, name, MONTHS[-1 - list(PAGES).index(name) % 5]):
-                    times[name, step, size].append(taken)
+    # A fresh server for each page, and one at a time: none finds another's results or shares its cores.
+    for size, name in product(SIZES * rounds, names):
+        start = "method" if name == "data" else "data?tab=runs"
+        with (
+            serving(home_of(work, size)) as server,
+            open_page(browser, f"{server.url}/{start}", script=STOPWATCH) as page,
+        ):
+            while psutil.Process(server.process.pid).cpu_percent(0.5) > 10:  # what it prepares at its start
+                pass
+            for step, taken in steps(page, name):
+                times[name, step, size].append(taken)
     rows = []
     for name, step in dict.fromkeys(key[:2] for key in times):
         small, large = (statistics.median(times[name, step, size]) for size in SIZES)
@@ -138,12 +108,32 @@ def pages(browser: Browser, data: Path, names: list[str], rounds: int) -> None:
     print_table(["Page", "Step", *(f"{size:,}" for size in SIZES), "Ratio"], rows)
 
 
-def viewers(browser: Browser, data: Path) -> None:
+def upload(browser: Browser, work: Path) -> None:
+    """From choosing the files to being able to run, and from there to the stored month."""
+    desk = Desk(work, 300_000)
+    shutil.rmtree(desk.home, ignore_errors=True)
+    shutil.copytree(desk.stored("november", desk.ledgers()), desk.home)
+    with serving(desk.home) as server, open_page(browser, f"{server.url}/data") as page:
+        start = time.perf_counter()
+        page.locator("input[type=file]").set_input_files(sorted(desk.december().iterdir()))
+        page.locator(".st-key-read_files button:enabled").click()
+        page.locator(".st-key-start button:enabled").wait_for()
+        ready = time.perf_counter()
+        page.locator(".st-key-start button").click()
+        while LAST not in Store(desk.home).months():
+            page.wait_for_timeout(100)
+        print_table(
+            ["Upload and inspection", "Run"],
+            [[f"{ready - start:.1f} s", f"{time.perf_counter() - ready:.1f} s"]],
+        )
+
+
+def viewers(browser: Browser, work: Path) -> None:
     """All click at once, each in a branch of their own, so that none is served from another's results."""
-    with serving(data / str(SIZES[-1])) as server, ExitStack() as stack:
-        tabs = [
-            stack.enter_context(open_page(browser, f"{server.url}/?branch=B{n:03}")) for n in range(VIEWERS)
-        ]
+    home = home_of(work, SIZES[-1])
+    with serving(home) as server, ExitStack() as stack:
+        branches = Report(Store(home)).choices("yyb")[:VIEWERS]
+        tabs = [stack.enter_context(open_page(browser, f"{server.url}/?branch={name}")) for name in branches]
         rows = []
         for name in [*list(PAGES)[1:], "overview"]:
             start = time.perf_counter()
@@ -160,19 +150,16 @@ def viewers(browser: Browser, data: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("case", choices=["build", "pages", "viewers"])
-    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("case", choices=["pages", "viewers", "upload"])
+    parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--page", action="append", choices=list(PAGES), help="Default: all.")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=1)
     options = parser.parse_args()
-    if options.case == "build":
-        build(options.data)
-        return
     with chromium() as browser:
         if options.case == "pages":
-            pages(browser, options.data, options.page or list(PAGES), options.rounds)
+            pages(browser, options.work.resolve(), options.page or list(PAGES), options.rounds)
         else:
-            viewers(browser, options.data)
+            {"viewers": viewers, "upload": upload}[options.case](browser, options.work.resolve())
 
 
 if __name__ == "__main__":

@@ -16,14 +16,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.timing import duration, print_table
 from etl.khxfzl import COLUMNS
+from etl.settings import update_settings
 from etl.simulation import simulate_branch
 from support import servers
 
 LAST, BEFORE = "2025-12", "2025-11"
+EXTRAS = {name: {"column": name} for name in "age income score logins phone risk sex job city source".split()}  # noqa: SIM905
 YEAR = [f"2025-{month:02}" for month in range(1, 13)]
 
 
@@ -56,6 +59,37 @@ class Desk:
 
         return self.made(f"december{months}", link)
 
+    def with_crm(self, name: str, source: Path) -> Path:
+        """The same files, beside a table of ten extra columns."""
+
+        def link(folder: Path) -> None:
+            folder.mkdir()
+            for file in source.iterdir():
+                (folder / file.name).hardlink_to(file)
+            khh = pd.read_csv(source / "khjbzl.csv", usecols=["khh"], dtype=str)["khh"]
+            draw, count = np.random.default_rng(0), len(khh)
+            columns = {
+                "age": draw.integers(18, 90, count),
+                "income": draw.lognormal(11, 1, count).round(2),
+                "score": draw.random(count).round(4),
+                "logins": draw.poisson(20, count),
+                "phone": "100" + khh.str.zfill(8),
+            }
+            for column, values in (("risk", 5), ("sex", 2), ("job", 20), ("city", 200), ("source", 8)):
+                columns[column] = draw.choice([f"{column}{n}" for n in range(values)], count)
+            pd.DataFrame({"khh": khh, **columns}).to_csv(folder / "crm.csv", index=False)
+
+        return self.made(name, link)
+
+    def declaring(self, name: str, settings: dict[str, object]) -> Path:
+        """November's home, with further settings."""
+
+        def copy(home: Path) -> None:
+            shutil.copytree(self.stored("november", self.ledgers()), home)
+            update_settings(home, settings)
+
+        return self.made(name, copy)
+
     def stored(self, name: str, source: object, period: str = BEFORE) -> Path:
         return self.made(name, lambda home: timed(antseg("run", source, "--home", home, "--period", period)))
 
@@ -85,6 +119,16 @@ def later(desk: Desk) -> dict[str, Entrant]:
         "December's files": desk.run(desk.december(), home),
         "The whole folder": desk.run(desk.ledgers(), home),
         "December's files, from Python": Entrant(["-c", call], home),
+    }
+
+
+def extras(desk: Desk) -> dict[str, Entrant]:
+    """That December, without extra columns and with ten."""
+    return {
+        "No extra column": desk.run(desk.december(), desk.stored("november", desk.ledgers())),
+        "Ten": desk.run(
+            desk.with_crm("december-crm", desk.december()), desk.declaring("ten", {"extra": EXTRAS})
+        ),
     }
 
 
@@ -129,7 +173,13 @@ def postgresql(desk: Desk) -> dict[str, Entrant]:
     simulate_branch(url, desk.customers, 13)
     server.run("VACUUM ANALYZE", url=url)
     shutil.rmtree(desk.work / f"postgresql-{desk.customers}", ignore_errors=True)
-    return {
+    entrants = {}
+    if release := os.environ.get("RELEASE"):  # a checkout of the version to compare with
+        call = ["-c", f"import sys; sys.path.insert(0, {release!r}); from antseg.cli import main; main()"]
+        shutil.rmtree(home := desk.work / "release", ignore_errors=True)
+        timed([*call, "run", url, "--home", home, "--period", BEFORE])
+        entrants["A later month, by the release"] = Entrant([*call, *desk.run(url, None).arguments[2:]], home)
+    return entrants | {
         "antseg etl, the whole year": desk.etl(url),
         "A later month": desk.run(url, desk.stored("postgresql", url)),
     }
@@ -186,7 +236,7 @@ def race(case: Callable[[Desk], dict[str, Entrant]], desk: Desk, repeats: int) -
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (later, year, twelve, long, postgresql, spark)}
+    cases = {case.__name__: case for case in (later, extras, year, twelve, long, postgresql, spark)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="+", choices=list(cases))
     parser.add_argument("--work", type=Path, required=True)

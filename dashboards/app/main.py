@@ -20,7 +20,7 @@ PAGES: dict[str, tuple[Text, str, Callable[[View], None]]] = {
     "overview": (Text("总览", "Overview"), "space_dashboard", overview.show),
     "month": (month.TITLE, "calendar_month", month.show),
     "segments": (Text("客群", "Segments"), "workspaces", segments.show),
-    "movement": (Text("流动", "Movement"), "swap_horiz", movement.show),
+    "movement": (Text("客群迁移", "Movement"), "swap_horiz", movement.show),
     "customers": (Text("客户", "Customers"), "person_search", customers.show),
     "calls": (Text("回访名单", "Call lists"), "call", calls.show),
     "data": (Text("数据", "Data"), "database", data.show),

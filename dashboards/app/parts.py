@@ -90,7 +90,7 @@ def card(title: Text, about: Text | None = None, key: str = "") -> DeltaGenerato
 def badge(number: int, name: Text | str) -> Markup:
     """A segment's name behind its number, in its colour."""
     return Markup('<span class="segment"><i style="background:{}">{}</i>{}</span>').format(
-        theme.colour(number), number or "", say(name)
+        theme.colour(number), theme.prefix(number).strip() if number else "", say(name)
     )
 
 

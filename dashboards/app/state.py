@@ -173,6 +173,8 @@ def warm_up(home: Path) -> None:
     with suppress(UserError):  # the page will say what is wrong
         report = Report(store)
         if branches := report.choices(COLUMN_OF["branch"]):  # the sums behind one filter serve them all
-            Report(store, filters=Filters(branch=(branches[0],))).review.findings()
+            review = Report(store, filters=Filters(branch=(branches[0],))).review
+            review.findings()
+            review.by_month  # noqa: B018
         for run in report.history[::-1][:WARM_MONTHS]:
             store.cells(run)

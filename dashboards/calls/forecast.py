@@ -184,7 +184,7 @@ def _calibration(backtest: Backtest) -> Section:
 def _revenue(backtest: Backtest) -> Section:
     month = backtest.months[-1]
     how = Text(
-        "{month}之后的三个月，这些客户实际付了 {paid} 佣金。总额主要取决于行情，"
+        "{month}之后的三个月，这些客户实际贡献了 {paid} 佣金。总额主要取决于行情，"
         "而行情无法预测：请用它比较客户，不要用来做预算。",
         "In the three months after {month}, these customers paid {paid}. The total is mostly the market's "
         "doing, which is not forecast: use the figure to compare customers, not to set a budget.",

@@ -21,7 +21,6 @@ from dashboards.charts.frame import (
 )
 from dashboards.theme import colour
 from dashboards.wording import SEGMENT_COLUMNS
-from etl.report.report import MEASURES
 from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.text import Language, Text
 
@@ -29,9 +28,13 @@ ROOM_FOR_LABELS = {False: 1.42, True: 1.75}  # by whether the chart is narrow
 RULER = 70  # pixels
 
 
+def _measures(table: pd.DataFrame) -> list[str]:
+    return ["customers", "assets", "revenue" if "revenue" in table else "commission"]
+
+
 def segment_bars(table: pd.DataFrame, names: Names, lang: Language, narrow: bool = False) -> Figure:
     """Customers, assets and commission of each segment, in three panels: one below another if `narrow`."""
-    segments = table.drop(WHOLE_BOOK)
+    segments, measures = table.drop(WHOLE_BOOK), _measures(table)
     labels = [label(number, names, lang, room=NARROW if narrow else WIDE) for number in segments.index]
     rows = axis(
         type="category", autorange="reversed", showgrid=False, ticklabelstandoff=8, tickfont={"size": 13}
@@ -39,7 +42,7 @@ def segment_bars(table: pd.DataFrame, names: Names, lang: Language, narrow: bool
     height = RULER + 38 * len(segments)
     traces = []
     axes: dict[str, Any] = {"yaxis": rows}
-    for panel, measure in enumerate(MEASURES):
+    for panel, measure in enumerate(measures):
         column, suffix = SEGMENT_COLUMNS[measure], panel + 1 if panel else ""
         size, ruler = scale(column.title(lang), segments[measure], column.kind, lang)
         values = segments[measure] / size
@@ -62,17 +65,18 @@ def segment_bars(table: pd.DataFrame, names: Names, lang: Language, narrow: bool
         room = ROOM_FOR_LABELS[narrow]
         ruler["range"] = [room * min(values.min(), 0), room * max(values.max(), 0) or 1]
         if narrow:
-            top, share = 1 - panel / len(MEASURES), (1 - RULER / height) / len(MEASURES)
+            top, share = 1 - panel / len(measures), (1 - RULER / height) / len(measures)
             axes[f"xaxis{suffix}"] = ruler | {"anchor": f"y{suffix}", "nticks": 3}
             axes[f"yaxis{suffix}"] = rows | {"anchor": f"x{suffix}", "domain": [top - share, top]}
         else:
             axes[f"xaxis{suffix}"] = ruler | {"domain": [panel * 0.345, panel * 0.345 + 0.31]}
-    return figure(traces, height * (len(MEASURES) if narrow else 1), bargap=0.35, **axes)
+    return figure(traces, height * (len(measures) if narrow else 1), bargap=0.35, **axes)
 
 
 def shares(table: pd.DataFrame, names: Names, lang: Language, narrow: bool = False) -> Figure:
     """Each segment's share of customers, joined by a band to its shares of assets and of commission."""
-    columns = [f"{measure}_share" for measure in MEASURES]
+    measures = _measures(table)
+    columns = [f"{measure}_share" for measure in measures]
     parts = table.drop(WHOLE_BOOK)[columns].fillna(0).clip(lower=0)
     ends, half = parts.cumsum(), 0.27
     starts = ends - parts
@@ -114,7 +118,7 @@ def shares(table: pd.DataFrame, names: Names, lang: Language, narrow: bool = Fal
                 **hover(f"{name}<br>{text}" for text in written),
             }
         )
-    titles = [SEGMENT_COLUMNS[measure].title(lang) for measure in MEASURES]
+    titles = [SEGMENT_COLUMNS[measure].title(lang) for measure in measures]
     return figure(
         traces,
         270 + 20 * len(parts) * narrow,  # where the legend takes a line for each
@@ -131,6 +135,6 @@ def shares(table: pd.DataFrame, names: Names, lang: Language, narrow: bool = Fal
             ticklabelstandoff=8,
             tickfont={"size": 13},
         ),
-        margin={"l": 8, "r": 22, "t": 12, "b": 8},
+        margin={"l": 8, "r": 22, "t": 36, "b": 8},
         **legend(itemclick=False, itemdoubleclick=False),
     )

@@ -67,7 +67,7 @@ def calls_to_make(report: Report) -> list[Text]:
     )
     chosen = Text("{title}：{count:,} 位客户。", "{title}: {count:,} to call.")
     return [
-        (chosen if key == "own" else report.valued(listed)).format(
+        (report.valued(listed) if totals.loc[key, "call_stake"] else chosen).format(
             title=title, count=totals.loc[key, "customers"], stake=yuan(totals.loc[key, "call_stake"])
         )
         for key, title in report.lists.items()

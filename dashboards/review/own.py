@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from dashboards import theme
 from dashboards.review.headlines import dated
 from dashboards.review.tables import Entry, Figure, Segment, Table, listed
 from dashboards.wording import SEGMENT_COLUMNS, UNKNOWN, WHOLE_BOOK_NAME, Column, column_named
@@ -71,7 +72,7 @@ def tiers(report: Report) -> list[Table]:
         Text("资产不低于", "Assets from"),
         *(SEGMENT_COLUMNS[f].title for f in figures),
     ]
-    names = [same(f"{number} ") + report.names[number] for number in numbers]
+    names = [same(theme.prefix(number)) + report.names[number] for number in numbers]
     return [
         Table(
             "tiers",
@@ -93,7 +94,7 @@ def tiers(report: Report) -> list[Table]:
 
 def about_underrated(report: Report) -> Text:
     words = Text(
-        "他们付的佣金不低于更高一档客户的中位数。各档的中位数（按全部客户）：",
+        "他们贡献的佣金不低于更高一档客户的中位数。各档的中位数（按全部客户）：",
         "Each pays at least the median commission of a higher tier. The medians, over the whole book: ",
     )
     medians = (
@@ -280,7 +281,7 @@ def lists(report: Report) -> list[Table]:
             same(name),
             conditions(own.where),
             *(Figure(totals.loc[name, key], column.kind) for key, column in columns.items()),
-            Text("是", "Yes") if own.calls else same(""),
+            Text("是", "Yes") if own.calls else Text("否", "No"),
         ]
         for name, own in report.own.lists.items()
     ]
@@ -288,7 +289,7 @@ def lists(report: Report) -> list[Table]:
         Text("名单", "List"),
         Text("条件", "Conditions"),
         *(c.title for c in columns.values()),
-        Text("安排回访", "Called"),
+        Text("加入回访名单", "Added to the calls"),
     ]
     return [Table("lists", Text("自定义名单", "Your own lists"), None, headers, rows, is_prose=True)]
 

@@ -1,7 +1,9 @@
 """A source of the counter's tables, beside the book: from a period to its khxfzl."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing as closed_after
 from datetime import date, timedelta
+from functools import partial
 from typing import TypeVar
 
 from etl.book import Book
@@ -71,7 +73,8 @@ class Ledger:
         self.name, self.settings, self.book = name, settings, book
         self.engines = Engines(Local(settings), server)
         self.shelf = Shelf(book, self.engines.local)
-        self.supply = Supply(items, self.engines, settings, book)
+        self._alike = partial(Ledger, name, items, server, settings, book)
+        self.supply = Supply(list(items), self.engines, settings, book)
         self.lookups = Lookups(self.supply)
         self._revised: set[tuple[str, date]] = set()  # each table's days that the book now has otherwise
         self._read: set[str] = set()
@@ -130,6 +133,19 @@ class Ledger:
             self._reach = Window(
                 opening=min(w.opening for w in windows), closing=max(w.closing for w in windows)
             )
+
+    def add_last_year(self, period: str | None) -> None:
+        """Put the month that ends where the window begins into the book, for comparing with a year ago.
+
+        It is reconciled by itself, and left out if anything is wrong with it: the window does not need it.
+        """
+        with Problems().gathering():
+            last = self.window(period).opening
+            before = [day for day in self._supplied_days("khzj") if 20 < (last - day).days < 40]
+            if before and f"{last:%Y-%m}" not in self.book.keys("zjbd"):
+                with closed_after(self._alike()) as alone:
+                    alone.build(opening=min(before), closing=last)
+                self._read |= alone._read
 
     def build(
         self,

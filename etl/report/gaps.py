@@ -32,9 +32,10 @@ GAPS = {
         "Running last month, from its journals and the snapshots on both sides, would supply them.",
     ),
     "last_year": Text(
-        "没有去年同月的数字。运行上一个月（其十二个月的区间包含去年同月）后再运行本月即可得到。",
+        "没有去年同月的数字。提供该月的流水及其前后两个快照，并运行上一个月和本月即可得到。",
         "The same month of last year is left out. "
-        "Running last month, whose twelve months include it, and then this one would supply it.",
+        "Running last month and this one, with its journals and the snapshots on both sides, "
+        "would supply it.",
     ),
     "last_years_accounts": Text(
         "没有去年同月的开户数和销户数。运行上一个月即可得到。",

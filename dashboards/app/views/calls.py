@@ -48,7 +48,7 @@ def show(view: View) -> None:
             say(title),
             f"{totals.loc[key, 'customers']:,}",
             say(stake.format(amount=written(totals.loc[key, "call_stake"], "money")))
-            if key != "own"
+            if totals.loc[key, "call_stake"]
             else None,
             height="stretch",
             delta_color="off",

@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
+from dashboards import theme
 from dashboards.app import parts, tables
 from dashboards.app.downloads import buttons
 from dashboards.app.language import say, tr
@@ -56,7 +57,8 @@ def _find(view: View) -> None:
                 key="search",
             ).strip()
             titles = {
-                number: f"{number}  {say(identity.name)}" for number, identity in report.segments.items()
+                number: f"{theme.prefix(number)}{say(identity.name)}"
+                for number, identity in report.segments.items()
             }
             segment = parts.pick(
                 tr("客群", "Segment"), {0: tr("全部", "All")} | titles, "listed_segment", linked="segment"

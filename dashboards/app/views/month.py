@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dashboards import theme
 from dashboards.app import parts, tables
 from dashboards.app.downloads import buttons
 from dashboards.app.language import language, say, tr
@@ -146,7 +147,9 @@ def _cut(report: Report) -> None:
             ]
             for _, row in cut.head(CUT_ROWS).iterrows()
         ]
-        badges = (parts.badge(number, "") for number in numbers)
+        badges = (
+            parts.badge(number, "" if theme.prefix(number) else report.names[number]) for number in numbers
+        )
         titles = [column_named(name).title for name in labels] + [c.title for c in figures.values()]
         tables.table([*titles, *badges], rows)
         if len(cut) > CUT_ROWS:

@@ -28,7 +28,7 @@ def show(view: View) -> None:
     report, lang = view.report, language()
     earlier = {run.period: run.period for run in reversed(report.history[:-1])}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        parts.heading(Text("流动", "Movement"), view.scope)
+        parts.heading(Text("客群迁移", "Movement"), view.scope)
         if earlier:
             since = parts.pick(tr("对比月份", "Compared with"), earlier, "since", linked="since", width=180)
     if not earlier:

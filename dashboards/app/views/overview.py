@@ -40,10 +40,13 @@ def show(view: View) -> None:
     _findings(view)
     _bridges(report)
     parts.subheading(dated(Text("客群", "Segments"), window_label(report.run)))
-    with parts.card(Text("各客群的客户数、资产与佣金", "Customers, assets and commission by segment")):
+    with parts.card(
+        report.valued(Text("各客群的客户数、资产与佣金", "Customers, assets and commission by segment"))
+    ):
         parts.chart(charts.segment_bars(report.table, report.names, lang, is_narrow()), "segment_bars")
     with parts.card(
-        Text("客户占比与佣金占比", "Share of customers against share of commission"), _contrast(report)
+        report.valued(Text("客户占比与佣金占比", "Share of customers against share of commission")),
+        _contrast(report),
     ):
         parts.chart(charts.shares(report.table, report.names, lang, is_narrow()), "shares")
     tables.draw(report, cached(own.revenue, report))
@@ -114,16 +117,14 @@ def _warnings(report: Report) -> None:
 
 def _contrast(report: Report) -> Text:
     """The point of the chart, whose bar may be too thin to carry its own label."""
-    number = report.table.drop(WHOLE_BOOK)["commission_mean"].idxmax()
-    customers, commission = report.table.loc[number, ["customers_share", "commission_share"]]
-    return Text(
-        "“{name}”占客户数的 {customers}，贡献了 {commission} 的佣金。",
-        "'{name}' is {customers} of the customers and pays {commission} of the commission.",
-    ).format(
-        name=report.names[number],
-        customers=written(customers, "share"),
-        commission=written(commission, "share"),
+    value = report.measures[-1]
+    number = report.table.drop(WHOLE_BOOK)[f"{value}_mean"].idxmax()
+    customers, paid = (written(report.table.loc[number, f"{m}_share"], "share") for m in ("customers", value))
+    words = Text(
+        "“{name}”占客户数的 {customers}，贡献了 {paid} 的佣金。",
+        "'{name}' is {customers} of the customers and pays {paid} of the commission.",
     )
+    return report.valued(words).format(name=report.names[number], customers=customers, paid=paid)
 
 
 def _strategies(report: Report) -> None:

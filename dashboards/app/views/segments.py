@@ -3,6 +3,7 @@
 import streamlit as st
 from markupsafe import Markup
 
+from dashboards import theme
 from dashboards.app import parts, tables
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
@@ -30,7 +31,10 @@ def show(view: View) -> None:
     report, lang = view.report, language()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         parts.heading(Text("客群", "Segments"), view.scope)
-        titles = {number: f"{number}  {say(identity.name)}" for number, identity in report.segments.items()}
+        titles = {
+            number: f"{theme.prefix(number)}{say(identity.name)}"
+            for number, identity in report.segments.items()
+        }
         number = parts.pick(
             tr("选择客群", "Choose a segment"), titles, "segment", linked="segment", width=340
         )

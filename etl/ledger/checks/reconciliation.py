@@ -20,7 +20,7 @@ Row = list[Text | str | int | float | None]
 
 CUSTOMER = Text("客户号", "Customer")
 OPENING_ASSETS, CLOSING_ASSETS = Text("期初资产", "Opening assets"), Text("期末资产", "Closing assets")
-COMMISSION, NET_DEPOSITS = Text("佣金", "Commission"), Text("存取差额", "Net deposits")
+COMMISSION, NET_DEPOSITS = Text("佣金", "Commission"), Text("净存入", "Net deposits")
 
 DISAGREES = Text(
     "{figure}：源表合计 {source}，按客户汇总却是 {result}。源数据可能在读取期间被改动，请重试。",
@@ -99,7 +99,7 @@ def totals_check(window_rows: WindowRows, totals: dict[str, Any]) -> Check:
         Text("净佣金", "net") if window_rows.settings.ledger.commission == "net" else Text("毛佣金", "gross")
     )
     summary = Text(
-        "资产、佣金（{basis}）和存取差额的合计与源表一致，分毫不差",
+        "资产、佣金（{basis}）和净存入的合计与源表一致，分毫不差",
         "Assets, commission ({basis}) and net deposits equal the sources' totals to the fen",
     ).format(basis=basis)
     note = Text(
