@@ -108,8 +108,8 @@ def run_months(
                 raise UserError(ONE_MONTH)
             if earlier and ledger:
                 ledger.expect(periods)
-            elif ledger and not (selection.get("opening") or selection.get("journals")):
-                ledger.add_last_year(last)
+            if ledger and not (selection.get("opening") or selection.get("journals")):
+                ledger.add_last_year(periods[0] if periods else None)
             # The last month has the fullest window, so a new model is fitted on it.
             newest, name = build(last)
             model = store.model()

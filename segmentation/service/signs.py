@@ -39,13 +39,19 @@ def _of_trading(months: Months, now: int) -> dict[str, Sign]:
         slump = min(months.market(now, last(now, span)), 1)
         return Sign(features, 1 - pace, (usual > 0) & (pace <= (1 - worth_saying) * slump))
 
+    def lately(kept: float) -> np.ndarray:
+        """Days of trading a month, with each month counting for `kept` of the next."""
+        year = months.active_days[last(now, YEAR)]
+        weights = (1 - kept) * kept ** np.arange(len(year), dtype=np.float32)[::-1, None]
+        return np.asarray(np.log((weights * year).sum(axis=0) + 0.03))
+
     quarter, half = fall(QUARTER, 0.25), fall(2 * QUARTER, 0.25)
     return {
-        "silent": Sign([np.log1p(idle / 10), np.log1p(missed)], idle, (idle >= 21) & (days > 0)),
+        "silent": Sign([np.log1p(idle / 10), np.log1p(missed), lately(0.5)], idle, (idle >= 21) & (days > 0)),
         "slow_month": fall(1, 0.5),
         "slow_quarter": Sign(quarter.features + half.features, quarter.figure, quarter.telling),
         "irregular": Sign(
-            [np.log(rate + 0.05), np.exp(-QUARTER * rate), (active + 0.5) / (seen + 1)],
+            [np.log(rate + 0.05), np.exp(-QUARTER * rate), (active + 0.5) / (seen + 1), lately(0.85)],
             active / seen,
             (active > 0) & (active <= 0.6 * seen),
         ),

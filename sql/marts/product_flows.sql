@@ -1,5 +1,7 @@
 -- One row per customer and day on which cash went into products, or came back. `running` is all of it so far.
-SELECT khh, rq, -SUM(amount * CAST(rate AS DOUBLE)) AS bought, SUM(bought) OVER (PARTITION BY khh ORDER BY rq) AS running
+SELECT
+    khh, rq, -CAST(SUM(CAST(amount AS DECIMAL(22, 4)) * rate) AS DECIMAL(18, 2)) AS bought,
+    SUM(bought) OVER (PARTITION BY khh ORDER BY rq) AS running
 FROM (
     SELECT khh, rq, bz, amount FROM product_events WHERE zydm IN :products AND (czlsh IS NULL OR rq <= :opening)
     UNION ALL

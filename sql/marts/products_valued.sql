@@ -10,8 +10,8 @@ WITH parts AS (
     UNION ALL
     SELECT
         khh,
-        CAST(bought AS DECIMAL(18, 2)) * (CAST(rq <= :opening AS INTEGER) - CAST(rq <= :valued_for_opening AS INTEGER)),
-        CAST(bought AS DECIMAL(18, 2)) * (CAST(rq <= :closing AS INTEGER) - CAST(rq <= :valued_for_closing AS INTEGER))
+        bought * (CAST(rq <= :opening AS INTEGER) - CAST(rq <= :valued_for_opening AS INTEGER)),
+        bought * (CAST(rq <= :closing AS INTEGER) - CAST(rq <= :valued_for_closing AS INTEGER))
     FROM product_flows
 )
 

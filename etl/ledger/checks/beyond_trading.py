@@ -26,10 +26,10 @@ NO_PRODUCTS = Text(
 )
 AT_COST = Text(
     "没有产品持仓表 cpcc，投入产品的资金按成本计入资产：期初 {opening:,.2f} 元，期末 {closing:,.2f} 元。"
-    "产品的涨跌，以及最早一个月的流水之前买入的产品，要到赎回时才能看到。"
+    "产品的涨跌，以及 {since} 之前买入的产品，要到赎回时才能看到。"
     "若持仓表 tgk 已含这些产品，请在设置的 [summaries] 下把这些摘要归为 other，以免重复计算。",
     "There is no cpcc, so money in products counts in assets at cost: {opening:,.2f} at opening and "
-    "{closing:,.2f} at closing. Their gains, and products bought before the first month of the journal, show "
+    "{closing:,.2f} at closing. Their gains, and products bought before {since}, show "
     "only when they are redeemed. If the holdings (tgk) include these products, "
     "class their summaries as other "
     "under [summaries], or they count twice.",
@@ -82,6 +82,12 @@ def products_check(rows: WindowRows, totals: dict[str, Any]) -> list[Check]:
     if not (days or any(amounts.values())):
         return []
     estimates = [ESTIMATED.format(end=end, day=day) for end, day in days.items() if end != day]
-    summary = joined([(VALUED if days else AT_COST).format(**amounts), *estimates], Text("", " "))
+    summary = joined(
+        [
+            (VALUED if days else AT_COST).format(since=min(rows.products.journal, default=""), **amounts),
+            *estimates,
+        ],
+        Text("", " "),
+    )
     status: Any = "ok" if days and not estimates else "attention"
     return [Check(name="products", title=Text("产品", "Products"), status=status, summary=summary)]

@@ -58,7 +58,9 @@ def typed(
         percents = cells.mask(pc.ends_with(words, "%"))
         numbers, bad = cells.parse_amounts(pc.utf8_rtrim(words, "%"), rows.table.sheets[0][0].decimal_mark)
         is_code = cells.matches(sample, r"^0\d").any()
-        kind = kind or ("text" if bad.any() or is_code or np.isnan(numbers).all() else "number")
+        # A stray word among numbers is reported, and does not make the column text.
+        are_numbers = np.isfinite(numbers)[codes].sum() > 4 * bad[codes].sum()
+        kind = kind or ("number" if are_numbers and not is_code else "text")
     if kind == "number":
         rows.complain(extra.column, rows.texts[name], bad[codes], NO_NUMBER.format(name=name))
         values = pa.array(np.where(percents, numbers / 100, numbers)[codes]).take(at).to_pandas()

@@ -138,7 +138,7 @@ class WindowSums:
         opening, closing = map(DUCKDB.literal, (self.window.opening, self.window.closing))
         columns["recency"] = f"{closing} - COALESCE(last_trade, GREATEST(khrq, {opening}))"
         if rows.has_turnover:
-            columns["turnover"] = "ROUND(COALESCE(turnover, 0), 2)"
+            columns["turnover"] = "COALESCE(turnover, 0)"
         if has_products:
             columns["products"] = f"closing_products{yuan}"
         source = "khxfzl"

@@ -40,3 +40,16 @@ def test_a_viewer_records_calls_only_if_allowed(store, may):
     allow(store.home, VIEWER | {"calls": may})
     screen = Screen(store.home, "calls", user=VIEWER["email"]).tab("Record calls")
     assert any(button.key == "save_contact" for button in screen.app.button) == may
+
+
+def test_filled_in_sheets_are_imported_whole_or_not_at_all(store):
+    first, second = Report(store).calls()["khh"].iloc[:2]
+    screen = Screen(store.home, "calls").tab("Record calls")
+    for result, stored in (("perhaps", 0), ("No answer", 2)):
+        sheet = f"Customer no.,Call result\n{first},Reached\n{second},{result}\n"
+        screen.app.file_uploader[0].set_value([("calls.csv", sheet.encode(), "text/csv")])
+        screen.run().click("import_contacts")
+        assert len(store.contacts()) == stored
+        assert any('row 3, column Call result: "perhaps"' in notice for notice in screen.notices()) != bool(
+            stored
+        )

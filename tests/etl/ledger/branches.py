@@ -16,7 +16,7 @@ GOLDEN = DATA / "golden"
 OPENING, CLOSING = "2004-01-02", "2004-12-31"
 MONEY = ["zczz1", "zczz2", "jjgx", "cqce", "ndyk"]
 UNRELATED = {"ledger": {"allow_gaps": True}}
-NUMBERS = ["zjye", "fz", "zqsl", "zxj", "fsje", "yj", "cjsl", "sz", "hl"]
+NUMBERS = ["zjye", "fz", "zqsl", "zxj", "fsje", "yj", "cjsl", "sz", "hl", "je", "zxsz"]
 
 
 def golden_tables():

@@ -9,6 +9,7 @@ import pyarrow.parquet
 import pytest
 import sqlalchemy as sa
 
+import antseg
 from etl.ledger import open_source
 from etl.ledger.sources.local import Local
 from etl.ledger.sources.server import Server
@@ -21,6 +22,7 @@ from tests.etl.ledger.branches import (
     by_pandas,
     check,
     golden_answer,
+    golden_tables,
     load,
     random_tables,
     save,
@@ -257,6 +259,9 @@ def test_spark_master_with_two_workers(spark_master, tables, tmp_path, golden, t
     assert answer(khxfzl) == golden_answer()
     assert travelled == {"khjbzl"}
     same(khxfzl, build(golden / "tables"))
+    assert_same_as_files(
+        f"{spark_master}?parquet={as_parquet(with_products(), tmp_path / 'more')}&{options}", tmp_path
+    )
 
 
 @pytest.mark.server
@@ -292,3 +297,24 @@ def test_a_large_unit_in_a_databases_column(database, tables):
     tables["khqsfy2004"] = tables["khqsfy2004"].rename(columns={"yj": "佣金(万元)"})
     with pytest.raises(UserError, match="万元"):
         build(database(tables))
+
+
+def with_products():
+    earned = [["2004-03-01", "000001", "10.5", "利息 ", "USD"], ["2004-03-02", "000001", "2", "", "RMB"]]
+    return golden_tables() | {
+        "qtsr": pd.DataFrame(earned, columns=["rq", "khh", "je", "lb", "bz"]),
+        "cpcc20040102": pd.DataFrame({"khh": ["000001"], "zxsz": ["70.25"]}),
+        "cpcc20041231": pd.DataFrame({"khh": ["000001", "000002"], "zxsz": ["80", "9"]}),
+        "crm": pd.DataFrame({"khh": ["000001", "000002"], "fxdj": ["C1", "C2"]}),
+    }
+
+
+def assert_same_as_files(source, tmp_path):
+    (tmp_path / "settings.toml").write_text('[extra.risk]\ncolumn = "fxdj"')
+    ours = antseg.khxfzl(source, tmp_path)
+    pd.testing.assert_frame_equal(ours, antseg.khxfzl(save(with_products(), tmp_path / "files"), tmp_path))
+    assert ours.loc[0, ["products", "revenue_other", "risk"]].tolist() == [80, 2, "C1"]
+
+
+def test_other_revenue_products_and_extra_columns(database, tmp_path):
+    assert_same_as_files(database(with_products()), tmp_path)

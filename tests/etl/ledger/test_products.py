@@ -136,7 +136,7 @@ def test_a_months_own_files_give_what_the_whole_folder_gives(firm, tmp_path, has
     last = Store(tmp_path / "monthly").history(monthly.run).read("2025-12")
     assert last["assets"].sum() == pytest.approx(monthly.table.loc[0, "assets"], abs=0.001)
     if not has_cpcc:
-        moves = read(whole, "zjbd*").query("zydm in (501, 502) and rq > '2024-12'")
+        moves = read(whole, "zjbd*").query("zydm in (501, 502) and rq > '2024-11'")
         only_bought = moves.groupby("khh").filter(lambda rows: (rows["fsje"] < 0).all())
         cost = -only_bought.groupby("khh")["fsje"].sum()
         held = monthly.customers(["khh", "products"]).set_index("khh")["products"][cost.index]

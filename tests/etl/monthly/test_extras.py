@@ -72,7 +72,7 @@ def test_of_dated_tables_the_last_by_the_closing_is_read(tmp_path):
         ),
         (
             lambda t: t | {"crm": t["crm"].astype(str).replace({"x": {"1": "abc"}})},
-            {"column": "x", "kind": "number"},
+            {"column": "x"},
             r'crm.csv, row 3 .*column x: "abc" is not a number',
         ),
         (

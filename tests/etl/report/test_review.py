@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import antseg
 from etl.monthly.run import run_months
 from etl.report import Filters, Report, Rights
 from etl.store import Store
@@ -244,3 +245,14 @@ def test_two_snapshots_and_no_turnover_or_dates_leave_only_those_figures_out(bra
     assert review.asset_bridge is review.rates is review.cohorts is None
     assert review.commission_bridge().index[1:-1].tolist() == ["trading_days", "trades", "per_trade"]
     assert review.growth("commission") == Report(quarter).review.growth("commission")
+
+
+@pytest.mark.parametrize("is_sound", [True, False])
+def test_a_first_run_has_the_same_month_last_year_if_its_files_are_sound(branch, quarter, tmp_path, is_sound):
+    source = shutil.copytree(branch, tmp_path / "branch")
+    if not is_sound:
+        (source / "khqsfy202412.csv").unlink()
+    review = antseg.run(source, tmp_path / "home").review
+    assert ("last_year" in review.gaps) != is_sound
+    if is_sound:
+        assert review.of("last_year")["commission"] == Report(quarter).review.of("last_year")["commission"]
