@@ -100,7 +100,9 @@ def run_months(
                 khxfzl = opened.build(month, **selection)
                 name = khxfzl.window.period if khxfzl.window else month or UNDATED
                 refuse_the_future(name)
-                before = extras_before(store, name) or (like and (like.extras, like.customers.filter))
+                before = extras_before(store, name) or (
+                    (like.extras, like.customers.filter) if like else None
+                )
                 khxfzl = extended(khxfzl, opened, settings, before)
                 return continued(khxfzl, store, earlier[0] if earlier else name), name
 

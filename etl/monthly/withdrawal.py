@@ -18,7 +18,13 @@ ROWS_STAY = Text(
     "它读入的流水仍保存着，以后的月份会用到；若其中有误，请提供更正后的文件再运行。",
     " The journals that it read stay stored for later months. If they were wrong, run the corrected files.",
 )
-OF_ITS_MONTH = ("khzj", "tgk", "khjbzl", "history")  # journals' rows have dates of their own, and stay
+OF_ITS_MONTH = (
+    "khzj",
+    "tgk",
+    "cpcc",
+    "khjbzl",
+    "history",
+)  # journals' rows have dates of their own, and stay
 
 
 def withdraw(store: Store, period: str, run_id: int | None = None) -> list[Run]:

@@ -1,6 +1,7 @@
 """What happened in a report's own month, and why."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -68,6 +69,7 @@ class Review:
     @cached_property
     def by_month(self) -> pd.DataFrame:
         """The rows of `figures` as columns, for each of up to MONTHS months."""
+        self._read(list(self._known))
         return pd.DataFrame([self._figures_of([key]) for key in self._known], list(self._known))
 
     @cached_property
@@ -274,9 +276,7 @@ class Review:
         return {key: run for key, run in found.items() if run or not self.report.filters.active}
 
     def _figures_of(self, keys: Sequence[str]) -> dict[str, float]:
-        for key in keys:
-            if key not in self._sums:
-                self._sums[key] = self._month_sums(self.history[key], self._known[key])
+        self._read(keys)
         sums = {
             name: round(sum(float(self._sums[key][name]) for key in keys), 2) for name in self._sums[keys[0]]
         }
@@ -286,6 +286,15 @@ class Review:
         sums["revenue"] = round(sums["commission"] + sums["other_revenue"], 2)
         sums["rate"] = float(ratio(sums["commission"], sums["turnover"]))
         return sums | {f"{name}_per_day": float(ratio(sums[name], sums["trading_days"])) for name in PER_DAY}
+
+    def _read(self, keys: Sequence[str]) -> None:
+        """Under a filter each month is a file to read, so two are read at once."""
+        if new := [key for key in keys if key not in self._sums]:
+            with ThreadPoolExecutor(2) as readers:
+                found = readers.map(
+                    self._month_sums, [self.history[k] for k in new], [self._known[k] for k in new]
+                )
+                self._sums |= dict(zip(new, found, strict=True))
 
     def _month_sums(self, month: HistoryMonth, accounts: Accounts | None) -> dict[str, float]:
         sums, filters = month.totals.model_dump(), self.report.filters

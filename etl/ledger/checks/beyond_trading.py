@@ -61,8 +61,12 @@ def forgotten(rows: WindowRows) -> list[Text]:
     came = window.period in rows.months["qtsr"] or any(not own or own.holds(window.closing) for own in spans)
     if rows.months["qtsr"] and is_new and not came:
         found.append(NO_REVENUE.format(month=window.period))
-    if (earlier := rows.products.valued_on.get(window.closing, window.closing)) < window.closing:
-        found.append(NO_PRODUCTS.format(earlier=earlier, closing=window.closing))
+    supplied = (day for days in rows.supply.snapshot_days["cpcc"].values() for day in days)
+    others = [
+        day for day in (*supplied, *rows.products.valued_on.values()) if f"{day:%Y-%m}" <= window.period
+    ]
+    if others and window.closing not in rows.products.valued_on.values():
+        found.append(NO_PRODUCTS.format(earlier=max(others), closing=window.closing))
     return found
 
 

@@ -70,8 +70,9 @@ def test_a_missing_opening_cpcc_is_worked_back_and_a_missing_closing_one_stops(t
     khxfzl = build(save(saver(bought, **{f"cpcc{CLOSING}": table("khh,zxsz", "01,600000")}), tmp_path / "a"))
     assert figures(khxfzl) == [1_100_000, 1_100_000, 0, 0]
     assert "no cpcc for 2024-01-31" in check(khxfzl, "products").summary.en
-    with pytest.raises(UserError, match="none came for 2025-01-31"):
-        build(save(saver(bought, **{f"cpcc{OPENING}": table("khh,zxsz", "01,1")}), tmp_path / "b"))
+    for day in (OPENING, "20250130"):
+        with pytest.raises(UserError, match="none came for 2025-01-31"):
+            build(save(saver(bought, **{f"cpcc{day}": table("khh,zxsz", "01,1")}), tmp_path / day))
 
 
 def test_revenue_is_commission_and_each_kind_in_yuan(tmp_path):
