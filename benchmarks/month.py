@@ -13,11 +13,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import psutil
+import sqlalchemy as sa
 
 from benchmarks.timing import duration, print_table
 from etl.khxfzl import COLUMNS
@@ -185,6 +189,30 @@ def postgresql(desk: Desk) -> dict[str, Entrant]:
     }
 
 
+def daily(desk: Desk) -> dict[str, Entrant]:
+    """A year in PostgreSQL, with a table for each journal and day. It prints the server's peak memory."""
+    server = servers.start_postgresql()
+    url = server.new_database()
+    simulate_branch(url, desk.customers, 12)
+    with sa.create_engine(url).begin() as connection:
+        for table in sa.inspect(connection).get_table_names():
+            if table[:-6] in ("zjbd", "wtsbk", "khqsfy"):
+                for day in connection.exec_driver_sql(f"SELECT DISTINCT rq FROM {table}").scalars().all():
+                    rows = f"SELECT * FROM {table} WHERE rq = '{day}'"
+                    connection.exec_driver_sql(f"CREATE TABLE {table}{day:%d} AS {rows}")
+                connection.exec_driver_sql(f"DROP TABLE {table}")
+        backend = psutil.Process(connection.exec_driver_sql("SELECT pg_backend_pid()").scalar_one())
+        postmaster, peak = backend.parent(), 0
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(timed, desk.etl(url).arguments)
+        while not wait([running], 0.05).done:
+            with suppress(psutil.NoSuchProcess):
+                sizes = (child.memory_info() for child in postmaster.children())
+                peak = max(peak, sum(size.rss - size.shared for size in sizes))
+    print(f"The server's processes held at most {peak / 2**20:,.0f} MB of their own.")
+    return {"antseg etl": desk.etl(url)}
+
+
 def spark(desk: Desk) -> dict[str, Entrant]:
     """Spark on this machine's cores, over Parquet. Its memory is not counted."""
     folder = desk.made("parquet", lambda path: simulate_branch(str(path), desk.customers, 13, parquet=True))
@@ -236,7 +264,7 @@ def race(case: Callable[[Desk], dict[str, Entrant]], desk: Desk, repeats: int) -
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (later, extras, year, twelve, long, postgresql, spark)}
+    cases = {case.__name__: case for case in (later, extras, year, twelve, long, postgresql, daily, spark)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="+", choices=list(cases))
     parser.add_argument("--work", type=Path, required=True)

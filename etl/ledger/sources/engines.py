@@ -109,7 +109,7 @@ class Engines:
             union_all([_MARKS.format(select) for select in selects[start : start + PARTS_A_QUERY]])
             for start in range(0, len(selects), PARTS_A_QUERY)
         ]
-        for result in self.engine.query_each(queries):
+        for result in map(self.engine.query, queries):  # of few groups, which a server shares among its cores
             for row in result.to_pylist():
                 own = found.setdefault(asked[row["part"]], {})
                 rows, checksum = own.get(row["rq"], (0, 0))

@@ -154,6 +154,8 @@ class PostgreSQL(InDatabase):
                     for driver in drivers if idle.qsize() < len(engines) else ():
                         driver.cancel()
                     raise
+        with self.database.explained():
+            self.database.connection.exec_driver_sql("SET LOCAL max_parallel_workers_per_gather TO DEFAULT")
 
 
 _ARROW_TYPES = {"int4": pa.int64(), "int8": pa.int64(), "numeric": pa.decimal128(38, 20), "date": pa.date32()}
