@@ -40,9 +40,9 @@ SEGMENT_COLUMNS = _columns(
     commission=("佣金", "Commission", "money"),
     commission_share=("佣金占比", "Share of commission", "share"),
     commission_mean=("户均佣金", "Mean commission", "money"),
-    revenue=("收入", "Revenue", "money"),
-    revenue_share=("收入占比", "Share of revenue", "share"),
-    revenue_mean=("户均收入", "Mean revenue", "money"),
+    revenue=("创收", "Revenue", "money"),
+    revenue_share=("创收占比", "Share of revenue", "share"),
+    revenue_mean=("户均创收", "Mean revenue", "money"),
     assets=("期末资产", "Closing assets", "money"),
     assets_share=("资产占比", "Share of assets", "share"),
     assets_min=("最低资产", "Lowest assets", "money"),
@@ -67,7 +67,7 @@ CUSTOMER_COLUMNS = _columns(
     zczz2=("期末资产", "Closing assets", "money"),
     jycs=("交易次数", "Trades", "count"),
     jjgx=("佣金", "Commission", "money"),
-    revenue=("收入", "Revenue", "money"),
+    revenue=("创收", "Revenue", "money"),
     cqcs=("存取次数", "Transfers", "count"),
     cqce=("净存入", "Net deposits", "money"),
     ndyk=("盈亏", "Profit", "money"),
@@ -109,7 +109,7 @@ def written(value: float, kind: Kind) -> Text:
 def column_named(name: str) -> Column:
     """A customer's column, by the name that a filter or a list's condition has for it."""
     if name == "next_revenue":
-        return Column(Text("预计下季度收入", "Next quarter's revenue"), "money")
+        return Column(Text("预计下季度创收", "Next quarter's revenue"), "money")
     return CUSTOMER_COLUMNS.get(COLUMN_OF.get(name, name)) or Column(attribute(name).title, "plain")
 
 

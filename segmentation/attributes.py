@@ -84,9 +84,10 @@ def plain_number(value: float, separator: str = "") -> str:
 
 
 def round_quantiles(values: np.ndarray, parts: int) -> np.ndarray:
-    """Where the values divide into about so many equal parts, to two significant digits."""
+    """Where the values divide into about so many equal parts, in as few digits as keep most apart."""
     edges = np.quantile(values, np.arange(1, parts) / parts, method="higher") if len(values) else [0]
-    return np.unique([float(f"{edge:.2g}") for edge in edges])
+    rounded = (np.unique([float(f"{edge:.{digits}g}") for edge in edges]) for digits in range(2, 18))
+    return next(own for own in rounded if len(own) > len(np.unique(edges)) // 2)
 
 
 _SIGNED = (-1e6, -1e5, -1e4, -1e3, 1e3, 1e4, 1e5, 1e6)
@@ -115,7 +116,7 @@ EXCESS = Attribute("excess", Text("超额盈亏", "Profit beyond the market"), "
 
 # What the book adds. These take part in a model only where they are given a weight.
 FURTHER = {
-    "revenue": Attribute("revenue", Text("收入", "Revenue"), "yuan", ATTRIBUTES["commission"].bands),
+    "revenue": Attribute("revenue", Text("创收", "Revenue"), "yuan", ATTRIBUTES["commission"].bands),
     "products": Attribute(
         "products", Text("产品市值", "Products held"), "yuan", ATTRIBUTES["assets"].bands, is_flow=False
     ),
@@ -146,7 +147,7 @@ def attribute(name: str) -> Attribute:
     if name.startswith(BY_KIND):
         return Attribute(name, kind_title(name.removeprefix(BY_KIND)), "yuan", FURTHER["revenue"].bands)
     if name.startswith(SHARE_OF):
-        title = Text("{kind}占收入", "{kind}, share of revenue").format(
+        title = Text("{kind}占创收", "{kind}, share of revenue").format(
             kind=kind_title(name.removeprefix(SHARE_OF))
         )
         return Attribute(name, title, "share", (0.01, 0.25, 0.5, 0.75, 0.99), "linear", False)

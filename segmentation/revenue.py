@@ -42,4 +42,4 @@ def about_revenue(words: Text, has_other: bool) -> Text:
     if not has_other:
         return words
     english = words.en.replace("commission", "revenue").replace("Commission", "Revenue")
-    return Text(words.zh.replace("佣金", "收入"), english)
+    return Text(words.zh.replace("佣金", "创收"), english)  # 年收入 would be read as the customer's income

@@ -16,7 +16,7 @@ YEAR_TO_DATE = Text("{months}累计", "Year to date, {months}")
 FIGURES = {
     "commission": Column(COMMISSION, "money"),
     "other_revenue": Column(Text("其他收入", "Other revenue"), "money"),
-    "revenue": Column(Text("收入合计", "All revenue"), "money"),
+    "revenue": Column(Text("创收合计", "All revenue"), "money"),
     "turnover": Column(Text("成交金额", "Turnover"), "money"),
     "rate": Column(Text("佣金率", "Commission rate"), "fee"),
     "trades": Column(Text("交易次数", "Trades"), "count"),

@@ -42,7 +42,7 @@ def revenue(report: Report) -> list[Table]:
     columns = {name: Column(attribute(name).title, "money") for name in found}
     columns |= {name: SEGMENT_COLUMNS[name] for name in ("revenue_share", "revenue_mean")}
     found = found.join(report.table[["revenue_share", "revenue_mean"]]).reset_index()
-    title = dated(Text("各客群的收入构成", "Each segment's revenue, by kind"), window_label(report.run))
+    title = dated(Text("各客群的创收构成", "Each segment's revenue, by kind"), window_label(report.run))
     return [listed("revenue", title, None, found, columns, total=True)]
 
 

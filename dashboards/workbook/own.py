@@ -12,6 +12,7 @@ from etl.report import Report, own_lists
 from segmentation.text import Text, same
 
 MOST_LISTED = 2_000
+SHOWN = ("khh", "khxm", "status", "yyb", "khjl", "segment", "zczz2", "jycs", "jjgx", "tier_by_revenue")
 CUT_SHORT = Text(
     "共 {count:,} 位客户，此处只列出价值最高的 {most:,} 位。要看全部，请加上 --customers。",
     "Of {count:,} customers, these are the {most:,} most valuable. For all of them, add --customers.",
@@ -21,7 +22,7 @@ CUT_SHORT = Text(
 def add_figures(book: Book, report: Report) -> None:
     splits = report.own.splits.items()
     sheets = {
-        Text("收入构成", "Revenue"): own.revenue(report),
+        Text("创收构成", "Revenue"): own.revenue(report),
         Text("客户等级", "Tiers"): own.tiers(report),
         Text("子客群", "Sub-segments"): [
             t for number, split in splits for t in own.subsegments(report, number, split)
@@ -38,7 +39,7 @@ def add_lists(book: Book, report: Report, names: bool, whole: bool) -> None:
 
     def add(name: Text, title: Text, about: Text, found: tuple[pd.DataFrame, int]) -> None:
         notes = [about, *[CUT_SHORT.format(count=found[1], most=MOST_LISTED)] * (found[1] > len(found[0]))]
-        add_customer_list(book, report, name, notes, found[0], title)
+        add_customer_list(book, report, name, notes, found[0].filter([*SHOWN, *report.own.columns]), title)
 
     if report.own.tiers:
         add(

@@ -20,7 +20,7 @@ TITLES = {
 }
 OWN_TITLES = {
     "tier": Text("客户等级", "Tier"),
-    "tier_by_revenue": Text("按收入可达等级", "Tier by revenue"),
+    "tier_by_revenue": Text("按创收可达等级", "Tier by revenue"),
     "subsegment": Text("子客群", "Sub-segment"),
 }
 NO_FILTER = Text(

@@ -80,7 +80,7 @@ def _commission(review: "Review") -> Finding | None:
     if review.report.own.has_revenue:
         month, growth = review.of("month"), review.growth("revenue")
         text += Text(
-            "加上其他收入 {other}，收入共 {all}{change}。",
+            "加上其他收入 {other}，创收共 {all}{change}。",
             " With {other} of other revenue, revenue was {all}{change}.",
         ).format(
             other=yuan(month["other_revenue"]),

@@ -28,7 +28,7 @@ TABS = {
     "units": Text("营业部与客户经理", "Branches and managers"),
     "rates": Text("佣金率", "Rates"),
     "cohorts": Text("新开账户", "Cohorts"),
-    "revenue": Text("收入构成", "Revenue"),
+    "revenue": Text("创收构成", "Revenue"),
     "tiers": Text("客户等级", "Tiers"),
 }
 # Beside those that leave out the whole month.

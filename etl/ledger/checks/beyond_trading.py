@@ -43,7 +43,7 @@ ESTIMATED = Text(
     "There is no cpcc for {end}, so that of {day} is used, with purchases and redemptions between at cost.",
 )
 QUIET_MONTHS = Text(
-    "qtsr 没有 {months} 的记录，这些月份的收入只有佣金。",
+    "qtsr 没有 {months} 的记录，这些月份的创收只有佣金。",
     "qtsr has no rows for {months}, so revenue in those months is commission alone.",
 )
 

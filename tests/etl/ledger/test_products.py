@@ -4,6 +4,8 @@ import shutil
 
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import antseg
 from etl.simulation import simulate_branch
@@ -51,6 +53,16 @@ def test_without_cpcc_money_in_products_is_carried_at_cost(tmp_path, moves, expe
     assert figures(khxfzl) == expected
     if expected[-1] == 0:
         assert "at cost" in check(khxfzl, "products").summary.en
+
+
+@settings(max_examples=8)
+@given(st.lists(st.integers(-9_000_000, 9_000_000).filter(bool), min_size=1, max_size=8))
+def test_buying_and_redeeming_at_cost_is_neither_profit_nor_transfer(tmp_path_factory, steps):
+    held, moves = 0, []
+    for month, step in enumerate(steps, 2):
+        held += (step := max(step, -held))
+        moves += [f"2024{month:02}15,{'基金申购' if step > 0 else '基金赎回'},{-step / 100}"] * bool(step)
+    assert figures(build(save(saver(*moves), tmp_path_factory.mktemp("t")))) == [1_000_000, 1_000_000, 0, 0]
 
 
 def test_cpcc_gives_their_value_and_is_reconciled(tmp_path):
