@@ -3,7 +3,7 @@
 from antseg import console
 from antseg.commands.sources import show_checks
 from dashboards import notes
-from dashboards.review import own
+from dashboards.review import subsegments
 from dashboards.review.headlines import main_gaps
 from dashboards.review.tables import Figure
 from dashboards.runs import RUN_COLUMNS, run_rows
@@ -61,8 +61,8 @@ def show_report(report: Report) -> None:
 
 
 def show_split(report: Report, number: int, split: Split) -> None:
-    sizes, reasons = own.subsegments(report, number, split)
-    console.say(sizes.title, own.verdict(split), "")
+    sizes, reasons = subsegments.tables(report, number, split)
+    console.say(sizes.title, subsegments.verdict(split), "")
     for (key, part), (_, *said) in zip(split.parts.items(), reasons.rows, strict=True):
         console.say(same(f"{key}  ") + part.name)
         for title, words in zip(reasons.headers[1:], said, strict=True):

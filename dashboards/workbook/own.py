@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from dashboards.review import own
+from dashboards.review import own, subsegments
 from dashboards.workbook.book import Book
 from dashboards.workbook.listings import add_customer_list
 from dashboards.workbook.review import add_tables
@@ -25,7 +25,7 @@ def add_figures(book: Book, report: Report) -> None:
         Text("创收构成", "Revenue"): own.revenue(report),
         Text("客户等级", "Tiers"): own.tiers(report),
         Text("子客群", "Sub-segments"): [
-            t for number, split in splits for t in own.subsegments(report, number, split)
+            t for number, split in splits for t in subsegments.tables(report, number, split)
         ],
         Text("客群画像", "Profiles"): own.profiles(report),
     }

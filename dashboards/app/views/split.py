@@ -9,7 +9,7 @@ from dashboards.app.jobs import Job, follow
 from dashboards.app.language import tr
 from dashboards.app.state import View, cached
 from dashboards.app.views import changing
-from dashboards.review import own
+from dashboards.review import subsegments
 from dashboards.review.tables import Table
 from etl.report import Report
 from etl.store import Store
@@ -41,10 +41,10 @@ def show(view: View, number: int) -> None:
         if number in report.own.splits and st.button(tr("不再保留", "Drop the kept ones"), key="drop_split"):
             changing.start(view, partial(keep_split, store, number, None), f"split {number}: -")
     if job and follow(job, "split"):
-        tables.draw(report, own.subsegments(report, number, job.result), "tried_")
+        tables.draw(report, subsegments.tables(report, number, job.result), "tried_")
         if st.button(tr("保留这些子客群", "Keep these sub-segments"), type="primary", key="keep_split"):
             changing.start(view, partial(keep_split, store, number, job.result), f"split {number}")
 
 
 def _kept(report: Report, number: int) -> list[Table]:
-    return own.subsegments(report, number, report.own.splits[number])
+    return subsegments.tables(report, number, report.own.splits[number])
