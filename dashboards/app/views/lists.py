@@ -76,13 +76,13 @@ def _build(view: View, saved_name: str) -> None:
     report, store = view.report, Store(view.report.store.home)
     saved: ListSettings | None = report.own.lists.get(saved_name)
     key = f"{list(report.own.lists).index(saved_name) if saved else 'new'}_{report.run.id}"
-    where, place = [], 0
+    where, place, is_whole = [], 0, True
     # There is always one more row than has been filled in.
     while place < MOST_CONDITIONS:
         start = saved.where[place] if saved and place < len(saved.where) else None
         field, condition = _condition(view.unfiltered, f"{key}_{place}", start)
         where += [condition] if condition else []
-        place += 1
+        place, is_whole = place + 1, is_whole and bool(condition or not field)
         if (
             not field
             and place >= len(saved.where if saved else ())
@@ -104,7 +104,10 @@ def _build(view: View, saved_name: str) -> None:
         found = own_lists.preview(report, name or "…", where, slice(10), view.names) if where else None
         with st.container(horizontal=True, vertical_alignment="center"):
             saving = st.button(
-                tr("保存名单", "Save the list"), type="primary", disabled=not where, key="save_list"
+                tr("保存名单", "Save the list"),
+                type="primary",
+                disabled=not (where and is_whole),
+                key="save_list",
             )
             deleting = bool(saved) and st.button(tr("删除名单", "Delete the list"), key="delete_list")
             if found:
@@ -115,7 +118,7 @@ def _build(view: View, saved_name: str) -> None:
             tables.customer_table(found[0], report, COLUMNS, "list_preview")
         if saving and (not name or (name != saved_name and name in report.own.lists)):
             raise UserError(NAME_TAKEN if name else NO_NAME)
-        if deleting or (saving and where):
+        if deleting or (saving and where and is_whole):
             changes: dict[str, Any] = {saved_name: None} if saved else {}
             if saving:
                 changes[name] = {
@@ -137,13 +140,13 @@ def _condition(report: Report, key: str, start: Condition | None) -> tuple[str, 
     fields = own_lists.fields(report)
     first, second, third = st.columns([3, 2, 5])
     hidden: dict[str, Any] = {"label_visibility": "collapsed"}
+    titles = {"": tr("选择一列…", "Choose a column...")}
+    titles |= {name: say(column_named(name).title) for name in fields}
     field = first.selectbox(
         tr("列", "Column"),
-        names := ["", *fields],
-        names.index(start[0]) if start and start[0] in fields else 0,
-        format_func=lambda name: (
-            say(column_named(name).title) if name else tr("选择一列…", "Choose a column...")
-        ),
+        list(titles),
+        list(titles).index(start[0]) if start and start[0] in fields else 0,
+        format_func=titles.__getitem__,
         key=f"field_{key}",
         **hidden,
     )
@@ -158,7 +161,7 @@ def _condition(report: Report, key: str, start: Condition | None) -> tuple[str, 
         tr("比较", "Comparison"),
         signs,
         signs.index(was),
-        format_func=lambda s: say(words[s]),
+        format_func={sign: say(words[sign]) for sign in signs}.__getitem__,
         key=f"sign_{key}",
         **hidden,
     )

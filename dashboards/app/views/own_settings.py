@@ -85,7 +85,7 @@ def _columns(view: View, report: Report, settings: Settings) -> None:
         personal = st.selectbox(
             tr("是否个人信息", "Personal"),
             list(PERSONAL),
-            format_func=lambda key: say(PERSONAL[key]),
+            format_func={key: say(words) for key, words in PERSONAL.items()}.__getitem__,
             key="extra_personal",
         )
         adding = st.form_submit_button(tr("添加", "Add"), type="primary", key="add_extra")

@@ -16,7 +16,6 @@ from dashboards.app import runs, uploads
 from dashboards.app.access import activity
 from dashboards.app.jobs import DIED, STOPPED, Job
 from dashboards.app.views import mapping
-from etl.ledger.schema import TABLES
 from etl.monthly.run import run_months
 from etl.report import Report
 from etl.settings import LedgerSettings, load_settings, update_settings
@@ -102,7 +101,8 @@ def test_the_form_settles_columns_units_codes_and_the_reading(tmp_path):
 
 
 def test_the_sheets_of_a_workbook_are_named_one_by_one(tmp_path):
-    names = {table: f"t{'abcdefghijk'[at]}" for at, table in enumerate(TABLES)}
+    tables = dict.fromkeys(name.rstrip("0123456789") for name in golden_tables())
+    names = {table: f"t{'abcdefghijk'[at]}" for at, table in enumerate(tables)}
     with pd.ExcelWriter(workbook := io.BytesIO()) as writer:
         for name, table in golden_tables().items():
             ours = name.rstrip("0123456789")
