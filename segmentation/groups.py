@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from segmentation.attributes import plain_number, round_quantiles
+from segmentation.attributes import round_quantiles
 
 FEW_VALUES = 12  # a number with no more values than this, such as a risk level, needs no bands
 BANDS = 5
@@ -44,13 +44,18 @@ def banded(values: np.ndarray) -> tuple[float, ...]:
 def groups_of(values: pd.Series, bands: Sequence[float]) -> pd.Categorical | None:
     """Each customer's band, or their value. The categories are in order, and "" is the last."""
     if bands:
-        edges = list(map(plain_number, bands))
+        edges = list(map(_label, bands))
         labels = [f"<{edges[0]}", *(f"{low}~<{high}" for low, high in pairwise(edges)), f"{edges[-1]}+"]
         return labelled(np.where(values.isna(), -1, np.searchsorted(bands, values, side="right")), labels)
     codes, distinct = pd.factorize(values.where(values != ""), sort=True)
     if len(distinct) > MOST_VALUES:
         return None
-    return labelled(codes, [v if isinstance(v, str) else plain_number(v) for v in distinct])
+    return labelled(codes, [v if isinstance(v, str) else _label(v) for v in distinct])
+
+
+def _label(number: float) -> str:
+    """With every digit, so that no two groups share one."""
+    return np.format_float_positional(number + 0.0, trim="-")
 
 
 def labelled(codes: np.ndarray, labels: Sequence[str]) -> pd.Categorical:

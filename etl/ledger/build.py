@@ -57,7 +57,7 @@ def build_khxfzl(rows: WindowRows, listed: CustomerList, source: str, read: Coll
     """`read` holds the months that came from the source."""
     problems, sums, request = Problems(), WindowSums(rows), rows.loading.request
     listed.complete_from_book(sums.entries("balances"), rows.loading.is_whole, problems)
-    problems.add(*beyond_trading.too_many_kinds(rows))
+    beyond_trading.check_kinds(rows)
     sums.make()
     [totals] = sums.ask("totals")
     lengths_differ = totals["shortest_number"] != totals["longest_number"]

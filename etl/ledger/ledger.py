@@ -135,16 +135,19 @@ class Ledger:
             )
 
     def add_last_year(self, period: str | None) -> None:
-        """Put the month that ends where the window begins into the book, for comparing with a year ago.
+        """Begin an empty book with the month that ends where the window begins, to compare with a year ago.
 
         It is reconciled by itself, and left out if anything is wrong with it: the window does not need it.
         """
+        if self.book.pages:
+            return
         with Problems().gathering():
             last = self.window(period).opening
-            before = [day for day in self._supplied_days("khzj") if 20 < (last - day).days < 40]
-            if before and f"{last:%Y-%m}" not in self.book.keys("zjbd"):
+            if before := [day for day in self._supplied_days("khzj") if 20 < (last - day).days < 40]:
+                items = (item for table in JOURNALS for item in self.supply.items_of(table))
+                journals = [item.name for item in items if not item.span or item.span.first <= last]
                 with closed_after(self._alike()) as alone:
-                    alone.build(opening=min(before), closing=last)
+                    alone.build(opening=min(before), closing=last, journals=journals)
                 self._read |= alone._read
 
     def build(

@@ -5,7 +5,7 @@ from typing import Any
 from etl.khxfzl import Check
 from etl.ledger.months.window_rows import WindowRows
 from etl.periods import month_ranges
-from segmentation.text import Text, joined
+from segmentation.text import Text, UserError, joined
 
 MOST_KINDS = 20
 
@@ -48,9 +48,9 @@ QUIET_MONTHS = Text(
 )
 
 
-def too_many_kinds(rows: WindowRows) -> list[Text]:
-    count = len(set(rows.kinds.values()))
-    return [TOO_MANY_KINDS.format(count=count, most=MOST_KINDS)] * (count > MOST_KINDS)
+def check_kinds(rows: WindowRows) -> None:
+    if (count := len(set(rows.kinds.values()))) > MOST_KINDS:
+        raise UserError(TOO_MANY_KINDS.format(count=count, most=MOST_KINDS))
 
 
 def forgotten(rows: WindowRows) -> list[Text]:

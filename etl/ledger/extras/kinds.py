@@ -19,7 +19,8 @@ PERSONAL_HEADER = re.compile(
     r"|phone|mobile|(?<![a-z])tel(?![a-z])|fax|passport|id_?(no|num|card)|address|e-?mail|wechat|birth|contact"
     r"|(full|first|last|sur)_?name|remark|sjh|lxdh|sfz|zjhm|zjbh"
 )
-PERSONAL_VALUE = r"\d{15}|(^|\D)1[3-9]\d[- ]?\d{4}[- ]?\d{4}($|[^\d.])|^0\d{2,3}-\d{7}|\w@\w"
+# A card or ID number, a mobile number, a landline, or an email address. The digits of a fraction are none.
+PERSONAL_VALUE = r"(^|[^\d.])(\d{15}|(86)?1[3-9]\d[- ]?\d{4}[- ]?\d{4}(\.0)?($|[^\d.]))|^0\d{2,3}-\d{7}|\w@\w"
 FREE_TEXT = 300  # a column with more different words than this describes single people
 RISK_HEADER = re.compile("风险.{0,4}(等级|级别|类型|能力)|^risk(_?(level|rating|grade))?$|fxdj")
 
@@ -63,7 +64,7 @@ def typed(
         kind = kind or ("number" if are_numbers and not is_code else "text")
     if kind == "number":
         rows.complain(extra.column, rows.texts[name], bad[codes], NO_NUMBER.format(name=name))
-        values = pa.array(np.where(percents, numbers / 100, numbers)[codes]).take(at).to_pandas()
+        values = pa.array(np.where(percents, (numbers / 100).round(12), numbers)[codes]).take(at).to_pandas()
         bands = tuple(sorted(set(extra.bands))) or (earlier and earlier.bands) or banded(values.to_numpy())
     else:
         values, bands = cells.without_point_zero(words).take(codes).take(at).fill_null("").to_pandas(), ()

@@ -109,6 +109,12 @@ def test_a_bad_amount_is_named(tmp_path):
         build(save(saver(qtsr=table("khh,rq,je", "01,20240201,abc")), tmp_path))
 
 
+def test_a_kind_for_every_row_is_refused(tmp_path):
+    earned = table("khh,rq,je,lb", *(f"01,20240201,1,k{n}" for n in range(2000)))
+    with pytest.raises(UserError, match="2,000 different values"):
+        build(save(saver(qtsr=earned), tmp_path))
+
+
 def read(folder, pattern):
     return pd.concat(pd.read_csv(file, dtype={"khh": str}) for file in folder.glob(pattern))
 

@@ -35,8 +35,11 @@ def test_revenue_by_kind_adds_up_and_is_the_measure_of_value(report, rows):
     assert report.review.by_month["revenue"].tail(12).sum() == pytest.approx(kinds.loc[0, "revenue"], abs=1)
     calls = worded(report.calls(), report, "en")
     assert not calls["reason"].str.contains("commission").any()
-    leaving = calls[calls["call_reason_2"] == "pays"].join(rows["revenue"], rsuffix="_stored")
-    assert leaving["call_figure_2"].tolist() == pytest.approx(leaving["revenue"].tolist(), rel=0.1)
+    leaving = calls[calls["call_reason_2"] == "pays"]
+    assert len(leaving)
+    assert leaving["call_figure_2"].tolist() == pytest.approx(
+        rows.loc[leaving.index, "revenue"].tolist(), rel=0.1
+    )
 
 
 @pytest.mark.parametrize("chosen", [{"risk": "C3"}, {"tier": "gold"}, {"risk": ["C1", ""], "tier": "basic"}])

@@ -4,8 +4,10 @@ import shutil
 
 import pytest
 
+import antseg
 from etl.monthly.export import score_customers
-from etl.report import Report
+from etl.monthly.redrawing import redraw
+from etl.report import Report, own_figures
 from etl.report.customers import customer_story
 from etl.store import Store
 from tests.places import DATA
@@ -50,3 +52,16 @@ def test_work_goes_on_in_it(antseg, old, branch, tmp_path):
     )
     assert antseg("run", branch, "--home", old.home, "--refit").code == 0
     assert len(old.runs()) == 4
+
+
+@pytest.mark.large
+def test_a_format_1_month_takes_tiers_a_list_and_a_split(tmp_path):
+    store = Store(shutil.copytree(DATA / "store-1", tmp_path / "own"))
+    before = Report(store).table.loc[0, ["assets", "commission"]]
+    number = Report(store).table.drop(0)["customers"].idxmax()
+    split = antseg.split(number, store.home)
+    assert own_figures.parts(Report(store), number, split).loc["", "customers"] > 100
+    redraw(store, {"tiers": {"all": 0}, "lists": {"rich": {"where": [["assets", ">", 1e5]]}}})
+    report = Report(store)
+    assert report.table.loc[0, ["assets", "commission"]].equals(before)
+    assert (antseg.own_list(report, "rich")["zczz2"] > 1e5).all() and report.groups == {"tier": ["all"]}
