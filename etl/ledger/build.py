@@ -50,7 +50,7 @@ class LostZeros(Exception):
 
 
 class NeedsEarlierRows(Exception):
-    """A reversal's row was not found, and may be in a month before the window."""
+    """A reversal's row, or the purchase of a product, may be in a month before the window."""
 
 
 def build_khxfzl(rows: WindowRows, listed: CustomerList, source: str, read: Collection[str]) -> Khxfzl:

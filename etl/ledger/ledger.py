@@ -198,6 +198,8 @@ class Ledger:
             raise UserError(*lines)
         assert found
         rows, listed = found
+        if rows.products.could_reach_further:
+            raise NeedsEarlierRows
         rows.loading.finish()
         read = self._read | {
             key[:7] for _, key in rows.loading.revisions if key != str(rows.loading.request.window.opening)

@@ -27,7 +27,7 @@ from etl.settings import bytes_of
 from segmentation.text import Text
 
 DAY = timedelta(1)
-REVERSIBLE = timedelta(92)  # how far before a window a reversal's row is looked for
+REVERSIBLE = timedelta(92)  # how far before a window a reversal's row or a purchase is looked for
 SNAPSHOTS_A_MONTH = 4  # of more than these, only the month's last is kept
 ROWS_HERE = 500_000  # months are summed together up to this many rows, whose groups fit a processor's cache
 BYTES_A_ROW = 400  # a server may scan a whole table for each query, so it gets as many as memory allows

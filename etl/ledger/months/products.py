@@ -54,6 +54,18 @@ class Products:
         return dict(reversed(found.items()))
 
     @property
+    def could_reach_further(self) -> bool:
+        """Whether a first reading at cost has passed over earlier purchases that the source may hold."""
+        request, supply = self.loading.request, self.loading.supply
+        first = request.window.first_day.replace(day=1)
+        return (
+            not (request.looks_back or request.journals or self.valued_on)
+            and ("zjbd", f"{first:%Y-%m}") in self.loading.revisions
+            and bool(self.journal)
+            and any(not item.span or item.span.first < first for item in supply.items_of("zjbd"))
+        )
+
+    @property
     def codes(self) -> set[str]:
         months = self.journal.values()
         return {code for month in months for code, kind in month.treatments.items() if kind == "product"}

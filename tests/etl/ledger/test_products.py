@@ -161,3 +161,13 @@ def test_a_months_own_files_give_what_the_whole_folder_gives(firm, tmp_path, has
         held = monthly.customers(["khh", "products"]).set_index("khh")["products"][cost.index]
         assert len(cost) and (held >= cost).all()
         assert (only_bought["rq"] < "2025").any()
+
+
+@pytest.mark.large
+def test_etl_and_a_first_run_carry_the_same_purchases(firm, tmp_path):
+    folder = shutil.copytree(firm, tmp_path / "folder", ignore=shutil.ignore_patterns("cpcc*"))
+    columns = ["khh", "zczz1", "zczz2", "ndyk", "products"]
+    alone = build(folder)
+    assert "before 2024-11" in check(alone, "products").summary.en
+    stored = antseg.run(folder, tmp_path / "home").customers(columns)
+    pd.testing.assert_frame_equal(stored[columns], alone.customers[columns], check_dtype=False)
