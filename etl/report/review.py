@@ -75,8 +75,7 @@ class Review:
     @cached_property
     def figures(self) -> pd.DataFrame | None:
         """A column for each of `spans`. Rows: SUMMED, revenue, net_new_money, opened, closed, trading_days,
-        rate, and
-        the `_per_day` of each of PER_DAY.
+        rate, and the `_per_day` of each of PER_DAY.
         """
         return pd.DataFrame({name: self.of(name) for name in self.spans}) if self.spans else None
 
