@@ -97,6 +97,7 @@ class ExtraSettings(Section):
     bands: Annotated[list[float], Field(max_length=20)] = []
 
 
+MOST_TIERS = 20
 Title = Annotated[str, AfterValidator(_title)]
 
 
@@ -118,7 +119,8 @@ class Settings(Section):
     extra: Annotated[
         dict[Annotated[str, AfterValidator(_column_name)], ExtraSettings], Field(max_length=50)
     ] = {}
-    tiers: Annotated[dict[Title, float], Field(max_length=20), AfterValidator(_distinct)] = {}  # least assets
+    # Each tier's least assets.
+    tiers: Annotated[dict[Title, float], Field(max_length=MOST_TIERS), AfterValidator(_distinct)] = {}
     lists: Annotated[dict[Title, ListSettings], Field(max_length=50)] = {}
     segments: SegmentSettings = SegmentSettings()
     calls: CallSettings = CallSettings()

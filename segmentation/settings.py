@@ -65,6 +65,7 @@ class CallSettings(Section):
     holdout_seed: Annotated[int, Field(ge=0)] = 0
 
 
+MOST_CONDITIONS = 20
 Sign = Literal["=", "!=", "<", "<=", ">", ">=", "in", "not in"]
 Condition = tuple[str, Sign, float | str | list[float | str]]
 
@@ -80,7 +81,9 @@ def _fitting(condition: Condition) -> Condition:
 class ListSettings(Section):
     """A list of the analyst's own: the customers who meet every condition."""
 
-    where: Annotated[list[Annotated[Condition, AfterValidator(_fitting)]], Field(min_length=1, max_length=20)]
+    where: Annotated[
+        list[Annotated[Condition, AfterValidator(_fitting)]], Field(min_length=1, max_length=MOST_CONDITIONS)
+    ]
     calls: bool = False  # whether they are to be called
     action: Annotated[str, Field(max_length=200)] = ""
 

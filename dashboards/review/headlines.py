@@ -32,7 +32,7 @@ def dated(title: Text, period: Text) -> Text:
 
 def headlines(report: Report) -> list[Headline]:
     """Two runs' windows share all but a month, so a window's commission is never given with a change."""
-    review, whole, value = report.review, report.table.loc[WHOLE_BOOK], report.measures[-1]
+    review, whole, value = report.review, report.table.loc[WHOLE_BOOK], report.value
     title = SEGMENT_COLUMNS[value].title
     levels = [_level(report, "customers"), _level(report, "assets")]
     if not review.spans:

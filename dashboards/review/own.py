@@ -46,7 +46,7 @@ def tiers(report: Report) -> list[Table]:
     """Crossed with the segments."""
     if not report.own.tiers:
         return []
-    cut, value = report.cut("tier"), report.measures[-1]
+    cut, value = report.cut("tier"), report.value
     figures = ["customers", "customers_share", "assets_share", value, f"{value}_share"]
     numbers = [number for number in report.segments if number != CLOSED]
     blank = NO_TIER + Text("或已销户", ", or closed")
@@ -160,7 +160,7 @@ def profile_of(report: Report, number: int) -> list[Table]:
 def lists(report: Report) -> list[Table]:
     if not report.own.lists:
         return []
-    totals, value = own_lists.totals(report), report.measures[-1]
+    totals, value = own_lists.totals(report), report.value
     columns = {
         "customers": SEGMENT_COLUMNS["customers"],
         "fresh": Column(Text("较上月新增", "New since last month"), "count"),

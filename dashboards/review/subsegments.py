@@ -30,7 +30,7 @@ def verdict(split: Split) -> Text:
 
 
 def tables(report: Report, number: int, split: Split) -> list[Table]:
-    table, value = own_figures.parts(report, number, split), report.measures[-1]
+    table, value = own_figures.parts(report, number, split), report.value
     figures = [
         "customers",
         "customers_share",

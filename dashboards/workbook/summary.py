@@ -77,7 +77,7 @@ def _table(sheet: SheetWriter, report: Report) -> None:
             columns.append((share, table[f"{measure}_share"], "share"))
         else:
             columns.append((_on(period_label(report.previous.period)), change[measure + suffix], kind))
-    value = report.measures[-1]
+    value = report.value
     of_window = _over(SEGMENT_COLUMNS[value].title, window), table[value], "yuan"
     if (paid := review.segment_commission) is None:
         returns = _over(SEGMENT_COLUMNS["return_rate"].title, window), table["return_rate"], "rate"

@@ -232,7 +232,7 @@ def _accounts(review: "Review") -> Finding | None:
 
 def _concentration(review: "Review") -> Finding | None:
     report = review.report
-    value = report.measures[-1]
+    value = report.value
     means = report.table.drop([WHOLE_BOOK, CLOSED], errors="ignore")[f"{value}_mean"].dropna()
     if means.empty or not report.table.loc[WHOLE_BOOK, value] > 0:
         return None

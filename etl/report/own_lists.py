@@ -58,7 +58,7 @@ def totals(report: Report) -> pd.DataFrame:
             was_on = np.append(report.store.customers(before, [membership(name)]).iloc[:, 0], False)
             fresh = (~was_on[report.store.earlier_rows(before, report.run)[found.index]]).sum()
         rows[name] = (len(found), fresh, *(exact_sum(found[column]) for column in found))
-    return pd.DataFrame(rows.values(), list(rows), ["customers", "fresh", "assets", report.measures[-1]])
+    return pd.DataFrame(rows.values(), list(rows), ["customers", "fresh", "assets", report.value])
 
 
 def _stored(report: Report, name: str) -> np.ndarray:

@@ -216,12 +216,17 @@ class Report:
         cut[list(self.segments)] = counts.reindex(cut.index, columns=list(self.segments), fill_value=0)
         if column in self.groups:
             return cut.loc[[value for value in (*self.groups[column], "") if value in cut.index]]
-        return cut.reset_index(keys[1:]).sort_values(self.measures[-1], ascending=False, kind="stable")
+        return cut.reset_index(keys[1:]).sort_values(self.value, ascending=False, kind="stable")
 
     @property
     def measures(self) -> list[str]:
-        """MEASURES, and revenue where there is more of it than commission. The last is a customer's value."""
+        """MEASURES, and revenue where there is more of it than commission."""
         return [*MEASURES, *["revenue"] * self.own.has_revenue]
+
+    @property
+    def value(self) -> str:
+        """The one of `measures` by which a customer's value is judged."""
+        return self.measures[-1]
 
     @cached_property
     def lists(self) -> dict[str, Text]:

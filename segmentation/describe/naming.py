@@ -87,10 +87,8 @@ def name_segments(
         n: (_type(own, earlier.get(n), n in empty), _marks(table, n, further, earlier.get(n)))
         for n, own in measures.items()
     }
-    twins = {
-        n: [measures[other] for other in kinds if other != n and kinds[other] == kinds[n]] for n in kinds
-    }
-    measures = {number: replace(own, twins=tuple(twins[number])) for number, own in measures.items()}
+    twins = {n: [other for other in kinds if other != n and kinds[other] == kinds[n]] for n in kinds}
+    measures = {n: replace(own, twins=tuple(measures[t] for t in twins[n])) for n, own in measures.items()}
     named = {
         number: _identity(kinds[number], identity.qualifiers)
         for number, identity in earlier.items()
@@ -101,10 +99,7 @@ def name_segments(
         )
     }
     for number in sorted(measures.keys() - named.keys(), key=lambda n: measures[n].rank):
-        kind, others = (
-            kinds[number],
-            [measures[n] for n in kinds if n != number and kinds[n] == kinds[number]],
-        )
+        kind, others = kinds[number], [measures[twin] for twin in twins[number]]
         taken = {identity.qualifiers for n, identity in named.items() if kinds[n] == kind}
         named[number] = _identity(kind, _tell_apart(kind[0], measures[number], others, taken))
     return dict(sorted(named.items())) | apart

@@ -21,11 +21,10 @@ from etl.report import Report, own_lists
 from etl.report.filters import COLUMN_OF, Filters
 from etl.settings import changed_settings
 from etl.store import Store
-from segmentation.settings import Condition, ListSettings
+from segmentation.settings import MOST_CONDITIONS, Condition, ListSettings
 from segmentation.text import Text, UserError
 
 COLUMNS = (*tables.WHO, "segment", "zczz2", "jycs", "jjgx")
-MOST_CONDITIONS = 20
 NONE_YET = Text(
     "还没有自定义名单。分析员可以在最近一个月里创建。",
     "There is no list yet. An analyst can build one, in the latest month.",

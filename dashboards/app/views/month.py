@@ -138,7 +138,7 @@ def _cut(report: Report) -> None:
         cut = cached(Report.cut, report, column).reset_index()
         labels = [name for name in cut if name == column or (name in FILTER_COLUMNS and any(cut[name]))]
         numbers = [number for number in report.segments if number != CLOSED]
-        figures = {name: SEGMENT_COLUMNS[name] for name in (*report.measures, f"{report.measures[-1]}_share")}
+        figures = {name: SEGMENT_COLUMNS[name] for name in (*report.measures, f"{report.value}_share")}
         rows = [
             [
                 *(tables.Cell(row[name] or UNKNOWN, "whole") for name in labels),

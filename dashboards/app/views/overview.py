@@ -117,7 +117,7 @@ def _warnings(report: Report) -> None:
 
 def _contrast(report: Report) -> Text:
     """The point of the chart, whose bar may be too thin to carry its own label."""
-    value = report.measures[-1]
+    value = report.value
     number = report.table.drop(WHOLE_BOOK)[f"{value}_mean"].idxmax()
     customers, paid = (written(report.table.loc[number, f"{m}_share"], "share") for m in ("customers", value))
     words = Text(
@@ -142,7 +142,7 @@ def _strategies(report: Report) -> None:
             size=say(
                 report.valued(closed if number == CLOSED else size).format(
                     count=written(counts[number], "count"),
-                    share=written(report.table.loc[number, f"{report.measures[-1]}_share"], "share"),
+                    share=written(report.table.loc[number, f"{report.value}_share"], "share"),
                 )
             ),
             behaviour=say(identity.behaviour),

@@ -14,7 +14,7 @@ from dashboards.app.views import changing
 from etl.ledger.extras.finding import check_names
 from etl.monthly.redrawing import redraw
 from etl.report import Report
-from etl.settings import Settings, changed_settings, load_settings, update_settings
+from etl.settings import MOST_TIERS, Settings, changed_settings, load_settings, update_settings
 from etl.store import Store
 from segmentation.text import Text, UserError, same
 
@@ -41,7 +41,6 @@ PERSONAL = {
     "yes": Text("是，遮蔽", "Yes: mask it"),
     "no": Text("不是", "No"),
 }
-MOST_TIERS = 20
 
 
 def show(view: View) -> None:

@@ -46,9 +46,7 @@ def show(view: View) -> None:
         parts.nobody_here()
         return
 
-    for place, name in zip(
-        st.columns(4), ("customers", "assets", report.measures[-1], "return_rate"), strict=True
-    ):
+    for place, name in zip(st.columns(4), ("customers", "assets", report.value, "return_rate"), strict=True):
         column, row = SEGMENT_COLUMNS[name], report.table.loc[number]
         share = row.get(f"{name}_share")
         beside = (
