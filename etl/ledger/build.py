@@ -7,6 +7,7 @@ from etl.khxfzl import Check, Khxfzl
 from etl.ledger.checks import bad_rows, beyond_trading, coverage, reconciliation
 from etl.ledger.checks.input_rows import rows_check
 from etl.ledger.checks.patterns import patterns
+from etl.ledger.months.adding import Roll
 from etl.ledger.months.customer_list import CustomerList
 from etl.ledger.months.history import history_of
 from etl.ledger.months.sums import WindowSums
@@ -55,11 +56,10 @@ class NeedsEarlierRows(Exception):
 
 def build_khxfzl(rows: WindowRows, listed: CustomerList, source: str, read: Collection[str]) -> Khxfzl:
     """`read` holds the months that came from the source."""
-    problems, sums, request = Problems(), WindowSums(rows), rows.loading.request
+    problems, sums, request = Problems(), WindowSums(rows, Roll(rows.shelf.local)), rows.loading.request
     listed.complete_from_book(sums.entries("balances"), rows.loading.is_whole, problems)
     beyond_trading.check_kinds(rows)
-    sums.make()
-    [totals] = sums.ask("totals")
+    totals = sums.make()
     lengths_differ = totals["shortest_number"] != totals["longest_number"]
     if lengths_differ or totals["listed"] != totals["customers"]:
         _check_zeros(rows, listed, sums.ask("lookalike_customers"))
@@ -104,7 +104,7 @@ def build_khxfzl(rows: WindowRows, listed: CustomerList, source: str, read: Coll
     ]
     customers = with_ratios(sums.customers(has_products=bool(products)).to_pandas(date_as_object=False))
     sums.forget()
-    history = history_of(rows) if rows.shelf.book.writable else None
+    history = history_of(rows, sums.roll) if rows.shelf.book.writable else None
     flags = tuple({FLAG_OF[c] for c in part.positions if c in FLAG_OF} for part in listed.parts)
     unused = (
         h

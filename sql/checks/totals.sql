@@ -1,12 +1,10 @@
--- One row: the customers' totals before rounding, and khxfzl's own.
+-- One row: the totals of the marts, and khxfzl's own.
 SELECT *
 FROM
-    (SELECT SUM(opening_cash) AS opening_cash, SUM(closing_cash) AS closing_cash, SUM(cqce) AS transferred FROM cash),
     (
         SELECT SUM(CAST(amount AS DECIMAL(22, 4)) * rate) AS reversing_amount
         FROM reversals JOIN rates ON rates.bz = reversals.bz WHERE is_transfer
     ),
-    (SELECT SUM(opening_value) AS opening_value, SUM(closing_value) AS closing_value FROM securities),
     (SELECT SUM(opening_lent) AS opening_lent, SUM(closing_lent) AS closing_lent FROM lent),
     (SELECT SUM(opening_products) AS opening_products, SUM(closing_products) AS closing_products FROM products),
     (
@@ -14,9 +12,6 @@ FROM
         FROM product_holdings JOIN rates ON rates.bz = product_holdings.bz WHERE rq = :closing
     ),
     (SELECT SUM(earned) AS other_revenue, SUM(ROUND(earned, 2)) AS rounded_revenue FROM other_revenue),
-    (SELECT SUM(jjgx) AS commission FROM commissions),
-    (SELECT SUM(filled_rows) AS filled_rows FROM trading),
-    (SELECT SUM(zqce) AS securities FROM securities_moved),
     (SELECT COUNT(*) AS on_list FROM customer_list),
     (SELECT COUNT(*) AS broken_accounts FROM cash_breaks),
     (
@@ -24,6 +19,6 @@ FROM
             COUNT(*) AS customers, COUNT_IF(listed) AS listed, COUNT_IF(has_account) AS with_accounts,
             MAX(STRLEN(khh)) AS longest_number, MIN(STRLEN(khh)) AS shortest_number,
             SUM(zczz1) AS zczz1, SUM(zczz2) AS zczz2, SUM(jycs) AS jycs, SUM(jjgx) AS jjgx,
-            SUM(cqcs) AS cqcs, SUM(cqce) AS cqce, SUM(zqce) AS zqce
+            SUM(cqcs) AS cqcs, SUM(cqce) AS cqce, SUM(zqce) AS zqce, SUM(fill_count) AS filled_rows
         FROM khxfzl
     )

@@ -72,13 +72,13 @@ def totals_check(window_rows: WindowRows, totals: dict[str, Any]) -> Check:
             (
                 OPENING_ASSETS,
                 yuan(t for t in held if t.rq == window.opening) + total("opening_lent", "opening_products"),
-                total("opening_cash", "opening_value", "opening_lent", "opening_products"),
+                total("opening_assets", "opening_lent", "opening_products"),
                 "zczz1",
             ),
             (
                 CLOSING_ASSETS,
                 yuan(t for t in held if t.rq == window.closing) + total("closing_lent", "closing_products"),
-                total("closing_cash", "closing_value", "closing_lent", "closing_products"),
+                total("closing_assets", "closing_lent", "closing_products"),
                 "zczz2",
             ),
             (COMMISSION, yuan(fees), total("commission"), "jjgx"),
@@ -86,7 +86,7 @@ def totals_check(window_rows: WindowRows, totals: dict[str, Any]) -> Check:
             (
                 Text("证券净转入", "Securities moved in, net"),
                 yuan(tallies_of["zqbd"]),
-                total("securities"),
+                total("moved"),
                 "zqce",
             ),
             *((title, yuan(own), total(exact), rounded) for title, own, exact, rounded in optional if own),

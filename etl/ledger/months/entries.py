@@ -94,7 +94,8 @@ def added_up(sql: str, columns: Sequence[str], dialect: Dialect, ends: Sequence[
 
 
 def by_month(local: Local, sql: str) -> str:
-    return typed(local, added_up(sql, local.columns(sql), DUCKDB, []))
+    """In the customers' order, in which they are later added up faster."""
+    return typed(local, added_up(sql, local.columns(sql), DUCKDB, [])) + " ORDER BY khh"
 
 
 def no_entries(local: Local, entry: str, vocabulary: Vocabulary) -> str:

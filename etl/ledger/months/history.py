@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from etl.book import Page
 from etl.history import MOST_MONTHS, History, HistoryMonth, Totals
 from etl.khxfzl import Window
+from etl.ledger.months.adding import Roll
 from etl.ledger.months.shelf import Shelf
 from etl.ledger.months.sums import WindowSums
 from etl.ledger.months.window_rows import WindowRows
@@ -28,7 +29,7 @@ class MadeMonth(BaseModel):
     rates: dict[str, Decimal]
 
 
-def history_of(rows: WindowRows) -> History:
+def history_of(rows: WindowRows, roll: Roll) -> History:
     """It makes sums of its own under the window's names, so it comes last."""
     book = rows.shelf.book
     assert book.folder
@@ -41,7 +42,11 @@ def history_of(rows: WindowRows) -> History:
         if closing <= rows.window.opening and not _is_usable(stretch):
             break
         months[key] = _month(
-            stretch, key, closing in snapshots, start=ends[0][1], is_own=closing == rows.window.closing
+            WindowSums(stretch, roll),
+            key,
+            closing in snapshots,
+            start=ends[0][1],
+            is_own=closing == rows.window.closing,
         )
     return History(book.folder, dict(reversed(months.items())))
 
@@ -73,9 +78,9 @@ def _is_usable(stretch: WindowRows) -> bool:
     return not any(stale) and stretch.rates.keys() >= set(stretch.currencies.values())
 
 
-def _month(stretch: WindowRows, key: str, has_assets: bool, start: date, is_own: bool) -> HistoryMonth:
+def _month(sums: WindowSums, key: str, has_assets: bool, start: date, is_own: bool) -> HistoryMonth:
     """Amounts are at the rates of the run that made the file. A run's own month is always at its own."""
-    shelf, window, name = stretch.shelf, stretch.window, f"history/{key}"
+    stretch, shelf, window, name = sums.rows, sums.rows.shelf, sums.window, f"history/{key}"
     used = [
         (table, day, sorted(marks.values()), sorted(month.treatments.items()))
         for table in SUMMED
@@ -105,12 +110,16 @@ def _month(stretch: WindowRows, key: str, has_assets: bool, start: date, is_own:
         stretch, window=Window(opening=max(start, window.closing - 365 * DAY), closing=window.closing)
     )
     year.rates = stretch.rates
-    WindowSums(year if year.codes("repo") else stretch).make([("reversals",), ("lent",)])
-    WindowSums(stretch).make([("products",)])
-    facts = {"has_assets": has_assets, "has_turnover": stretch.has_turnover}
-    files, checksums = shelf.write(
-        name.replace("/", "-"), {"rows": WindowSums(stretch).sql("customer_month", facts)}
+    reaching = WindowSums(year, sums.roll) if year.codes("repo") else sums
+    reaching.keep("reversals")
+    reaching.keep("lent")
+    sums.keep("products")
+    sql, _ = sums.by_customer(
+        "customer_month",
+        {"has_assets": has_assets, "has_turnover": stretch.has_turnover},
+        {entry: sums.entries(entry, [str(window.closing)]) for entry in ("balances", "holdings")},
     )
+    files, checksums = shelf.write(name.replace("/", "-"), {"rows": sql})
     month = HistoryMonth(
         opening=window.opening,
         closing=window.closing,

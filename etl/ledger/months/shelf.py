@@ -21,6 +21,8 @@ NOT_WRITTEN = Text(
     "Cannot write to {folder}. Earlier runs were not changed. Check the disk's free space and the folder's "
     "permissions.",
 )
+# Codes have a dictionary. Trying one for customers and amounts would take a sixth of the time to write.
+PARQUET = "FORMAT parquet, COMPRESSION lz4_raw, DICTIONARY_SIZE_LIMIT 500, WRITE_BLOOM_FILTER false"
 WHOLE = " by month"  # after an entry's name: its sums over the whole month, which most windows can use
 
 
@@ -114,8 +116,7 @@ class Shelf:
             paths = {name: self.book.new_file(label) for name in queries}
             self.local.run_each(
                 [
-                    f"COPY ({queries[name]}) TO {DUCKDB.literal(str(path))} (FORMAT parquet, "
-                    "COMPRESSION lz4_raw)"
+                    f"COPY ({queries[name]}) TO {DUCKDB.literal(str(path))} ({PARQUET})"
                     for name, path in paths.items()
                 ]
             )

@@ -1,35 +1,41 @@
 """A window's sums by customer, and khxfzl, as tables on this machine. They come from the book's entries."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
 from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
 import pyarrow as pa
 
 from etl.khxfzl import COLUMNS, COUNTS, DAYS, DETAILS, MONEY, RECENT
+from etl.ledger.months.adding import KEYS, Roll
 from etl.ledger.months.entries import TABLE_OF, no_entries
-from etl.ledger.months.loading import ROWS_HERE
 from etl.ledger.months.staging import LISTED, with_zeros
 from etl.ledger.months.window_rows import WindowRows
-from etl.ledger.queries import statement
+from etl.ledger.queries import models, statement
 from etl.ledger.schema import SNAPSHOTS
 from etl.ledger.sources.local import DUCKDB
 from etl.ledger.vocabulary import TRANSFERS
 from segmentation.revenue import BY_KIND
 
-# Each step's tables need only those of the steps before.
-STEPS = (
-    ("reversals", "securities", "commissions", "trading", "securities_moved", "other_revenue"),
-    ("accounts", "lent", "products"),
-    ("cash", "cash_breaks"),
-    ("khxfzl",),
+SUMS = ("cash", "trades", "snapshots", "fees", "earnings", "moves", "placements")  # the slowest first
+KEPT = (
+    "customer_list",
+    "activity",
+    "cases",
+    "reversals",
+    "other_revenue",
+    "lent",
+    "products",
+    "cash_breaks",
+    "khxfzl",
 )
-KEPT = ("customer_list", "activity", "cases", *(mart for step in STEPS for mart in step))
 
 
 class WindowSums:
-    def __init__(self, rows: WindowRows) -> None:
-        self.rows, self.window, self.local = rows, rows.window, rows.shelf.local
+    def __init__(self, rows: WindowRows, roll: Roll) -> None:
+        self.rows, self.roll, self.window, self.local = rows, roll, rows.window, rows.shelf.local
 
     def entries(self, entry: str, keys: list[str] | None = None) -> str:
         """Those of the window, or of these months."""
@@ -100,27 +106,50 @@ class WindowSums:
         basis = self.rows.settings.ledger.commission
         return statement(model, DUCKDB, own, {**self._values, **(values or {})}, kept, basis=basis, **names)
 
-    def make(self, steps: Sequence[Sequence[str]] = STEPS) -> None:
+    def keep(self, *marts: str) -> None:
+        """Side by side, so none may need another."""
         rows = self.rows
-        cash = rows.tallies["zjbd"]
         needs_events = {
-            "reversals": any(t.reversal or rows.summaries[t.code] == "reversal" for t in cash),
+            "reversals": any(
+                t.reversal or rows.summaries[t.code] == "reversal" for t in rows.tallies["zjbd"]
+            ),
             "lent": bool(rows.codes("repo")),
         }
         no_events = {"cash_events": no_entries(self.local, "cash_events", rows.vocabulary)}
-        models = {"products": "products_valued" if rows.products.valued_on else "products_at_cost"}
-        # Large sums keep both cores busy alone, and side by side would not fit in memory.
-        is_small = sum(tally.row_count for tally in rows.tallies["khzj"]) < 2 * ROWS_HERE
-        for step in steps:
-            queries = {
-                mart: self.sql(
-                    models.get(mart, mart), None, None if needs_events.get(mart, True) else no_events
-                )
-                for mart in step
-            }
-            sqls = [f"CREATE OR REPLACE TABLE {mart} AS {sql}" for mart, sql in queries.items()]
-            for together in [sqls] if is_small else [[sql] for sql in sqls]:
-                self.local.run_each(together)
+        files = {"products": "products_valued" if rows.products.valued_on else "products_at_cost"}
+        queries = {
+            mart: self.sql(files.get(mart, mart), None, None if needs_events.get(mart, True) else no_events)
+            for mart in marts
+        }
+        self.local.run_each([f"CREATE OR REPLACE TABLE {mart} AS {sql}" for mart, sql in queries.items()])
+
+    def by_customer(
+        self,
+        mart: str,
+        values: Mapping[str, object] | None = None,
+        relations: Mapping[str, str] | None = None,
+    ) -> tuple[str, dict[str, Decimal]]:
+        """A query for a mart over `customer_sums`, and the totals of the amounts there, before rounding.
+
+        Only the columns that the mart names are added up.
+        """
+        named, queries = {*KEYS, *re.findall(r"\w+", models()[mart])}, []
+        for name in SUMS:
+            sql = self.sql(f"sum_{name}", None, relations)
+            queries.append(f"SELECT COLUMNS(lambda c: c IN {DUCKDB.literal(named)}) FROM ({sql})")
+        sums = self.roll.add_up(queries)
+        return self.sql(
+            mart, values, {"customer_sums": self.local.fetched(pa.table(sums.columns))}
+        ), sums.totals
+
+    def make(self) -> dict[str, Any]:
+        """Make khxfzl and the tables that its checks read. Return their totals."""
+        self.keep("reversals", "other_revenue")
+        self.keep("cash_breaks", "lent", "products")
+        self.roll.call(["FROM customer_list"])
+        khxfzl, totals = self.by_customer("khxfzl")
+        self.local.keep("khxfzl", khxfzl)
+        return totals | self.ask("totals")[0]
 
     def forget(self) -> None:
         """Free the memory for what comes next."""
@@ -138,7 +167,7 @@ class WindowSums:
         opening, closing = map(DUCKDB.literal, (self.window.opening, self.window.closing))
         columns["recency"] = f"{closing} - COALESCE(last_trade, GREATEST(khrq, {opening}))"
         if rows.has_turnover:
-            columns["turnover"] = "COALESCE(turnover, 0)"
+            columns["turnover"] = f"turnover{yuan}"
         if has_products:
             columns["products"] = f"closing_products{yuan}"
         source = "khxfzl"

@@ -27,6 +27,7 @@ DUCKDB = Dialect(
     no_serial="CAST(NULL AS VARCHAR)",
 )
 BYTES_A_THREAD = 400 * 10**6
+STREAMED_ROWS = 2**16
 SERIALS = [name for name, column in COLUMNS.items() if column.kind == "serial"]
 
 OUT_OF_MEMORY = Text(
@@ -123,17 +124,25 @@ class Local:
     def query_each(self, sqls: Sequence[str]) -> Iterator[pa.Table]:
         return map(self.query, sqls)
 
+    @contextmanager
+    def streamed(self, sql: str) -> Iterator[pa.RecordBatchReader]:
+        """For any thread. It sees only kept tables."""
+        with self._explained(), self._database.cursor() as cursor:
+            yield cursor.sql(sql).to_arrow_reader(STREAMED_ROWS)
+
     def run(self, sql: str) -> None:
         with self._explained():
             self._database.execute(sql)
 
     def run_each(self, sqls: Sequence[str]) -> None:
-        """Side by side, because a small statement keeps only one core busy. They see only kept tables."""
+        """Side by side, because a small statement keeps only one core busy. Several see only kept tables."""
 
         def run(sql: str) -> None:
             with self._database.cursor() as cursor:
                 cursor.execute(sql)
 
+        if len(sqls) == 1:
+            return self.run(sqls[0])
         with self._explained(), ThreadPoolExecutor(self.threads) as pool:
             list(pool.map(run, sqls))
 
