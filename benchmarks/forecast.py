@@ -24,7 +24,7 @@ from etl.monthly.calls import read_months
 from etl.report import Report
 from etl.simulation import simulate_branch
 from etl.store.records import DAYS_A_YEAR
-from segmentation.describe.movement import positions
+from segmentation.matching import positions
 from segmentation.service import rules
 from segmentation.service.backtest import LEAST_MONTHS
 from segmentation.service.months import QUARTER, Months, total

@@ -1,14 +1,14 @@
 """A row for each customer and month, in yuan: what the month's own figures and the forecast are made from."""
 
-import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
+from etl.book import file_checksum
 from segmentation.text import Text, UserError
 
 if TYPE_CHECKING:
@@ -55,18 +55,19 @@ class History:
 
     folder: Path
     months: dict[str, HistoryMonth]
+    _verified: set[Path] = field(default_factory=set, init=False, compare=False)
 
     def read(self, month: str, columns: Iterable[str] | None = None) -> "pd.DataFrame":
         """Sorted by khh. sql/marts/customer_month.sql says what the columns are."""
-        import pyarrow as pa
         import pyarrow.parquet
 
         path = self.folder / self.months[month].file
         try:
-            content = path.read_bytes()
+            if path in self._verified or file_checksum(path) == self.months[month].checksum:
+                self._verified.add(path)
+                with pyarrow.parquet.ParquetFile(path, pre_buffer=False) as file:
+                    rows = file.read(None if columns is None else list(columns), use_threads=False)
+                return rows.to_pandas(date_as_object=False, split_blocks=True, use_threads=False)
         except OSError:
-            content = b""
-        if not content or zlib.crc32(content) != self.months[month].checksum:
-            raise UserError(DAMAGED.format(month=month, path=path))
-        with pyarrow.parquet.ParquetFile(pa.BufferReader(content)) as file:
-            return file.read(None if columns is None else list(columns)).to_pandas(date_as_object=False)
+            pass
+        raise UserError(DAMAGED.format(month=month, path=path))

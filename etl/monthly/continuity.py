@@ -8,7 +8,7 @@ import pandas as pd
 from etl.khxfzl import FLAGS, Check, Khxfzl
 from etl.periods import UNDATED, period_label
 from etl.store import Run, Store
-from segmentation.describe.movement import positions
+from segmentation.matching import positions
 from segmentation.text import Text, UserError
 
 RESTORED = Text(

@@ -16,8 +16,8 @@ from etl.ledger.extras.kinds import typed
 from etl.ledger.extras.rows import Rows
 from etl.ledger.window import some
 from etl.settings import Settings
-from segmentation.describe.movement import positions
 from segmentation.groups import Extra, grouped, groups_of
+from segmentation.matching import positions
 from segmentation.text import Text
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from etl.history import History
 from etl.khxfzl import COLUMNS, Khxfzl
 from etl.store import Run, Store
 from etl.store.records import years
-from segmentation.describe.movement import positions
+from segmentation.matching import Finder, positions
 from segmentation.results import RESULT_COLUMNS, Month, with_assumed_results, with_results, with_tenure
 
 _COLUMNS = ["khh", "assets", "holdings", "deposits", "withdrawals", "moved"]
@@ -53,12 +53,13 @@ def as_in_run(customers: pd.DataFrame, store: Store, run: Run, window_years: flo
 
 
 def _read(history: History, months: list[str], numbers: pd.Series) -> Iterator[Month]:
+    finder = Finder(numbers)
     for key in months:
         month, rows = history.months[key], history.read(key, _COLUMNS)
-        at = positions(numbers, rows["khh"])
+        at = finder.positions(rows["khh"])
+        figures = np.zeros((3, len(numbers) + 1))  # the last place is for -1, a customer who has gone
         flows = (rows["deposits"] - rows["withdrawals"] + rows["moved"]).fillna(0)
-        # The last place is for -1, a customer without a row.
-        brought_in, assets, holdings = (
-            np.append(v, 0)[at] for v in (flows, rows["assets"], rows["holdings"])
-        )
+        for own, column in zip(figures, (flows, rows["assets"], rows["holdings"]), strict=True):
+            own[at] = column.to_numpy()
+        brought_in, assets, holdings = figures[:, :-1]
         yield Month(month.closing, brought_in, *((assets, holdings) if month.has_assets else (None, None)))

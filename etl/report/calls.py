@@ -9,8 +9,8 @@ import pandas as pd
 from etl.periods import UNDATED
 from etl.store import Run
 from etl.store.contacts import SPOKEN_TO, resting, standing
-from segmentation.describe.movement import positions
 from segmentation.describe.profiles import exact_sum
+from segmentation.matching import positions
 from segmentation.service import outcomes
 from segmentation.service.calls import REASON_COLUMNS
 from segmentation.service.reasons import ALERTS, LISTS, call_list

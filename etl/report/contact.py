@@ -5,7 +5,7 @@ import pandas as pd
 from etl.periods import UNDATED
 from etl.store import Run, Store
 from etl.store.contacts import refusing
-from segmentation.describe.movement import positions
+from segmentation.matching import positions
 from segmentation.text import Text, same
 
 STATUSES = {

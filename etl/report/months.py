@@ -11,8 +11,8 @@ import pandas as pd
 from etl.history import History, HistoryMonth, Totals
 from etl.store import Run, Store
 from etl.store.run_files import cells_of
-from segmentation.describe.movement import positions
 from segmentation.describe.profiles import totals
+from segmentation.matching import positions
 
 SUMMED = tuple(Totals.model_fields)
 EVENTS = {"opened": "khrq", "closed": "xhrq"}

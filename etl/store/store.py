@@ -24,7 +24,7 @@ from etl.store import catalogue
 from etl.store.contacts import CONTACT_COLUMNS, Contact, insert_contacts
 from etl.store.records import Draft, Edit, Facts, Run
 from etl.store.run_files import read_cells, read_customers, write_customers
-from segmentation.describe.movement import positions
+from segmentation.matching import positions
 from segmentation.model import Model
 from segmentation.text import Text, UserError
 

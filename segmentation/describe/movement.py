@@ -2,11 +2,10 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from segmentation.describe.profiles import totals
+from segmentation.matching import positions
 from segmentation.status import CLOSED
 
 OUTSIDE = 0  # where customers who joined came from, and where those who left went
@@ -15,31 +14,6 @@ MOVEMENT_COLUMNS = ("segment", "zczz2", "jjgx")
 SAME_SEGMENT = 0.4
 # A smaller part of a segment is a shifted border, not a split or a merge.
 NOTABLE_PART = 0.2
-
-
-def positions(numbers: pd.Series, among: pd.Series) -> np.ndarray:
-    """Where each customer number stands in `among`, or -1. None occurs twice in `numbers`."""
-    if 2 * len(numbers) < len(among):  # most of the time goes into hashing the second list
-        back = positions(among, numbers)
-        found, rows = np.full(len(numbers), -1), np.flatnonzero(back >= 0)
-        found[back[rows]] = rows
-        return found
-    lists = [pa.array(texts, pa.large_string()) for texts in (numbers, among)]
-    if _are_figures(lists):  # as they usually are, and then matched several times as fast
-        wanted, known = (np.asarray(texts.cast(pa.int64())) for texts in lists)
-        if (known[1:] > known[:-1]).all():
-            return np.asarray(pd.Index(known).get_indexer(wanted))
-    return np.asarray(pc.index_in(*lists).fill_null(-1))
-
-
-def _are_figures(lists: list[pa.Array]) -> bool:
-    """Whether all are digits of one length, so that no two are the same integer."""
-    lengths = {length for texts in lists for length in pc.min_max(pc.binary_length(texts)).as_py().values()}
-    return (
-        len(lengths) == 1
-        and lengths.pop() in range(1, 19)
-        and all(pc.all(pc.ascii_is_decimal(texts), skip_nulls=False).as_py() for texts in lists)
-    )
 
 
 def places(month: pd.DataFrame) -> np.ndarray:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from segmentation.describe.movement import positions
 from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.lists import members, membership
+from segmentation.matching import positions
 from segmentation.revenue import revenue
 from segmentation.service import rules
 from segmentation.service.backtest import Backtest

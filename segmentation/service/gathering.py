@@ -1,13 +1,14 @@
 """From a table for each month to `Months`."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from segmentation.describe.movement import positions
 from segmentation.market import estimate
+from segmentation.matching import Finder
 from segmentation.service.months import NEVER, Months
 
 _COLUMNS = [
@@ -22,28 +23,36 @@ def gather(
 ) -> tuple[Months, pd.Series]:
     """The months of `accounts` (khh, khrq, xhrq, closed) in their order, then of those who have gone.
 
-    Also everybody's number. `read` gives columns of a month of `ends`; one is held at a time. The first
+    Also everybody's number. `read` gives columns of a month of `ends`; two are held at a time. The first
     month only gives the opening assets, and is left out.
     """
-    numbers, places = _placed((read(key, ["khh"])["khh"] for key in ends), accounts["khh"])
+    numbers, places = _placed(ends, lambda key: read(key, ["khh"])["khh"], accounts["khh"])
     arrays = {name: np.zeros((len(ends), len(numbers)), np.float32) for name in _ARRAYS}
-    assets, book, held, anchored = arrays["assets"], [], None, False
-    for month, (key, at) in enumerate(zip(ends, places, strict=True)):
-        frame = read(key, _COLUMNS)
-        book.append(float(frame["commission"].sum() + frame["other_revenue"].sum()))
+
+    def fill(month: int, key: str) -> tuple[float, np.ndarray | None]:
+        """Return the book's revenue and, if the month has a snapshot, everybody's holdings."""
+        frame, at, holdings = read(key, _COLUMNS), places[month].astype(np.intp), None
         for name, values in _figures(frame).items():
-            arrays[name][month, at] = values.astype(np.float32)
-        flows, holdings = arrays["paid_in"][month] - arrays["paid_out"][month], None
+            arrays[name][month][at] = values.astype(np.float32)
         if frame["assets"].notna().any():
-            holdings, anchored = np.zeros(len(numbers), np.float32), True
-            assets[month, at], holdings[at] = frame["assets"].to_numpy(), frame["holdings"].to_numpy()
-            if held is not None:
-                arrays["beyond_market"][month] = _beyond(
-                    assets[month] - assets[month - 1] - flows, held, holdings
-                )
-        elif anchored:  # no snapshot: as if prices had stood still since the last
-            assets[month] = assets[month - 1] + flows
-        held = holdings
+            holdings = np.zeros(len(numbers), np.float32)
+            arrays["assets"][month][at], holdings[at] = (
+                frame["assets"].to_numpy(),
+                frame["holdings"].to_numpy(),
+            )
+        return float(frame["commission"].sum() + frame["other_revenue"].sum()), holdings
+
+    assets, book, held, anchored = arrays["assets"], [], None, False
+    with ThreadPoolExecutor(2) as pool:
+        for month, (revenue, holdings) in enumerate(pool.map(fill, range(len(ends)), ends)):
+            flows = arrays["paid_in"][month] - arrays["paid_out"][month]
+            if holdings is not None and held is not None:
+                profit = assets[month] - assets[month - 1] - flows
+                arrays["beyond_market"][month] = _beyond(profit, held, holdings)
+            elif holdings is None and anchored:  # no snapshot: as if prices had stood still since the last
+                assets[month] = assets[month - 1] + flows
+            held, anchored = holdings, anchored or holdings is not None
+            book.append(revenue)
     days = _days(list(ends.values()))[1:]
     opened, closed = _lifetimes(places[1:], days, accounts, arrays["revenue"][1:])
     later = {name: values[1:] for name, values in arrays.items()}
@@ -67,12 +76,18 @@ def _beyond(profit: np.ndarray, held: np.ndarray, holdings: np.ndarray) -> np.nd
     return profit - estimate(profit, held, bought).gain(held, bought)
 
 
-def _placed(months: Iterable[pd.Series], numbers: pd.Series) -> tuple[pd.Series, list[np.ndarray]]:
+def _placed(
+    keys: Iterable[str], read: Callable[[str], pd.Series], numbers: pd.Series
+) -> tuple[pd.Series, Sequence[np.ndarray]]:
     """Everybody's number, and where each of each month's numbers stands among them."""
-    places, missing = [], []
-    for own in months:
-        places.append(positions(own, numbers).astype(np.int32))
-        missing.append(own[places[-1] < 0])
+    finder = Finder(numbers)
+
+    def place(key: str) -> tuple[np.ndarray, pd.Series]:
+        at = finder.positions(own := read(key))
+        return at.astype(np.int32), own.take(np.flatnonzero(at < 0))
+
+    with ThreadPoolExecutor(2) as pool:
+        places, missing = zip(*pool.map(place, keys), strict=True)
     gone = pd.concat(missing).drop_duplicates()
     for at, own in zip(places, missing, strict=True):
         at[at < 0] = len(numbers) + pd.Index(gone).get_indexer(own)
@@ -80,7 +95,7 @@ def _placed(months: Iterable[pd.Series], numbers: pd.Series) -> tuple[pd.Series,
 
 
 def _lifetimes(
-    places: list[np.ndarray], days: np.ndarray, accounts: pd.DataFrame, revenue: np.ndarray
+    places: Sequence[np.ndarray], days: np.ndarray, accounts: pd.DataFrame, revenue: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     listed, size = slice(len(accounts)), revenue.shape[1]
     opened, final = np.full(size, NEVER), np.zeros(size, int)

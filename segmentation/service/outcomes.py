@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from segmentation.describe.movement import positions
+from segmentation.matching import positions
 from segmentation.revenue import revenue
 from segmentation.service.months import QUARTER, Months, total
 from segmentation.service.reasons import call_list

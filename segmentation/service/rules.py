@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from segmentation.describe.movement import positions
 from segmentation.describe.profiles import capital, ratio
+from segmentation.matching import positions
 from segmentation.revenue import revenue
 from segmentation.service.months import QUARTER, YEAR, Months, total
 from segmentation.settings import CallSettings

@@ -12,7 +12,7 @@ from etl.files.problems import EXAMPLES, Problems, shown
 from etl.ledger.extras.finding import Keyed, not_found, place_in
 from etl.ledger.sources.parsing import place_of
 from etl.settings import Settings
-from segmentation.describe.movement import positions
+from segmentation.matching import positions
 from segmentation.text import Text, UserError
 
 TWO_ROWS = Text(
