@@ -28,7 +28,7 @@ def write_workbook(
     front = book.sheet(summary.NAME, title=TITLE, one_page=True)
     with ThreadPoolExecutor(1) as second_core:
         # Matching two months' customers is the slow part of a large book, so it runs beside the rest.
-        outcomes = second_core.submit(report.call_outcomes)
+        outcomes = second_core.submit(report.call_outcomes, names)
         months = review.add_month(book, report)
         review.add_who(book, report, names)
         shares = segments.add_table(book, report)
@@ -37,8 +37,7 @@ def write_workbook(
         moves = book.sheet(movement.NAME)
         movement.add_trend(book, report)
         listings.add_cuts(book, report)
-        outcomes.result()  # the report keeps them
-        calls.add_calls(book, report, names, whole=customers)
+        calls.add_calls(book, report, outcomes.result(), names, whole=customers)
         own.add_lists(book, report, names, whole=customers)
         reference.add_reconciliation(book, report)
         reference.add_definitions(book, report)

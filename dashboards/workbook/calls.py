@@ -14,6 +14,7 @@ from dashboards.workbook.sheet import Row, SheetWriter, TableCell
 from etl.periods import period_label
 from etl.report import Report
 from etl.report.call_words import worded
+from etl.report.calls import outcome_totals
 from segmentation.service.outcomes import OUTCOMES
 from segmentation.text import Text
 
@@ -36,7 +37,7 @@ CUT_SHORT = Text(
 )
 
 
-def add_calls(book: Book, report: Report, names: bool, whole: bool) -> None:
+def add_calls(book: Book, report: Report, outcomes: pd.DataFrame | None, names: bool, whole: bool) -> None:
     never = Text(
         "不含已销户和要求勿扰的客户。",
         "Closed accounts and customers marked do-not-contact are never listed.",
@@ -61,9 +62,9 @@ def add_calls(book: Book, report: Report, names: bool, whole: bool) -> None:
     if report.backtest:
         _add_sections(book.sheet(Text("预测回测", "Backtest")), forecast.record(report))
 
-    outcomes, counts = report.call_outcomes(names), report.outcome_totals()
-    if outcomes is None or counts is None or report.previous is None:
+    if outcomes is None or report.previous is None:
         return
+    counts = outcome_totals(outcomes, report.lists)
     rows = [
         [title, *(TableCell(counts.loc[outcome, key], "count") for key in lists)]
         for outcome, title in {**OUTCOMES, "all": TOTAL}.items()
