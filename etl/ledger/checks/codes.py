@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from etl.files.problems import shown
 from etl.ledger.glossary import LOT
 from etl.ledger.months.records import Tally
-from etl.ledger.months.window_rows import WITH_MONEY, WindowRows
+from etl.ledger.months.window_rows import WindowRows
 from etl.settings import UNANSWERED
 from segmentation.text import Text, same
 
@@ -97,7 +97,7 @@ def order_kinds_in_use(rows: WindowRows) -> list[Code]:
 
 
 def currencies_in_use(rows: WindowRows) -> list[Code]:
-    used = ((rows.currencies[t.bz], t) for table in WITH_MONEY for t in rows.tallies[table])
+    used = ((rows.currencies[t.bz], t) for t in rows.converted)
     return _codes(used, {name: f"{rate.normalize():f}" for name, rate in rows.rates.items()}.get)
 
 

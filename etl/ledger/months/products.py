@@ -60,8 +60,11 @@ class Products:
         first = request.window.first_day.replace(day=1)
         return (
             not (request.looks_back or request.journals or self.valued_on)
-            and ("zjbd", f"{first:%Y-%m}") in self.loading.revisions
             and bool(self.journal)
+            and any(
+                ("zjbd", key) in self.loading.revisions
+                for key in self.loading.shelf.keys("zjbd", request.window)[:1]
+            )
             and any(not item.span or item.span.first < first for item in supply.items_of("zjbd"))
         )
 

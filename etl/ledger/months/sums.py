@@ -54,7 +54,7 @@ class WindowSums:
     @cached_property
     def _relations(self) -> dict[str, str]:
         rows = self.rows
-        # Orders need no rate, but their turnover does, and they may spell a currency otherwise or name none.
+        # An order without turnover needs no rate, and counts whatever its currency.
         written = {t.bz: rows.vocabulary.currency(t.bz) for t in rows.tallies["wtsbk"]} | rows.currencies
         rates = [(bz, name, rows.rates.get(name, Decimal(1))) for bz, name in written.items()]
         numbers = {name: number for number, name in enumerate(sorted(set(rows.channels.values())))}

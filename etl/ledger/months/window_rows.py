@@ -54,11 +54,30 @@ class WindowRows:
         return {code: self.vocabulary.order_kind(code) for code in {t.code for t in self.tallies["wtsbk"]}}
 
     @cached_property
+    def converted(self) -> list[Tally]:
+        """Those of all the rows that need a rate. Products may be valued from rows before the window."""
+        products, codes = self.products, self.products.codes
+        earlier = [
+            *(
+                t
+                for month in products.snapshots.values()
+                for t in month.tallies
+                if t not in self.tallies["cpcc"]
+            ),
+            *(
+                t
+                for month in products.journal.values()
+                for t in month.tallies
+                if t.code in codes and not self.window.holds(t.rq)
+            ),
+        ]
+        filled = [t._replace(amount=None) for t in self.tallies["wtsbk"] if t.direction and self.has_turnover]
+        return [*(tally for table in WITH_MONEY for tally in self.tallies[table]), *earlier, *filled]
+
+    @cached_property
     def currencies(self) -> dict[str, str]:
         """Each currency as written, and its usual name."""
-        written = {tally.bz for table in WITH_MONEY for tally in self.tallies[table]}
-        written |= {tally.bz for month in self.products.snapshots.values() for tally in month.tallies}
-        return {bz: self.vocabulary.currency(bz) for bz in sorted(written)}
+        return {bz: self.vocabulary.currency(bz) for bz in sorted({tally.bz for tally in self.converted})}
 
     @cached_property
     def rates(self) -> dict[str, Decimal]:

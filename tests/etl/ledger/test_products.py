@@ -171,3 +171,10 @@ def test_etl_and_a_first_run_carry_the_same_purchases(firm, tmp_path):
     assert "before 2024-11" in check(alone, "products").summary.en
     stored = antseg.run(folder, tmp_path / "home").customers(columns)
     pd.testing.assert_frame_equal(stored[columns], alone.customers[columns], check_dtype=False)
+
+
+def test_a_purchase_before_the_window_counts_however_its_currency_was_spelt(tmp_path):
+    tables = saver("20240115,基金申购,-300000", "20240301,基金申购,-200000")
+    tables["zjbd"]["bz"] = ["人民币", "RMB"]
+    tables[f"khzj{CLOSING}"].loc[0, "zjye"] = "800000"
+    assert figures(build(save(tables, tmp_path))) == [1_300_000, 1_300_000, 0, 0]

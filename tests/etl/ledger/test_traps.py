@@ -248,3 +248,15 @@ def test_foreign_amounts_without_a_currency_never_pass_for_yuan(antseg, tables, 
     assert "zjbd2004.csv gives no currency (bz), yet customer 000008's USD" in antseg(*command).err
     (tmp_path / "settings.toml").write_text("[ledger]\nallow_gaps = true")
     assert antseg(*command).code == 0
+
+
+@pytest.mark.parametrize("spelling", ["人民币", "CNY", "元"])
+def test_orders_may_spell_their_currency_otherwise(tables, built, spelling):
+    tables["wtsbk2004"]["bz"] = spelling
+    assert answer(built()) == golden_answer()
+
+
+def test_turnover_in_a_currency_without_a_rate_is_asked_about(tables, built, refusal):
+    tables["wtsbk2004"][["bz", "cjje"]] = "XYZ", "100"
+    assert answer(built()) == golden_answer()
+    assert "XYZ" in refusal(segments={"attribute_weights": {"turnover": 1}})
