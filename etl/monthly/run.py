@@ -10,6 +10,7 @@ from etl.files.writing import write_table
 from etl.khxfzl import COLUMNS, RECENT_DAYS, Check, Khxfzl, with_flags
 from etl.ledger import open_source
 from etl.ledger.ready import ReadyFile
+from etl.memory import plain_allocator
 from etl.monthly.calls import background
 from etl.monthly.continuity import continued
 from etl.monthly.export import segmented_table
@@ -65,6 +66,7 @@ PERSONAL = Text(
 _OF_THE_METHOD = ("parameters", "metric", "categories")
 
 
+@plain_allocator()
 def run_months(
     source: str,
     store: Store,

@@ -14,7 +14,6 @@ A customer without rows gets zero, or a null date, text or choice.
 """
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Protocol
@@ -55,8 +54,7 @@ class Roll:
 
     def add_up(self, queries: Sequence[str]) -> Sums:
         try:
-            with ThreadPoolExecutor(self._local.threads) as pool:
-                found = list(pool.map(self._added, queries))
+            found = self._local.side_by_side(self._added, queries)
         except _Stranger:
             self.call(["FROM roll", *queries])
             return self.add_up(queries)

@@ -277,21 +277,38 @@ class Loading:
 
     def finish(self) -> None:
         engine, local = self.supply.engines.engine, self.shelf.local
-        jobs = [(batch, entry) for batch in self.batches for entry in TABLES[batch.table].entries.split()]
-        queries = [self._entry_query(batch, entry) for batch, entry in jobs]
-        results = iter(queries) if engine is local else map(local.fetched, engine.query_each(queries))
-        for number, batch in enumerate(self.batches):
-            tables = {entry: f"{entry}_{number}" for entry in TABLES[batch.table].entries.split()}
-            for name in tables.values():
-                local.keep(name, typed(local, next(results), batch.parts))
+        queries = {
+            (number, entry): self._entry_query(batch, entry)
+            for number, batch in enumerate(self.batches)
+            for entry in TABLES[batch.table].entries.split()
+        }
+        if engine is not local:
+            for (number, entry), found in zip(
+                queries, engine.query_each(list(queries.values())), strict=True
+            ):
+                local.keep(
+                    f"{entry}_{number}", typed(local, local.fetched(found), self.batches[number].parts)
+                )
+
+        def fill(number: int) -> None:
+            batch, is_stored = self.batches[number], self.shelf.book.writable
+            entries = {entry: f"FROM {entry}_{number}" for entry in TABLES[batch.table].entries.split()}
+            for entry in entries if engine is local else ():
+                sql = typed(local, queries[number, entry], batch.parts)
+                if is_stored and len(batch.keys) == 1:  # it is read once, and may be large
+                    entries[entry] = sql
+                else:
+                    local.keep(f"{entry}_{number}", sql)
             for key in batch.keys:
                 revision = self.revisions[batch.table, key]
                 days = DUCKDB.within("rq", [(min(revision.read), max(revision.read))])
-                entries = {entry: f"SELECT * FROM {name} WHERE {days}" for entry, name in tables.items()}
-                self.shelf.fill(batch.table, key, entries, revision.kept)
-            for name in tables.values() if self.shelf.book.writable else ():
-                local.run(f"DROP TABLE {name}")
-        next(results, None)  # which lets a server's further connections go
+                own = {entry: f"SELECT * FROM ({sql}) WHERE {days}" for entry, sql in entries.items()}
+                self.shelf.fill(batch.table, key, own, revision.kept)
+            for entry in entries if is_stored else ():
+                local.run(f"DROP TABLE IF EXISTS {entry}_{number}")
+
+        rows = [sum(tally.row_count for tally in batch.tallies) for batch in self.batches]
+        local.side_by_side(fill, sorted(range(len(rows)), key=rows.__getitem__, reverse=True))
         for place, revision in self.revisions.items():
             if not revision.read:
                 self.shelf.fill(*place, {}, revision.kept)

@@ -102,11 +102,14 @@ class Shelf:
         if month is None:
             del self.book.pages[name]
             return
+        files, month.checksums = self.write(f"{table}-{key}", entries)
         queries = {
-            **entries,
-            **{e + WHOLE: by_month(self.local, entries[e]) for e in entries if e in ADDITIVE},
+            entry + WHOLE: by_month(self.local, self.scan({file: month.checksums[file]}))
+            for entry, file in files.items()
+            if entry in ADDITIVE
         }
-        files, month.checksums = self.write(f"{table}-{key}", queries)
+        sums, checksums = self.write(f"{table}-{key}", queries)
+        files, month.checksums = files | sums, month.checksums | checksums
         self.book.pages[name] = Page(facts := month.model_dump_json(), files)
         self._parsed[facts] = month
 
@@ -114,13 +117,8 @@ class Shelf:
         """Each query's rows as a file of the book: the files' names, and their checksums."""
         try:
             paths = {name: self.book.new_file(label) for name in queries}
-            self.local.run_each(
-                [
-                    f"COPY ({queries[name]}) TO {DUCKDB.literal(str(path))} ({PARQUET})"
-                    for name, path in paths.items()
-                ]
-            )
-            for path in paths.values():
+            for name, path in paths.items():
+                self.local.run(f"COPY ({queries[name]}) TO {DUCKDB.literal(str(path))} ({PARQUET})")
                 with path.open("r+b") as file:
                     os.fsync(file.fileno())  # on disk before the catalogue names it
         except (OSError, SourceFailed):

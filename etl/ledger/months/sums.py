@@ -121,7 +121,7 @@ class WindowSums:
             mart: self.sql(files.get(mart, mart), None, None if needs_events.get(mart, True) else no_events)
             for mart in marts
         }
-        self.local.run_each([f"CREATE OR REPLACE TABLE {mart} AS {sql}" for mart, sql in queries.items()])
+        self.local.side_by_side(lambda mart: self.local.keep(mart, queries[mart]), marts)
 
     def by_customer(
         self,

@@ -2,10 +2,11 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from itertools import count
+from typing import TypeVar
 
 import duckdb
 import numpy as np
@@ -19,15 +20,20 @@ from etl.ledger.sources.names import Span
 from etl.ledger.sources.parsing import parsed_batches
 from etl.ledger.sources.parts import TablePart
 from etl.ledger.sources.spool import Extent, Spool, SpooledRows, spill_folder
+from etl.memory import plain_allocator
 from etl.settings import Settings, bytes_of
 from segmentation.text import Text
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 DUCKDB = Dialect(
     text=lambda text: "'" + text.replace("'", "''").replace("\0", "' || CHR(0) || '") + "'",
     no_serial="CAST(NULL AS VARCHAR)",
 )
 BYTES_A_THREAD = 400 * 10**6
-STREAMED_ROWS = 2**16
+JOBS_A_THREAD = 5
+STREAMED_ROWS = 2**17
 SERIALS = [name for name, column in COLUMNS.items() if column.kind == "serial"]
 
 OUT_OF_MEMORY = Text(
@@ -60,10 +66,17 @@ class Local:
                 "python_enable_replacements": False,
             }
         )
-        self._database.execute("SET enable_progress_bar = false")
+        self._of_thread = threading.local()
         self._spool = Spool(memory // 10)
         self._loaded: dict[TablePart, list[Extent]] = {}
         self._names = (f"rows_{number}" for number in count())
+
+    @property
+    def _connection(self) -> duckdb.DuckDBPyConnection:
+        """Each thread has its own."""
+        if not hasattr(self._of_thread, "connection"):
+            self._of_thread.connection = self._database.cursor().execute("SET enable_progress_bar = false")
+        return self._of_thread.connection
 
     def close(self) -> None:
         self._database.close()
@@ -78,7 +91,7 @@ class Local:
         What is wrong goes into its `problems`.
         """
         stop = threading.Event()
-        with self._explained(), _plain_allocator():
+        with self._explained(), plain_allocator():
             if not all(part.item.file for part in sheets):  # a database's tables share one connection
                 for part, sheet in sheets.items():
                     self._load(part, sheet, stop)
@@ -111,7 +124,7 @@ class Local:
             groups.setdefault(extent.schema, []).append(extent)
         for schema, extents in groups.items():
             name = next(self._names)
-            self._database.register(name, SpooledRows(schema, extents))
+            self._connection.from_arrow(SpooledRows(schema, extents)).create_view(name)
             columns = {c: f"NULLIF({c}, '')" if c in SERIALS else c for c in schema.names}
             read = [column for column in sorted(schema.names) if column in COLUMNS]
             columns["checksum"] = f"CAST(HASH({', '.join(read)}) >> 32 AS BIGINT)"
@@ -119,39 +132,37 @@ class Local:
 
     def query(self, sql: str) -> pa.Table:
         with self._explained():
-            return self._database.sql(sql).to_arrow_table()
+            return self._connection.sql(sql).to_arrow_table()
 
     def query_each(self, sqls: Sequence[str]) -> Iterator[pa.Table]:
-        return map(self.query, sqls)
+        return iter(self.side_by_side(self.query, sqls))
 
     @contextmanager
     def streamed(self, sql: str) -> Iterator[pa.RecordBatchReader]:
-        """For any thread. It sees only kept tables."""
-        with self._explained(), self._database.cursor() as cursor:
-            yield cursor.sql(sql).to_arrow_reader(STREAMED_ROWS)
+        with self._explained():
+            yield self._connection.sql(sql).to_arrow_reader(STREAMED_ROWS)
 
     def run(self, sql: str) -> None:
         with self._explained():
-            self._database.execute(sql)
+            self._connection.execute(sql)
 
-    def run_each(self, sqls: Sequence[str]) -> None:
-        """Side by side, because a small statement keeps only one core busy. Several see only kept tables."""
-
-        def run(sql: str) -> None:
-            with self._database.cursor() as cursor:
-                cursor.execute(sql)
-
-        if len(sqls) == 1:
-            return self.run(sqls[0])
-        with self._explained(), ThreadPoolExecutor(self.threads) as pool:
-            list(pool.map(run, sqls))
+    def side_by_side(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        """One statement seldom keeps every core busy. With enough jobs each gets one core, which also spares
+        it merging the cores' sums.
+        """
+        self.run(f"SET threads = {1 if len(jobs) >= JOBS_A_THREAD * self.threads else self.threads}")
+        try:
+            with ThreadPoolExecutor(self.threads) as pool:
+                return list(pool.map(work, jobs))
+        finally:
+            self.run(f"SET threads = {self.threads}")
 
     def keep(self, name: str, sql: str) -> None:
         self.run(f"CREATE OR REPLACE TABLE {name} AS {sql}")
 
     def fetched(self, rows: pa.Table) -> str:
-        """A query for rows that came from a server. It holds until the next call."""
-        self._database.register("fetched", rows)
+        """A query for rows that came from a server. It holds until this thread's next call."""
+        self._connection.register("fetched", rows)
         return "SELECT * FROM fetched"
 
     def lookup(self, name: str, columns: Mapping[str, Sequence[str]]) -> str:
@@ -163,7 +174,7 @@ class Local:
         return f"SELECT * FROM {name}_lookup"
 
     def columns(self, sql: str) -> list[str]:
-        return list(self._database.sql(sql).columns)
+        return list(self._connection.sql(sql).columns)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -176,18 +187,6 @@ class Local:
             if isinstance(error.__cause__, KeyboardInterrupt):
                 raise error.__cause__ from None
             raise
-
-
-@contextmanager
-def _plain_allocator() -> Iterator[None]:
-    """Arrow's own allocator holds on to short-lived blocks, which costs a third more memory and time here."""
-    usual = pa.default_memory_pool()
-    pa.set_memory_pool(pa.system_memory_pool())
-    try:
-        yield
-    finally:
-        pa.system_memory_pool().release_unused()
-        pa.set_memory_pool(usual)
 
 
 def _in_decimals(batch: pa.Table) -> pa.Table:
