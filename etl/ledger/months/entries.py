@@ -6,6 +6,8 @@ A column's name says what it holds and how it adds up over days, so a new query 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
+import pyarrow as pa
+
 from etl.ledger.queries import Dialect, statement
 from etl.ledger.schema import COLUMNS, JOURNALS, SUMMED, TABLES
 from etl.ledger.sources.engines import no_rows
@@ -81,6 +83,15 @@ def typed(local: Local, sql: str, parts: Sequence[TablePart] = ()) -> str:
     values: Mapping[str, str] = {"origin": f"CASE {cases} END"} if cases else {}
     columns = [f"CAST({values.get(name, name)} AS {_kind(name)[0]}) AS {name}" for name in local.columns(sql)]
     return f"SELECT {', '.join(columns)} FROM ({sql}) AS summed"
+
+
+def narrowed(rows: pa.Table) -> pa.Table:
+    """A server's amounts with the decimals that are kept, which Arrow does ten times as fast as DuckDB."""
+    for at, field in enumerate(rows.schema):
+        if pa.types.is_decimal(field.type):
+            decimals = 12 if field.name.endswith("_value") else 4
+            rows = rows.set_column(at, field.name, rows[at].cast(pa.decimal128(38, decimals)))
+    return rows
 
 
 def added_up(sql: str, columns: Sequence[str], dialect: Dialect, ends: Sequence[date] | None) -> str:

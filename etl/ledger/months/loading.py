@@ -4,18 +4,17 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from functools import cached_property
 
 from etl.files.problems import Problems, shown
 from etl.khxfzl import Window
 from etl.ledger.months import records
 from etl.ledger.months.changes import Revision, Supplied, revise
-from etl.ledger.months.entries import ADDITIVE, added_up, entry_query, no_entries, typed
+from etl.ledger.months.entries import ADDITIVE, added_up, entry_query, narrowed, no_entries, typed
 from etl.ledger.months.records import Layout, Month, key_of, merged, treatment
 from etl.ledger.months.shelf import Shelf
 from etl.ledger.months.staging import StagedRows, Stager
 from etl.ledger.months.supply import Supply
-from etl.ledger.schema import DATING, JOURNALS, REQUIRED, SNAPSHOTS, SUMMED, TABLES
+from etl.ledger.schema import DATING, JOURNALS, REQUIRED, SNAPSHOTS, SUMMED
 from etl.ledger.sources.engines import PARTS_A_QUERY, Mark
 from etl.ledger.sources.inventory import SourceItem
 from etl.ledger.sources.local import DUCKDB
@@ -277,45 +276,39 @@ class Loading:
 
     def finish(self) -> None:
         engine, local = self.supply.engines.engine, self.shelf.local
-        queries = {
-            (number, entry): self._entry_query(batch, entry)
-            for number, batch in enumerate(self.batches)
-            for entry in TABLES[batch.table].entries.split()
-        }
+        self._reversing_days = self._days_with_reversals()
+        batches = sorted(self.batches, key=lambda batch: -sum(tally.row_count for tally in batch.tallies))
         if engine is not local:
-            for (number, entry), found in zip(
-                queries, engine.query_each(list(queries.values())), strict=True
-            ):
-                local.keep(
-                    f"{entry}_{number}", typed(local, local.fetched(found), self.batches[number].parts)
-                )
-
-        def fill(number: int) -> None:
-            batch, is_stored = self.batches[number], self.shelf.book.writable
-            entries = {entry: f"FROM {entry}_{number}" for entry in TABLES[batch.table].entries.split()}
-            for entry in entries if engine is local else ():
-                sql = typed(local, queries[number, entry], batch.parts)
-                if is_stored and len(batch.keys) == 1:  # it is read once, and may be large
-                    entries[entry] = sql
-                else:
-                    local.keep(f"{entry}_{number}", sql)
-            for key in batch.keys:
-                revision = self.revisions[batch.table, key]
-                days = DUCKDB.within("rq", [(min(revision.read), max(revision.read))])
-                own = {entry: f"SELECT * FROM ({sql}) WHERE {days}" for entry, sql in entries.items()}
-                self.shelf.fill(batch.table, key, own, revision.kept)
-            for entry in entries if is_stored else ():
-                local.run(f"DROP TABLE IF EXISTS {entry}_{number}")
-
-        rows = [sum(tally.row_count for tally in batch.tallies) for batch in self.batches]
-        local.side_by_side(fill, sorted(range(len(rows)), key=rows.__getitem__, reverse=True))
+            jobs = [(batch, entry) for batch in batches for entry in batch.tables]
+            results = engine.query_each([self._entry_query(*job) for job in jobs])
+            for (batch, entry), rows in zip(jobs, results, strict=True):
+                local.keep(batch.tables[entry], typed(local, local.fetched(narrowed(rows)), batch.parts))
+        local.side_by_side(self._fill, batches)
         for place, revision in self.revisions.items():
             if not revision.read:
                 self.shelf.fill(*place, {}, revision.kept)
         self.supply.note_files()
 
-    @cached_property
-    def _reversing_days(self) -> set[date]:
+    def _fill(self, batch: StagedRows) -> None:
+        """A server's entries are in the batch's tables already."""
+        local, is_stored, entries = self.shelf.local, self.shelf.book.writable, {}
+        for entry, table in batch.tables.items():
+            entries[entry] = f"FROM {table}"
+            if self.supply.engines.engine is local:
+                sql = typed(local, self._entry_query(batch, entry), batch.parts)
+                if is_stored and len(batch.keys) == 1:  # it is read only once, and may be large
+                    entries[entry] = sql
+                else:
+                    local.keep(table, sql)
+        for key in batch.keys:
+            revision = self.revisions[batch.table, key]
+            days = DUCKDB.within("rq", [(min(revision.read), max(revision.read))])
+            own = {entry: f"SELECT * FROM ({sql}) WHERE {days}" for entry, sql in entries.items()}
+            self.shelf.fill(batch.table, key, own, revision.kept)
+        for table in batch.tables.values() if is_stored else ():
+            local.run(f"DROP TABLE IF EXISTS {table}")
+
+    def _days_with_reversals(self) -> set[date]:
         months = self.shelf.months("zjbd", self.request.window).values()
         tallies = [tally for month in months for tally in month.tallies]
         worded = {code for code in {t.code for t in tallies} if self.vocabulary.summary(code) == "reversal"}

@@ -44,6 +44,13 @@ class StagedRows:
     relation: str = ""
     tallies: list[Tally] = field(default_factory=list)
 
+    @property
+    def tables(self) -> dict[str, str]:
+        """The name under which each of its entries may be kept here."""
+        return {
+            entry: f"{entry}_{self.keys[0].replace('-', '')}" for entry in TABLES[self.table].entries.split()
+        }
+
 
 @dataclass
 class Stager:
