@@ -75,11 +75,7 @@ def _journals(sums: WindowSums, broken_accounts: int) -> list[Text]:
     keys = [key for key in now if checked.get(key) not in (now[key], _signature(rows, key, whole=True))]
     if not keys:
         return []
-    relations = {
-        entry: sums.entries(entry, [key for key in keys if key in rows.months[table]])
-        for entry, table in (("trades", "wtsbk"), ("fees", "khqsfy"), ("cash_flows", "zjbd"))
-    }
-    sums.local.keep("activity", sums.sql("activity", relations=relations))
+    _keep_activity(sums, keys)
     has_trades = bool(rows.trading_days["zjbd"])
     pairs = [("wtsbk", "khqsfy"), ("zjbd" if has_trades else "khqsfy", "wtsbk")]
     pairs += [("wtsbk", "zjbd")] * bool(broken_accounts and has_trades)
@@ -110,6 +106,17 @@ def _journals(sums: WindowSums, broken_accounts: int) -> list[Text]:
             Checked(months=checked | {k: now[k] for k in keys}).model_dump_json(), {}
         )
     return found
+
+
+def _keep_activity(sums: WindowSums, keys: list[str]) -> None:
+    """A month at a time, whose customers fit in memory."""
+
+    def query(*months: str) -> str:
+        entries = ("trades", "fees", "cash_flows")
+        return sums.sql("activity", relations={entry: sums.entries(entry, list(months)) for entry in entries})
+
+    sums.local.keep("activity", query())
+    sums.local.side_by_side(sums.local.run, [f"INSERT INTO activity ({query(key)})" for key in keys])
 
 
 def _signature(rows: WindowRows, key: str, whole: bool = False) -> int:
