@@ -7,9 +7,9 @@ from etl.khxfzl import Check, Khxfzl
 from etl.ledger.checks import bad_rows, beyond_trading, coverage, reconciliation
 from etl.ledger.checks.input_rows import rows_check
 from etl.ledger.checks.patterns import patterns
-from etl.ledger.months.adding import Roll
 from etl.ledger.months.customer_list import CustomerList
 from etl.ledger.months.history import history_of
+from etl.ledger.months.roll import Roll
 from etl.ledger.months.sums import WindowSums
 from etl.ledger.months.window_rows import WindowRows
 from segmentation.revenue import with_ratios
@@ -22,11 +22,10 @@ LOOKALIKES = Text(
     "请把客户号作为文本重新导出；"
     "若客户号都是 {digits} 位，可在设置的 [ledger] 下写 customer_digits = {digits}；若确是不同客户，"
     "请把两者都列入 khjbzl。",
-    "Customer numbers {short} and {long} may or may not be one customer ({count} such cases{where}): "
-    "Excel may "
-    "have removed leading zeros. Export the column as text. If every number has {digits} digits, put "
-    "customer_digits = {digits} under [ledger] in the settings. If they are two customers, "
-    "list both in khjbzl.",
+    "Customer numbers {short} and {long} may or may not be one customer ({count} such cases{where}): Excel "
+    "may have removed leading zeros. Export the column as text. If every number has {digits} digits, put "
+    "customer_digits = {digits} under [ledger] in the settings. If they are two customers, list both in "
+    "khjbzl.",
 )
 ROUNDED = Text(
     "客户号 {examples} 像是被 Excel 截成了 15 位有效数字。请重新导出，并把客户号一列设为文本。",
@@ -126,9 +125,7 @@ def build_khxfzl(rows: WindowRows, listed: CustomerList, source: str, read: Coll
 
 
 def _check_zeros(rows: WindowRows, listed: CustomerList, lookalikes: Sequence[dict]) -> None:
-    """There is one reading when whole parts lost their zeros, and all numbers that kept theirs are equally
-    long.
-    """
+    """There is one reading if whole parts lost their zeros, and the other numbers are equally long."""
     if not lookalikes:
         return
     loading, digits = rows.loading, len(lookalikes[0]["longest"])

@@ -162,9 +162,7 @@ class Ledger:
         return self.persisting(lambda: self._build(period, opening, closing, journals, as_stored))
 
     def persisting(self, attempt: Callable[[], Result]) -> Result:
-        """Begin again whenever an attempt shows how it should have read.
-        One that fails leaves the book as it was.
-        """
+        """Begin again whenever an attempt shows how it should have read. A failure leaves the book alone."""
         pages = dict(self.book.pages)
         while True:
             try:

@@ -43,9 +43,7 @@ class Source(Protocol):
         """The length to which the last build padded customer numbers."""
 
     def extra_tables(self) -> dict[str, finding.Keyed]:
-        """Where each extra column is to be read for the last build. A table that is not there has no
-        sheets.
-        """
+        """Where each extra column is to be read for the last build. An absent table has no sheets."""
 
     def build(
         self,

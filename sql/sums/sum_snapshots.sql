@@ -1,5 +1,5 @@
 -- One row per balance or holding at either end. Each query of this folder is added up by customer, in the
--- way that its columns' types say: see etl/ledger/months/adding.py.
+-- way that its columns' types say: see etl/ledger/months/roll.py.
 SELECT
     khh, rate,
     CASE WHEN rq = :opening THEN worth ELSE 0 END AS opening_assets,

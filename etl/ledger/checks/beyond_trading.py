@@ -29,10 +29,9 @@ AT_COST = Text(
     "产品的涨跌，以及 {since} 之前买入的产品，要到赎回时才能看到。"
     "若持仓表 tgk 已含这些产品，请在设置的 [summaries] 下把这些摘要归为 other，以免重复计算。",
     "There is no cpcc, so money in products counts in assets at cost: {opening:,.2f} at opening and "
-    "{closing:,.2f} at closing. Their gains, and products bought before {since}, show "
-    "only when they are redeemed. If the holdings (tgk) include these products, "
-    "class their summaries as other "
-    "under [summaries], or they count twice.",
+    "{closing:,.2f} at closing. Their gains, and products bought before {since}, show only when they are "
+    "redeemed. If the holdings (tgk) include these products, class their summaries as other under "
+    "[summaries], or they count twice.",
 )
 VALUED = Text(
     "资产包括产品：期初 {opening:,.2f} 元，期末 {closing:,.2f} 元。",

@@ -1,6 +1,4 @@
-"""Summaries, order kinds, currencies and units in use, and the settings lines for those that nothing
-explains.
-"""
+"""Summaries, order kinds, currencies and units in use, and the settings that unknown ones need."""
 
 import json
 from collections import Counter
@@ -41,9 +39,8 @@ UNKNOWN_ORDER_KINDS = Text(
 NO_RATES = Text(
     "以下币种在期末 {closing} 没有汇率。请加入 hl 表，或把以下各行加入设置文件，"
     '把 ? 换成 1 单位折合的人民币元数。若某个代码就是人民币，请在 [currencies] 下写 "代码" = "RMB"。',
-    "These currencies have no exchange rate at {closing}. Add them to the table hl, "
-    "or add these lines to the "
-    "settings and replace each ? with the yuan for one unit. If a code means yuan, "
+    "These currencies have no exchange rate at {closing}. Add them to the table hl, or add these lines to "
+    "the settings and replace each ? with the yuan for one unit. If a code means yuan, "
     'put "code" = "RMB" under [currencies].',
 )
 UNKNOWN_UNITS = Text(

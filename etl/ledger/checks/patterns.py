@@ -1,6 +1,4 @@
-"""The tables check each other: whom one table leads us to expect in another.
-shortfalls.py judges the misses.
-"""
+"""Whom one table leads us to expect in another. shortfalls.py judges the misses."""
 
 import zlib
 from collections import Counter

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from etl.book import Page
 from etl.history import MOST_MONTHS, History, HistoryMonth, Totals
 from etl.khxfzl import Window
-from etl.ledger.months.adding import Roll
+from etl.ledger.months.roll import Roll
 from etl.ledger.months.shelf import Shelf
 from etl.ledger.months.sums import WindowSums
 from etl.ledger.months.window_rows import WindowRows

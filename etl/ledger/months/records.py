@@ -91,9 +91,7 @@ class Mapping(BaseModel, frozen=True):
         return cls(columns=settings.columns, headers=settings.headers, codes_known=codes_known, **ledger)
 
     def reads_alike(self, now: "Mapping", table: str, layouts: list[Layout]) -> bool:
-        """A setting for a header that the month does not have changes nothing.
-        Nor does a first date_order.
-        """
+        """A setting for a header that the month lacks changes nothing, and nor does a first date_order."""
 
         def positions(mapping: Mapping) -> list[dict[str, int]]:
             settings = Settings(columns=mapping.columns, headers=mapping.headers)

@@ -61,9 +61,7 @@ class Stager:
     unsigned: dict[int, set[str]] = field(default_factory=dict)  # by part, the codes that lack a minus
 
     def stage(self, batches: Sequence[StagedRows], signed: Collection[str]) -> None:
-        """Give each its relation and tallies. Stored months have shown that `signed` codes come with a
-        minus.
-        """
+        """Give each its relation and tallies. In the stored months, the `signed` codes have a minus."""
         for batch in batches:
             batch.relation = self.engines.relation(batch.table, batch.parts, batch.days)
         self._survey(batches)

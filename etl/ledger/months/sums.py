@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from etl.khxfzl import COLUMNS, COUNTS, DAYS, DETAILS, MONEY, RECENT
-from etl.ledger.months.adding import KEYS, Roll
 from etl.ledger.months.entries import TABLE_OF, no_entries
+from etl.ledger.months.roll import KEYS, Roll
 from etl.ledger.months.staging import LISTED, with_zeros
 from etl.ledger.months.window_rows import WindowRows
 from etl.ledger.queries import models, statement
@@ -20,17 +20,7 @@ from etl.ledger.vocabulary import TRANSFERS
 from segmentation.revenue import BY_KIND
 
 SUMS = ("cash", "trades", "snapshots", "fees", "earnings", "moves", "placements")  # the slowest first
-KEPT = (
-    "customer_list",
-    "activity",
-    "cases",
-    "reversals",
-    "other_revenue",
-    "lent",
-    "products",
-    "cash_breaks",
-    "khxfzl",
-)
+MARTS = ("reversals", "other_revenue", "cash_breaks", "lent", "products", "khxfzl", "activity")
 
 
 class WindowSums:
@@ -102,7 +92,7 @@ class WindowSums:
         **names: str,
     ) -> str:
         own = {**self._relations, **(relations or {})}
-        kept = [name for name in KEPT if name not in own]
+        kept = [name for name in ("customer_list", *MARTS) if name not in own]
         basis = self.rows.settings.ledger.commission
         return statement(model, DUCKDB, own, {**self._values, **(values or {})}, kept, basis=basis, **names)
 
@@ -138,9 +128,8 @@ class WindowSums:
             sql = self.sql(f"sum_{name}", None, relations)
             queries.append(f"SELECT COLUMNS(lambda c: c IN {DUCKDB.literal(named)}) FROM ({sql})")
         sums = self.roll.add_up(queries)
-        return self.sql(
-            mart, values, {"customer_sums": self.local.fetched(pa.table(sums.columns))}
-        ), sums.totals
+        added = self.local.fetched(pa.table(sums.columns))
+        return self.sql(mart, values, {"customer_sums": added}), sums.totals
 
     def make(self) -> dict[str, Any]:
         """Make khxfzl and the tables that its checks read. Return their totals."""
@@ -153,7 +142,8 @@ class WindowSums:
 
     def forget(self) -> None:
         """Free the memory for what comes next."""
-        for table in set(KEPT) - {"customer_list"}:
+        self.local.forget_fetched()
+        for table in MARTS:
             self.local.run(f"DROP TABLE IF EXISTS {table}")
 
     def ask(self, model: str, values: Mapping[str, object] | None = None, **names: str) -> list[dict]:

@@ -98,9 +98,8 @@ class Engines:
         asked = {part.number: part for part in parts if part not in found}
         self.load(list(asked.values()), days)
         selects = [
-            f"SELECT {has['part']} AS part, {has['rq']} AS rq, {has['checksum'] if checksums else 0} AS "
-            "checksum "
-            f"FROM {source}"
+            f"SELECT {has['part']} AS part, {has['rq']} AS rq, "
+            f"{has['checksum'] if checksums else 0} AS checksum FROM {source}"
             for has, source in self.engine.sources(
                 list(asked.values()), None if self.engine is self.local else days
             )

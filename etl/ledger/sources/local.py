@@ -87,9 +87,7 @@ class Local:
         pa.system_memory_pool().release_unused()
 
     def load(self, sheets: Mapping[TablePart, Sheet]) -> None:
-        """Read these rows of each part, in place of any read before.
-        What is wrong goes into its `problems`.
-        """
+        """Read these rows of each part, in place of any read before. Faults go into its `problems`."""
         stop = threading.Event()
         with self._explained(), plain_allocator():
             if not all(part.item.file for part in sheets):  # a database's tables share one connection
@@ -147,9 +145,7 @@ class Local:
             self._connection.execute(sql)
 
     def side_by_side(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-        """One statement seldom keeps every core busy. With enough jobs each gets one core, which also spares
-        it merging the cores' sums.
-        """
+        """With enough jobs each gets a core of its own, which spares it merging several cores' sums."""
         self.run(f"SET threads = {1 if len(jobs) >= JOBS_A_THREAD * self.threads else self.threads}")
         try:
             with ThreadPoolExecutor(self.threads) as pool:
@@ -161,9 +157,12 @@ class Local:
         self.run(f"CREATE OR REPLACE TABLE {name} AS {sql}")
 
     def fetched(self, rows: pa.Table) -> str:
-        """A query for rows that came from a server. It holds until this thread's next call."""
+        """A query for rows that are in Arrow. It holds until this thread's next call."""
         self._connection.register("fetched", rows)
         return "SELECT * FROM fetched"
+
+    def forget_fetched(self) -> None:
+        self._connection.unregister("fetched")
 
     def lookup(self, name: str, columns: Mapping[str, Sequence[str]]) -> str:
         """A query for a table of words that may be too long to spell out in SQL."""

@@ -1,6 +1,4 @@
-"""The golden branch as real counters export it. Each export gives the golden figures,
-or stops and says why.
-"""
+"""The golden branch as real counters export it. Each gives the golden figures, or stops and says why."""
 
 import pytest
 

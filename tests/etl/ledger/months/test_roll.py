@@ -11,7 +11,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from etl.ledger.months.adding import Roll
+from etl.ledger.months.roll import Roll
 from etl.ledger.months.yuan import Digits, Yuan
 from etl.ledger.schema import LARGEST
 from etl.ledger.sources.local import Local
