@@ -7,7 +7,7 @@ from dashboards.review.tables import Entry, Figure, Table, listed
 from dashboards.wording import Column
 from etl.periods import period_label
 from etl.report import Report
-from etl.report.review import PER_DAY
+from etl.report.month_sums import PER_DAY
 from segmentation.text import Text, same
 
 ASSETS = Text("资产", "Assets")

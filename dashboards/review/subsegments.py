@@ -17,9 +17,8 @@ def verdict(split: Split) -> Text:
     if not real:
         return Text(
             "没有发现真实的结构：这些客户连成一片，下面只是把他们切成几份。可以用来分工，但不是不同类型的客户。",
-            "There is no real structure here: these customers form one crowd, "
-            "and the parts below are slices of "
-            "it. They may serve to share out work, but they are not different kinds of customer.",
+            "There is no real structure here: these customers form one crowd, and the parts below are "
+            "slices of it. They may serve to share out work, but they are not different kinds of customer.",
         )
     text = Text(
         "{real} 是真实存在的群体：与其他部分之间有明显的间隔，且重抽样下稳定。",

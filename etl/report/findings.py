@@ -1,6 +1,4 @@
-"""The month in a few sentences. Each rule reads the review's figures,
-and is silent if it has nothing to say.
-"""
+"""The month in a few sentences. A rule that has nothing to say of the review's figures is silent."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

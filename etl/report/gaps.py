@@ -12,14 +12,12 @@ GAPS = {
     "ready_file": Text(
         "现成的客户细分资料只有全年合计，所以没有当月数字及其变动原因。用柜台的流水和快照运行即可得到。",
         "A ready khxfzl file has only a year's totals, so the month's own figures and why they moved are "
-        "left "
-        "out. Running the counter's journals and snapshots would supply them.",
+        "left out. Running the counter's journals and snapshots would supply them.",
     ),
     "format_1": Text(
         "这个月由旧版本保存，没有分月数据，所以没有当月数字及其变动原因。用柜台的表重新运行这个月即可得到。",
-        "An earlier version stored this month without its monthly sums, "
-        "so the month's own figures and why they "
-        "moved are left out. Running the month again from the counter's tables would supply them.",
+        "An earlier version stored this month without its monthly sums, so the month's own figures and why "
+        "they moved are left out. Running the month again from the counter's tables would supply them.",
     ),
     "short_window": Text(
         "统计区间不足这一个月，所以没有当月数字。请把期初快照选在上月末或更早。",

@@ -269,9 +269,7 @@ class Report:
         )
 
     def call_follow_up(self) -> pd.DataFrame:
-        """The lists of 1, 3 and 6 `months` ago, by list and group: customers, left,
-        and commission's change.
-        """
+        """The lists of 1, 3 and 6 `months` ago, by list and group: customers, left, commission's change."""
         return calls.follow_up(self)
 
     def call_effects(self) -> pd.DataFrame | None:

@@ -1,7 +1,6 @@
 """What happened in a report's own month, and why."""
 
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,20 +11,19 @@ from etl.history import HistoryMonth
 from etl.report import months
 from etl.report.findings import Finding, findings
 from etl.report.gaps import gaps
+from etl.report.month_sums import MonthSums
 from etl.report.months import EVENTS, SUMMED, Accounts
 from etl.report.spans import Span, label, spans
 from etl.store import Run
 from segmentation.describe import bridges, peers
 from segmentation.describe.movement import OUTSIDE
-from segmentation.describe.profiles import WHOLE_BOOK, exact_sum, ratio, totals
+from segmentation.describe.profiles import WHOLE_BOOK, ratio, totals
 from segmentation.status import CLOSED, counted
 from segmentation.text import Text
 
 if TYPE_CHECKING:
     from etl.report.report import Report
 
-MONTHS = 13  # back to the same month of last year
-PER_DAY = ("commission", "turnover", "trades", "net_new_money", "opened", "closed")
 WHO = ("khh", "khxm", "status", "yyb", "khjl", "segment")
 MOVED = {
     "assets": ["assets_before", "assets", "net_new_money"],
@@ -44,9 +42,8 @@ class Review:
         self._history = report.store.history(report.run)
         self.history: dict[str, HistoryMonth] = self._history.months if self._history else {}
         self._now = Accounts(report.store, report.run)
-        self._sums: dict[str, dict[str, float]] = {}
+        self._sums = MonthSums(report, self._history)
         self._columns: dict[str, dict[str, float]] = {}
-        self._events: dict[tuple[Accounts, str], pd.Series] = {}
         self._units: dict[str, pd.DataFrame] = {}
 
     @cached_property
@@ -63,26 +60,26 @@ class Review:
     @cached_property
     def spans(self) -> dict[str, Span]:
         """Those of month, previous, last_year and year_to_date for which there are figures."""
-        found = {name: s for name, s in spans(self.history).items() if set(s.months) <= set(self._known)}
+        found = {name: s for name, s in spans(self.history).items() if set(s.months) <= set(self._sums.known)}
         return found if "month" in found and self._now.cover(self._own) else {}
 
     @cached_property
     def by_month(self) -> pd.DataFrame:
-        """The rows of `figures` as columns, for each of up to MONTHS months."""
-        self._read(list(self._known))
-        return pd.DataFrame([self._figures_of([key]) for key in self._known], list(self._known))
+        """The rows of `figures` as columns, for each of up to thirteen months."""
+        self._sums.read(keys := list(self._sums.known))
+        return pd.DataFrame([self._sums.figures_of([key]) for key in keys], keys)
 
     @cached_property
     def figures(self) -> pd.DataFrame | None:
         """A column for each of `spans`. Rows: SUMMED, revenue, net_new_money, opened, closed, trading_days,
-        rate, and the `_per_day` of each of PER_DAY.
+        rate, and the `_per_day` of each of `month_sums.PER_DAY`.
         """
         return pd.DataFrame({name: self.of(name) for name in self.spans}) if self.spans else None
 
     def of(self, span: str) -> dict[str, float]:
         """One column of `figures`. Under a filter it reads only its own months."""
         if span not in self._columns:
-            self._columns[span] = self._figures_of(self.spans[span].months)
+            self._columns[span] = self._sums.figures_of(self.spans[span].months)
         return self._columns[span]
 
     def growth(self, figure: str, since: str = "previous") -> float:
@@ -128,9 +125,7 @@ class Review:
 
     @cached_property
     def segment_changes(self) -> dict[str, pd.DataFrame]:
-        """Of assets since the report's `previous`, and of the month's commission:
-        see `bridges.split_change`.
-        """
+        """Of assets since `report.previous`, and of the month's commission: see `bridges.split_change`."""
         report, flows = self.report, self.flows
         if flows is None or report.previous is None:
             return {}
@@ -231,7 +226,7 @@ class Review:
         """
         if not self.spans or not self.knows("opened"):
             return None
-        days = self._event_days(self._now, "opened")
+        days = self._sums.event_days(self._now, "opened")
         new = self.report.customers(["closed", "zczz2", "jycs"]).loc[days.index]
         counts = {
             "opened": np.ones(len(new)),
@@ -263,59 +258,6 @@ class Review:
         """The run that ended where this month begins."""
         run = self.report.previous
         return run if self.spans and run and run.window and run.window.closing == self._own.opening else None
-
-    @cached_property
-    def _known(self) -> dict[str, Accounts | None]:
-        """The months that have figures. The newest run that has all of a month's accounts says which of them
-        are within the filters; without one, there is only the whole book's total.
-        """
-        runs = [Accounts(self.report.store, run) for run in reversed(self.report.history)]
-        recent = [(key, month) for key, month in self.history.items() if month.has_flows][-MONTHS:]
-        found = {key: next((run for run in runs if run.cover(month)), None) for key, month in recent}
-        return {key: run for key, run in found.items() if run or not self.report.filters.active}
-
-    def _figures_of(self, keys: Sequence[str]) -> dict[str, float]:
-        self._read(keys)
-        sums = {
-            name: round(sum(float(self._sums[key][name]) for key in keys), 2) for name in self._sums[keys[0]]
-        }
-        sums["net_new_money"] = round(sums["deposits"] - sums["withdrawals"] + sums["moved"], 2)
-        if not self.report.own.has_revenue:
-            sums["other_revenue"] = np.nan
-        sums["revenue"] = round(sums["commission"] + sums["other_revenue"], 2)
-        sums["rate"] = float(ratio(sums["commission"], sums["turnover"]))
-        return sums | {f"{name}_per_day": float(ratio(sums[name], sums["trading_days"])) for name in PER_DAY}
-
-    def _read(self, keys: Sequence[str]) -> None:
-        """Under a filter each month is a file to read, so two are read at once."""
-        if new := [key for key in keys if key not in self._sums]:
-            with ThreadPoolExecutor(2) as readers:
-                found = readers.map(
-                    self._month_sums, [self.history[k] for k in new], [self._known[k] for k in new]
-                )
-                self._sums |= dict(zip(new, found, strict=True))
-
-    def _month_sums(self, month: HistoryMonth, accounts: Accounts | None) -> dict[str, float]:
-        sums, filters = month.totals.model_dump(), self.report.filters
-        if filters.active:
-            assert self._history and accounts
-            cells = filters.keep(months.cell_sums(accounts, self._history.folder, month, filters.keys()))
-            sums = {name: exact_sum(cells[name]) for name in SUMMED}
-        for event in EVENTS:
-            sums[event] = np.nan
-            if accounts and months.knows(accounts, event):
-                sums[event] = months.within(self._event_days(accounts, event), month).sum()
-        sums["turnover"] = sums["turnover"] if month.has_turnover else np.nan
-        return sums | {"trading_days": month.trading_days}
-
-    def _event_days(self, accounts: Accounts, event: str) -> pd.Series:
-        """Those within the filters."""
-        if (accounts, event) not in self._events:
-            days, filters = months.event_days(accounts, event), self.report.filters
-            if filters.active:
-                days = days.loc[filters.keep(accounts.read(*filters.active).loc[days.index]).index]
-            self._events[accounts, event] = days
-        return self._events[accounts, event]
 
     @cached_property
     def _segments(self) -> pd.Series:
