@@ -96,9 +96,9 @@ def run(
 def report(
     home: Place = HOME, period: str | None = None, *, run: int | None = None, **filters: str | Sequence[str]
 ) -> "Report":
-    """A stored month. `filters` are branch, manager, customer_type, channel, tier,
-    subsegment and the names of extra
-    columns: each a value or a list.
+    """A stored month, within the `filters`, each of which is a value or a list.
+
+    They are branch, manager, customer_type, channel, tier, subsegment and the names of extra columns.
     """
     from etl.report import Filters, Report
     from etl.store import Store

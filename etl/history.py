@@ -34,9 +34,7 @@ class Totals(BaseModel, frozen=True):
 
 
 class HistoryMonth(BaseModel, frozen=True):
-    """The days after `opening` up to `closing`. A month ends on its last snapshot,
-    or else with the calendar.
-    """
+    """The days after `opening` up to `closing`, which is the month's last snapshot or else its last day."""
 
     opening: date
     closing: date

@@ -57,7 +57,7 @@ def etl(
         bool,
         typer.Option("--details"),
         Text(
-            "加上姓名、营业部、客户经理、近期动态、收入和附加列。",
+            "加上姓名、营业部、客户经理、近期动态、创收和附加列。",
             "Add names, branches, managers, recent activity, revenue and extra columns.",
         ),
     ] = False,

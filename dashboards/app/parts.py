@@ -18,6 +18,7 @@ from streamlit.delta_generator import DeltaGenerator
 from dashboards import theme
 from dashboards.app import link
 from dashboards.app.language import say, tr
+from etl.report import Report
 from segmentation.text import Text
 
 Option = TypeVar("Option")
@@ -113,14 +114,14 @@ def sections(key: str, titles: Mapping[str, Text]) -> tuple[str, DeltaGenerator]
     return name, tabs[name]
 
 
-def choose(label: Text, options: Mapping[str, Text], key: str, linked: str | None = None, **more: Any) -> str:
-    """A row of buttons, of which one is down. The options' titles must be our own words."""
-    titles = {option: say(title) for option, title in options.items()}
+def choose(name: Text, options: Mapping[str, Text], key: str, linked: str | None = None, **more: Any) -> str:
+    """A row of buttons, of which one is down."""
+    titles = {option: label(title) for option, title in options.items()}
 
     def draw(own_key: str, start: str) -> str:
         look: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True} | more
         return st.segmented_control(
-            say(label), list(titles), default=start, format_func=titles.__getitem__, key=own_key, **look
+            say(name), list(titles), default=start, format_func=titles.__getitem__, key=own_key, **look
         )
 
     return _remembered(key, titles, draw, linked)
@@ -143,6 +144,11 @@ def pick(
         return st.selectbox(label, options, index, format_func=titles.__getitem__, key=own_key, **more)
 
     return _remembered(key, titles, draw, linked, default, remember)
+
+
+def segment_titles(report: Report) -> dict[int, str]:
+    """For a drop-down list."""
+    return {number: theme.prefix(number) + say(own.name) for number, own in report.segments.items()}
 
 
 def forget(*keys: str) -> None:

@@ -129,9 +129,7 @@ def segment_table(figures: pd.DataFrame, names: Mapping[int, Text], columns: Ite
 
 
 def customer_table(listing: pd.DataFrame, report: Report, columns: Sequence[str], key: str = "") -> None:
-    """Customers with exact amounts, and the firm's own columns last. With a `key`,
-    a click on a number opens that customer.
-    """
+    """With exact amounts, and the firm's own columns last. With a `key`, a click opens a customer."""
 
     def cell(column: str, row: Hashable) -> Cell:
         value, kind = worded.loc[row, column], known[column].kind

@@ -66,10 +66,9 @@ def _effects(table: pd.DataFrame | None) -> Section:
         unknown = Text(
             "未知。联系得上的客户本来就与联系不上的不同，许多预警不打电话也会消失。"
             "要测量效果，请在 settings.toml 的 [calls] 中设置 holdout_share，随机留出一部分客户不回访。",
-            "Not known. Customers who can be reached differ from those who cannot, "
-            "and many warnings pass with "
-            "no call. To measure it, set holdout_share under [calls] in settings.toml, which leaves a random "
-            "part of each list uncalled.",
+            "Not known. Customers who can be reached differ from those who cannot, and many warnings pass "
+            "with no call. To measure it, set holdout_share under [calls] in settings.toml, which leaves a "
+            "random part of each list uncalled.",
         )
         return Section(title, [unknown])
     if table.empty:

@@ -66,8 +66,7 @@ def _headline(backtest: Backtest) -> Text:
         "其中 {left:,.0f} 位在三个月内流失；"
         "随机抽取价值相当的客户，则是 {chance:,.0f} 位。",
         "Who may be leaving: {method}. {scope}of the {listed:,} customers that it would have listed in "
-        "{month}, "
-        "{left:,.0f} left within three months; of as many equally valuable ones picked by chance, "
+        "{month}, {left:,.0f} left within three months; of as many equally valuable ones picked by chance, "
         "{chance:,.0f}.",
     ).format(
         method=Text(METHODS[method].zh, METHODS[method].en.lower()),
@@ -158,8 +157,7 @@ def _calibration(backtest: Backtest) -> Section:
     how = Text(
         "把这些月份的客户按模型给出的流失概率分成五等份。两列越接近，概率越可信。",
         "Those months' customers, in fifths by the model's chance of leaving. The closer the two columns, "
-        "the "
-        "more a chance can be taken at its word.",
+        "the more a chance can be taken at its word.",
     )
     names = [
         Text("最低", "Lowest"),

@@ -9,7 +9,7 @@ from dashboards.calls.sections import Section
 from dashboards.wording import CUSTOMER_COLUMNS, SEGMENT_COLUMNS, Column, customer_columns, in_words
 from dashboards.workbook.book import Book
 from dashboards.workbook.labels import TOTAL
-from dashboards.workbook.listings import add_long_list
+from dashboards.workbook.listings import MOST_LISTED, add_long_list
 from dashboards.workbook.sheet import Row, SheetWriter, TableCell
 from etl.periods import period_label
 from etl.report import Report
@@ -18,7 +18,6 @@ from etl.report.calls import outcome_totals
 from segmentation.service.outcomes import OUTCOMES
 from segmentation.text import Text
 
-MOST_CALLS = 2_000  # more than anybody reads, and it keeps the default workbook small at any size of book
 OUTCOME_COLUMNS = (
     *("khh", "khxm", "status", "yyb", "khjl", "reason", "contact", "outcome"),
     *("call_stake", "zczz2", "assets_now", "segment_now"),
@@ -81,9 +80,9 @@ def add_calls(book: Book, report: Report, outcomes: pd.DataFrame | None, names: 
 
 def _arranged(report: Report, calls: pd.DataFrame, whole: bool) -> tuple[pd.DataFrame, list[Text]]:
     notes = [BY_MANAGER if len(calls) else Text("名单上没有客户。", "Nobody is listed.")]
-    if not whole and len(calls) > MOST_CALLS:
-        notes.append(CUT_SHORT.format(count=len(calls), most=MOST_CALLS))
-        calls = calls.head(MOST_CALLS)
+    if not whole and len(calls) > MOST_LISTED:
+        notes.append(CUT_SHORT.format(count=len(calls), most=MOST_LISTED))
+        calls = calls.head(MOST_LISTED)
     return calls.astype({"yyb": str, "khjl": str}).sort_values(["yyb", "khjl"], kind="stable"), list(
         map(report.valued, notes)
     )

@@ -21,6 +21,7 @@ from segmentation.describe.profiles import WHOLE_BOOK
 from segmentation.status import CLOSED
 from segmentation.text import Text, same
 
+MOST_LISTED = 2_000  # more than anybody reads, and it keeps the default workbook small at any size of book
 SHEET_ROWS = 1_048_576 - 10  # Excel's limit, less room for the title
 CUTS = {
     "yyb": Text("按营业部", "By branch"),

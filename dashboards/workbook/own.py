@@ -6,12 +6,11 @@ import pandas as pd
 
 from dashboards.review import own, subsegments
 from dashboards.workbook.book import Book
-from dashboards.workbook.listings import add_customer_list
+from dashboards.workbook.listings import MOST_LISTED, add_customer_list
 from dashboards.workbook.review import add_tables
 from etl.report import Report, own_lists
 from segmentation.text import Text, same
 
-MOST_LISTED = 2_000
 SHOWN = ("khh", "khxm", "status", "yyb", "khjl", "segment", "zczz2", "jycs", "jjgx", "tier_by_revenue")
 CUT_SHORT = Text(
     "共 {count:,} 位客户，此处只列出价值最高的 {most:,} 位。要看全部，请加上 --customers。",

@@ -1,6 +1,4 @@
-"""Changing the firm's own view of the latest month, from what is stored: its tiers,
-lists and sub-segments.
-"""
+"""Changing the latest month's tiers, lists and sub-segments, from what is stored."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -53,9 +53,8 @@ CONTRADICTION = Text(
 )
 OUTDATED = Text(
     "{period} 的数字已过时：其统计区间内的数据后来被更正，而这个月无法重新生成。",
-    "The figures of {period} are outdated: data in its window was corrected later, "
-    "and the month could not be "
-    "made again. ",
+    "The figures of {period} are outdated: data in its window was corrected later, and the month could not "
+    "be made again. ",
 )
 PERSONAL = Text(
     "{name} 是个人信息，不能用来划分客群。若它不是，请在 [extra.{name}] 下写 personal = false。",

@@ -77,10 +77,9 @@ def _this_month(view: View) -> None:
     order = Text(
         "金额单位为元，涉及佣金最多的排在前面。要看一位客户经理的名单，请在左侧选择。"
         "已销户、要求免打扰和近期已联系过的客户不会列出。",
-        "Amounts are in yuan, and the most commission at stake comes first. For one manager's list, "
-        "choose them "
-        "on the left. Closed accounts, those who asked not to be called and those lately reached are left "
-        "out.",
+        "Amounts are in yuan, and the most commission at stake comes first. For one manager's list, choose "
+        "them on the left. Closed accounts, those who asked not to be called and those lately reached are "
+        "left out.",
     )
     parts.note(view.report.valued(order), call_rules.stake(view.report.run))
 

@@ -90,9 +90,8 @@ def _sheets(view: View) -> None:
     parts.note(
         Text(
             "下载的名单最后几列留作填写。只要有一行不对，就什么都不保存；重复导入不会重复记录。",
-            "A downloaded list ends with columns to fill in. If any row is wrong, nothing is stored, "
-            "and a sheet "
-            "imported twice counts once.",
+            "A downloaded list ends with columns to fill in. If any row is wrong, nothing is stored, and a "
+            "sheet imported twice counts once.",
         )
     )
     files = st.file_uploader(

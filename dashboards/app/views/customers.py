@@ -4,7 +4,6 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from dashboards import theme
 from dashboards.app import parts, tables
 from dashboards.app.downloads import buttons
 from dashboards.app.language import say, tr
@@ -56,10 +55,7 @@ def _find(view: View) -> None:
                 icon=":material/search:",
                 key="search",
             ).strip()
-            titles = {
-                number: f"{theme.prefix(number)}{say(identity.name)}"
-                for number, identity in report.segments.items()
-            }
+            titles = parts.segment_titles(report)
             segment = parts.pick(
                 tr("客群", "Segment"), {0: tr("全部", "All")} | titles, "listed_segment", linked="segment"
             )

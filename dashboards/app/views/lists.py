@@ -8,7 +8,6 @@ from typing import Any
 import pyarrow as pa
 import streamlit as st
 
-from dashboards import theme
 from dashboards.app import parts, tables
 from dashboards.app.downloads import buttons
 from dashboards.app.language import say, tr
@@ -194,11 +193,7 @@ def _condition(report: Report, key: str, start: Condition | None) -> tuple[str, 
 def _choices(report: Report, field: str, known: Sequence[object] | None) -> dict[str, str] | None:
     """A text column's values with their titles. None for a number."""
     if field == "segment":
-        return {
-            str(n): f"{theme.prefix(n)}{say(report.names[n])}"
-            for n in report.segments
-            if known and n in known
-        }
+        return {str(n): title for n, title in parts.segment_titles(report).items() if known and n in known}
     extra = report.own.extras.get(field)
     if known is None and field in (*COLUMN_OF, *report.groups) and not (extra and extra.kind == "number"):
         known = cached(Report.offered, report, field, Filters())

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboards import theme
 from dashboards.app import parts, tables
 from dashboards.app.downloads import buttons
-from dashboards.app.language import language, say, tr
+from dashboards.app.language import language
 from dashboards.app.state import View, cached
 from dashboards.app.views.story import show_if_asked
 from dashboards.charts import month as charts
@@ -129,12 +129,7 @@ def _cut(report: Report) -> None:
         "Commission is that of the {window}. The columns on the right count each segment's customers.",
     ).format(window=window_label(report.run))
     with parts.card(Text("分项统计", "Breakdown"), about):
-        if report.groups:  # whose names are the user's words
-            column = parts.pick(
-                tr("按什么分", "By"), {c: say(title) for c, title in cuts.items()}, "cut", width=240
-            )
-        else:
-            column = parts.choose(Text("按什么分", "By"), cuts, "cut")
+        column = parts.choose(Text("按什么分", "By"), cuts, "cut")
         cut = cached(Report.cut, report, column).reset_index()
         labels = [name for name in cut if name == column or (name in FILTER_COLUMNS and any(cut[name]))]
         numbers = [number for number in report.segments if number != CLOSED]

@@ -21,9 +21,8 @@ from segmentation.text import Text, UserError, same
 ABOUT_COLUMNS = Text(
     "客户资料、现成的客户细分资料，或任何带客户号的表中的列，如年龄、风险等级。声明之后再运行一次这个月，"
     "它就可用于筛选、画像、名单和导出。电话等个人信息会像姓名一样遮蔽。",
-    "A column of the customer list, of a ready file, or of any table with customer numbers, "
-    "such as age or risk "
-    "level. Declare it and run the month again, and it serves in filters, profiles, lists and exports. "
+    "A column of the customer list, of a ready file, or of any table with customer numbers, such as age or "
+    "risk level. Declare it and run the month again, and it serves in filters, profiles, lists and exports. "
     "Personal ones, such as a phone number, are masked like names.",
 )
 ABOUT_TIERS = Text(

@@ -3,7 +3,6 @@
 import streamlit as st
 from markupsafe import Markup
 
-from dashboards import theme
 from dashboards.app import parts, tables
 from dashboards.app.language import language, say, tr
 from dashboards.app.state import View, cached
@@ -31,10 +30,7 @@ def show(view: View) -> None:
     report, lang = view.report, language()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         parts.heading(Text("客群", "Segments"), view.scope)
-        titles = {
-            number: f"{theme.prefix(number)}{say(identity.name)}"
-            for number, identity in report.segments.items()
-        }
+        titles = parts.segment_titles(report)
         number = parts.pick(
             tr("选择客群", "Choose a segment"), titles, "segment", linked="segment", width=340
         )
@@ -75,17 +71,9 @@ def show(view: View) -> None:
         split.show(view, number)
     with parts.card(Text("分布", "Distribution")):
         attributes = report.run.month.attributes
-        if report.run.month.further:  # whose names may be the user's words
-            name = parts.pick(
-                tr("属性", "Attribute"),
-                {n: say(a.title) for n, a in attributes.items()},
-                "attribute",
-                width=240,
-            )
-        else:
-            name = parts.choose(
-                Text("属性", "Attribute"), {n: a.title for n, a in attributes.items()}, "attribute"
-            )
+        name = parts.choose(
+            Text("属性", "Attribute"), {n: a.title for n, a in attributes.items()}, "attribute"
+        )
         shares = cached(chart_data.distribution, report, name)
         parts.chart(charts.distribution(shares, attributes[name], number, report.names, lang), "distribution")
     drawn = cached(chart_data.customer_map, report)

@@ -136,7 +136,7 @@ def test_calls_are_grouped_by_manager_with_reason_stake_and_action(book, report)
 
 
 def test_a_long_call_list_is_cut_to_the_highest_stakes_and_says_so(written, report, monkeypatch):
-    monkeypatch.setattr("dashboards.workbook.calls.MOST_CALLS", 5)
+    monkeypatch.setattr("dashboards.workbook.calls.MOST_LISTED", 5)
     book, calls = written(report), report.calls()
     assert set(table_under(book["Call lists"], "Customer no.").index) == set(calls["khh"][:5])
     assert any(f"Of {len(calls)} customers" in text for text in texts(book["Call lists"]))
@@ -145,7 +145,7 @@ def test_a_long_call_list_is_cut_to_the_highest_stakes_and_says_so(written, repo
 
 def test_the_customer_list_goes_on_to_further_sheets(written, report, monkeypatch):
     monkeypatch.setattr(listings, "SHEET_ROWS", 900)
-    monkeypatch.setattr("dashboards.workbook.calls.MOST_CALLS", 5)
+    monkeypatch.setattr("dashboards.workbook.calls.MOST_LISTED", 5)
     book = written(report, customers=True)
     assert book.sheetnames[-3:] == ["Customers", "Customers 2", "Customers 3"]
     parts = [table_under(sheet, "Customer no.")["Closing assets"] for sheet in book.worksheets[-3:]]

@@ -1,6 +1,4 @@
-"""The form's questions about codes: summaries, order kinds, currencies, units,
-channels and customer types.
-"""
+"""The form's questions about summaries, order kinds, currencies, units, channels and customer types."""
 
 from collections.abc import Mapping
 
