@@ -22,7 +22,7 @@ from etl.ledger.months.window_rows import WindowRows
 from etl.ledger.schema import DATING, JOURNALS, REQUIRED, SNAPSHOTS, TABLES
 from etl.ledger.sources.engines import Engines
 from etl.ledger.sources.inventory import SourceItem
-from etl.ledger.sources.local import Local
+from etl.ledger.sources.local import Local, OutOfMemory
 from etl.ledger.sources.names import tables_named
 from etl.ledger.sources.questions import ColumnQuestion, FileQuestion
 from etl.ledger.sources.server import NeedsParsing, Server
@@ -167,9 +167,11 @@ class Ledger:
         while True:
             try:
                 return attempt()
-            except UserError:
-                self.book.pages = pages
-                raise
+            except UserError as error:
+                if not isinstance(error, OutOfMemory) or self.engines.local.threads == 1:
+                    self.book.pages = pages
+                    raise
+                self.engines.local.halve_threads()
             except NeedsParsing:
                 self.engines.stream()
                 self.supply.forget_marks()

@@ -7,7 +7,8 @@ SELECT
     SUM(gap) AS difference
 FROM accounts
 JOIN rates USING (bz)
--- An account's number and currency may be spelt differently from table to table.
+-- An account's number and currency may be spelt differently from table to table, so a spelling that does not
+-- add up alone is then taken with the customer's others.
 WHERE khh IN (SELECT khh FROM accounts GROUP BY khh, zjzh, bz HAVING SUM(gap) <> 0)
 GROUP BY khh, CASE WHEN :by_account THEN LTRIM(zjzh, '0') END, currency
 HAVING ABS(difference) >= 0.005 AND ABS(difference + COALESCE(SUM(memo), 0)) >= 0.005

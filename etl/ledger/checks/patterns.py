@@ -114,7 +114,9 @@ def _keep_activity(sums: WindowSums, keys: list[str]) -> None:
         return sums.sql("activity", relations={entry: sums.entries(entry, list(months)) for entry in entries})
 
     sums.local.keep("activity", query())
-    sums.local.side_by_side(sums.local.run, [f"INSERT INTO activity ({query(key)})" for key in keys])
+    sums.local.side_by_side(
+        sums.local.run, [f"INSERT INTO activity ({query(key)})" for key in keys], sums.rows.balances
+    )
 
 
 def _signature(rows: WindowRows, key: str, whole: bool = False) -> int:

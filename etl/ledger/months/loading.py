@@ -17,7 +17,7 @@ from etl.ledger.months.supply import Supply
 from etl.ledger.schema import DATING, JOURNALS, REQUIRED, SNAPSHOTS, SUMMED
 from etl.ledger.sources.engines import PARTS_A_QUERY, Mark
 from etl.ledger.sources.inventory import SourceItem
-from etl.ledger.sources.local import DUCKDB
+from etl.ledger.sources.local import BYTES_A_ROW, DUCKDB
 from etl.ledger.sources.names import LAST_DAY, Span, month_span
 from etl.ledger.sources.parts import TablePart
 from etl.ledger.vocabulary import Vocabulary
@@ -29,7 +29,6 @@ DAY = timedelta(1)
 REVERSIBLE = timedelta(92)  # how far before a window a reversal's row or a purchase is looked for
 SNAPSHOTS_A_MONTH = 4  # of more than these, only the month's last is kept
 ROWS_HERE = 500_000  # months are summed together up to this many rows, whose groups fit a processor's cache
-BYTES_A_ROW = 400  # a server may scan a whole table for each query, so it gets as many as memory allows
 
 SUPPLY_AGAIN = Text(
     "{why}请重新提供 {table} 在 {months} 的文件；其他月份不受影响。",
@@ -198,6 +197,7 @@ class Loading:
 
     def _batches(self, table: str) -> Iterator[StagedRows]:
         is_here = self.supply.engines.engine is self.shelf.local
+        # A server may scan a whole table for each query, so it gets as many rows as memory allows.
         most_rows = ROWS_HERE if is_here else bytes_of(self.supply.settings.memory) // BYTES_A_ROW
         reads = {key: r.read for (own, key), r in self.revisions.items() if own == table and r.read}
         groups: list[list[str]] = []
@@ -277,13 +277,13 @@ class Loading:
     def finish(self) -> None:
         engine, local = self.supply.engines.engine, self.shelf.local
         self._reversing_days = self._days_with_reversals()
-        batches = sorted(self.batches, key=lambda batch: -sum(tally.row_count for tally in batch.tallies))
+        batches = sorted(self.batches, key=lambda batch: -batch.rows)
         if engine is not local:
             jobs = [(batch, entry) for batch in batches for entry in batch.tables]
             results = engine.query_each([self._entry_query(*job) for job in jobs])
             for (batch, entry), rows in zip(jobs, results, strict=True):
                 local.keep(batch.tables[entry], typed(local, local.fetched(narrowed(rows)), batch.parts))
-        local.side_by_side(self._fill, batches)
+        local.side_by_side(self._fill, batches, batches[0].rows if batches else 0)
         for place, revision in self.revisions.items():
             if not revision.read:
                 self.shelf.fill(*place, {}, revision.kept)

@@ -57,7 +57,7 @@ class Roll:
         """On meeting a customer without a place, it calls the roll with theirs too and begins again."""
         while True:
             with suppress(_Stranger):
-                found = self._local.side_by_side(self._added, queries)
+                found = self._local.side_by_side(self._added, queries, len(self._numbers))
                 break
             self.call(["FROM roll", *queries])
         return Sums(

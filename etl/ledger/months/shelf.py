@@ -13,7 +13,7 @@ from etl.ledger.months.entries import ADDITIVE, TABLE_OF, by_month
 from etl.ledger.months.records import Month, Tally, key_of
 from etl.ledger.queries import union_all
 from etl.ledger.schema import SNAPSHOTS
-from etl.ledger.sources.local import DUCKDB, Local
+from etl.ledger.sources.local import DUCKDB, Local, OutOfMemory
 from segmentation.text import Text
 
 NOT_WRITTEN = Text(
@@ -121,6 +121,8 @@ class Shelf:
                 self.local.run(f"COPY ({queries[name]}) TO {DUCKDB.literal(str(path))} ({PARQUET})")
                 with path.open("r+b") as file:
                     os.fsync(file.fileno())  # on disk before the catalogue names it
+        except OutOfMemory:
+            raise
         except (OSError, SourceFailed):
             raise SourceFailed(NOT_WRITTEN.format(folder=self.book.folder)) from None
         self._intact |= {path.name: True for path in paths.values()}

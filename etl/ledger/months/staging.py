@@ -45,6 +45,10 @@ class StagedRows:
     tallies: list[Tally] = field(default_factory=list)
 
     @property
+    def rows(self) -> int:
+        return sum(tally.row_count for tally in self.tallies)
+
+    @property
     def tables(self) -> dict[str, str]:
         """The name under which each of its entries may be kept here."""
         return {
@@ -184,7 +188,7 @@ class Stager:
         }
         once = statement("once_each", dialect, {table: batch.relation}, {"days": days}, **names)
         counted = self.engines.engine.query(f"SELECT COUNT(*) AS row_count FROM ({once}) AS counted")
-        are_copies = counted[0][0].as_py() < sum(tally.row_count for tally in batch.tallies)
+        are_copies = counted[0][0].as_py() < batch.rows
         has_key = own_key in common and not is_snapshot
         # Without a key, only copies of one export must agree about all of a customer's day.
         if is_snapshot or has_key or are_copies or not own_key:

@@ -111,7 +111,7 @@ class WindowSums:
             mart: self.sql(files.get(mart, mart), None, None if needs_events.get(mart, True) else no_events)
             for mart in marts
         }
-        self.local.side_by_side(lambda mart: self.local.keep(mart, queries[mart]), marts)
+        self.local.side_by_side(lambda mart: self.local.keep(mart, queries[mart]), marts, rows.balances)
 
     def by_customer(
         self,

@@ -37,6 +37,11 @@ class WindowRows:
     def layouts(self, table: str) -> list[Layout]:
         return [layout for month in self.months[table].values() for layout in month.layouts]
 
+    @property
+    def balances(self) -> int:
+        """The rows of both cash snapshots: a measure of the book's size."""
+        return sum(tally.row_count for tally in self.tallies["khzj"])
+
     def commission(self, tally: Tally) -> Decimal | None:
         return tally.net if self.settings.ledger.commission == "net" else tally.amount
 

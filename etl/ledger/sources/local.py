@@ -32,6 +32,7 @@ DUCKDB = Dialect(
     no_serial="CAST(NULL AS VARCHAR)",
 )
 BYTES_A_THREAD = 400 * 10**6
+BYTES_A_ROW = 400  # while it is summed
 JOBS_A_THREAD = 5
 STREAMED_ROWS = 2**17
 SERIALS = [name for name, column in COLUMNS.items() if column.kind == "serial"]
@@ -44,6 +45,10 @@ OUT_OF_MEMORY = Text(
 )
 
 
+class OutOfMemory(SourceFailed):
+    """DuckDB can reach its limit before it spills, and does so sooner with more threads."""
+
+
 class Local:
     dialect = DUCKDB
 
@@ -51,11 +56,12 @@ class Local:
         self.settings = settings
         memory = bytes_of(settings.memory)
         self.threads = max(1, min(os.cpu_count() or 1, memory // BYTES_A_THREAD))
+        self._room = memory * 11 // 20  # the rest is for the rows, Python and the result
         self._cleanup = ExitStack()
         self._spill = self._cleanup.enter_context(spill_folder())
         self._database = duckdb.connect(
             config={
-                "memory_limit": f"{memory * 11 // 20}B",  # the rest is for the rows, Python and the result
+                "memory_limit": f"{self._room}B",
                 "threads": self.threads,
                 "temp_directory": str(self._spill),
                 "preserve_insertion_order": False,
@@ -133,7 +139,8 @@ class Local:
             return self._connection.sql(sql).to_arrow_table()
 
     def query_each(self, sqls: Sequence[str]) -> Iterator[pa.Table]:
-        return iter(self.side_by_side(self.query, sqls))
+        """For queries of few groups."""
+        return iter(self.side_by_side(self.query, sqls, rows=0))
 
     @contextmanager
     def streamed(self, sql: str) -> Iterator[pa.RecordBatchReader]:
@@ -144,14 +151,23 @@ class Local:
         with self._explained():
             self._connection.execute(sql)
 
-    def side_by_side(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-        """With enough jobs each gets a core of its own, which spares it merging several cores' sums."""
-        self.run(f"SET threads = {1 if len(jobs) >= JOBS_A_THREAD * self.threads else self.threads}")
+    def side_by_side(self, work: Callable[[Job], Result], jobs: Sequence[Job], rows: int) -> list[Result]:
+        """As many at once as fit in memory, if each holds up to this many `rows`.
+
+        With enough jobs each gets a core of its own, which spares it merging several cores' sums.
+        """
+        at_once = max(1, min(self.threads, self._room // (BYTES_A_ROW * max(rows, 1))))
+        is_one_each = at_once == self.threads and len(jobs) >= JOBS_A_THREAD * self.threads
+        self.run(f"SET threads = {1 if is_one_each else self.threads}")
         try:
-            with ThreadPoolExecutor(self.threads) as pool:
+            with ThreadPoolExecutor(at_once) as pool:
                 return list(pool.map(work, jobs))
         finally:
             self.run(f"SET threads = {self.threads}")
+
+    def halve_threads(self) -> None:
+        self.threads //= 2
+        self.run(f"SET threads = {self.threads}")
 
     def keep(self, name: str, sql: str) -> None:
         self.run(f"CREATE OR REPLACE TABLE {name} AS {sql}")
@@ -179,9 +195,11 @@ class Local:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (duckdb.OutOfMemoryException, duckdb.IOException, MemoryError, OSError):
-            folder = self._spill.parent
-            raise SourceFailed(OUT_OF_MEMORY.format(memory=self.settings.memory, folder=folder)) from None
+        except (duckdb.OutOfMemoryException, duckdb.IOException, MemoryError, OSError) as error:
+            failure = OutOfMemory if isinstance(error, duckdb.OutOfMemoryException) else SourceFailed
+            raise failure(
+                OUT_OF_MEMORY.format(memory=self.settings.memory, folder=self._spill.parent)
+            ) from None
         except RuntimeError as error:
             if isinstance(error.__cause__, KeyboardInterrupt):
                 raise error.__cause__ from None

@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import pairwise
 
+import duckdb
 import pandas as pd
 import pytest
 import sqlalchemy as sa
@@ -444,3 +445,27 @@ def test_loading_is_all_or_nothing(home, everything, fault, point):
     named = {file for page in Store(home).book().pages.values() for file in page.files.values()}
     named |= {month.file for run in Store(home).runs() for month in run.history.values()}
     assert {file.name for file in (home / "book").iterdir()} == named
+
+
+@pytest.mark.parametrize("statement", ["COPY", "CREATE OR REPLACE TABLE cash_breaks"])
+@pytest.mark.parametrize("threads_that_fit", [2, 0])
+def test_a_statement_that_runs_out_of_memory_is_tried_with_fewer_threads(
+    tables, tmp_path, monkeypatch, statement, threads_that_fit
+):
+    source, run = save(tables, tmp_path / "tables"), Local.run
+    expected = loaded(source, tmp_path / "roomy").customers
+
+    def crowded(local, sql):
+        if sql.startswith(statement) and local.threads > threads_that_fit:
+            with local._explained():
+                raise duckdb.OutOfMemoryException
+        run(local, sql)
+
+    monkeypatch.setattr(os, "cpu_count", lambda: 16)
+    monkeypatch.setattr(Local, "run", crowded)
+    if threads_that_fit:
+        same(loaded(source, tmp_path / "home").customers, expected)
+    else:
+        with pytest.raises(UserError, match="memory setting of 2GB is too small"):
+            loaded(source, tmp_path / "home")
+        assert not Store(tmp_path / "home").book().pages
