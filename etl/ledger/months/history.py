@@ -1,6 +1,7 @@
 """Making a run's History. A month's file is made once, and again only if what it came from has changed."""
 
 import zlib
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -16,7 +17,6 @@ from etl.ledger.months.shelf import Shelf
 from etl.ledger.months.sums import WindowSums
 from etl.ledger.months.window_rows import WindowRows
 from etl.ledger.schema import DATING, SNAPSHOTS, SUMMED
-from etl.ledger.sources.local import DUCKDB
 from etl.ledger.sources.names import month_span
 
 MONTHS_END = 20  # a snapshot of this day or later stands for the month's end
@@ -127,7 +127,7 @@ def _month(sums: WindowSums, key: str, has_assets: bool, start: date, is_own: bo
         has_turnover=stretch.has_turnover,
         has_flows=window.opening < window.closing,
         trading_days=len(stretch.trading_days["wtsbk"]),
-        totals=_totals(shelf, files["rows"]),
+        totals=_totals(shelf, checksums),
         file=files["rows"],
         checksum=checksums[files["rows"]],
     )
@@ -137,9 +137,7 @@ def _month(sums: WindowSums, key: str, has_assets: bool, start: date, is_own: bo
     return month
 
 
-def _totals(shelf: Shelf, file: str) -> Totals:
+def _totals(shelf: Shelf, files: Mapping[str, int | None]) -> Totals:
     """Whole fen add without error."""
-    assert shelf.book.folder
     sums = ", ".join(f"COALESCE(SUM(ROUND({c} * 100.0)), 0) / 100 AS {c}" for c in Totals.model_fields)
-    path = DUCKDB.literal(str(shelf.book.folder / file))
-    return Totals(**shelf.local.query(f"SELECT {sums} FROM read_parquet({path})").to_pylist()[0])
+    return Totals(**shelf.local.query(f"SELECT {sums} FROM ({shelf.scan(files)})").to_pylist()[0])
