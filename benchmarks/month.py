@@ -39,6 +39,9 @@ class Entrant(NamedTuple):
     home: Path | None = None  # copied afresh for each round
 
 
+Field = dict[str, Entrant | None]
+
+
 class Desk:
     def __init__(self, work: Path, customers: int) -> None:
         self.work, self.customers = work, customers
@@ -113,7 +116,15 @@ def antseg(*arguments: object) -> list[object]:
     return ["-m", "antseg", *arguments]
 
 
-def later(desk: Desk) -> dict[str, Entrant]:
+def by_release(entrant: Entrant) -> Entrant | None:
+    """The same command by the checkout that RELEASE names, if it names one."""
+    if not (release := os.environ.get("RELEASE")):
+        return None
+    call = f"import sys; sys.path.insert(0, {release!r}); from antseg.cli import main; main()"
+    return Entrant(["-c", call, *entrant.arguments[2:]], entrant.home)
+
+
+def later(desk: Desk) -> Field:
     """December after a run of November, with checks, segments, forecast and workbook."""
     home = desk.stored("november", desk.ledgers())
     places = map(str, (desk.december(), desk.home, desk.out / "report.xlsx"))
@@ -126,7 +137,7 @@ def later(desk: Desk) -> dict[str, Entrant]:
     }
 
 
-def extras(desk: Desk) -> dict[str, Entrant]:
+def extras(desk: Desk) -> Field:
     """That December, without extra columns and with ten."""
     return {
         "No extra column": desk.run(desk.december(), desk.stored("november", desk.ledgers())),
@@ -136,7 +147,7 @@ def extras(desk: Desk) -> dict[str, Entrant]:
     }
 
 
-def year(desk: Desk) -> dict[str, Entrant]:
+def year(desk: Desk) -> Field:
     """khxfzl from a year of CSV, with nothing stored."""
 
     def recode(folder: Path) -> None:
@@ -146,22 +157,25 @@ def year(desk: Desk) -> dict[str, Entrant]:
 
     return {
         "Polars": desk.peer(desk.ledgers(), LAST),
+        "antseg etl, by the release": by_release(desk.etl(desk.ledgers())),
         "antseg etl": desk.etl(desk.ledgers()),
         "antseg etl, GB18030": desk.etl(desk.made("gb18030", recode)),
         "A first run, which stores the year": desk.run(desk.ledgers(), None),
     }
 
 
-def twelve(desk: Desk) -> dict[str, Entrant]:
+def twelve(desk: Desk) -> Field:
     """Twelve months stored from 24 of ledgers."""
     source = desk.ledgers(24)
+    run = desk.run(source, None, "--period", f"{YEAR[0]}..{LAST}")
     return {
         "Polars, twelve khxfzl": desk.peer(source, *YEAR),
-        "antseg run": desk.run(source, None, "--period", f"{YEAR[0]}..{LAST}"),
+        "antseg run, by the release": by_release(run),
+        "antseg run": run,
     }
 
 
-def long(desk: Desk) -> dict[str, Entrant]:
+def long(desk: Desk) -> Field:
     """December in a home with five years stored, and in one with a year."""
     source = desk.ledgers(60)
     return {
@@ -170,26 +184,24 @@ def long(desk: Desk) -> dict[str, Entrant]:
     }
 
 
-def postgresql(desk: Desk) -> dict[str, Entrant]:
+def postgresql(desk: Desk) -> Field:
     """The server shares the machine, and its memory is not counted."""
     server = servers.start_postgresql()
     url = server.new_database()
     simulate_branch(url, desk.customers, 13)
     server.run("VACUUM ANALYZE", url=url)
     shutil.rmtree(desk.work / f"postgresql-{desk.customers}", ignore_errors=True)
-    entrants = {}
-    if release := os.environ.get("RELEASE"):  # a checkout of the version to compare with
-        call = ["-c", f"import sys; sys.path.insert(0, {release!r}); from antseg.cli import main; main()"]
-        shutil.rmtree(home := desk.work / "release", ignore_errors=True)
-        timed([*call, "run", url, "--home", home, "--period", BEFORE])
-        entrants["A later month, by the release"] = Entrant([*call, *desk.run(url, None).arguments[2:]], home)
-    return entrants | {
+    shutil.rmtree(home := desk.work / "release", ignore_errors=True)
+    if november := by_release(Entrant(antseg("run", url, "--home", home, "--period", BEFORE))):
+        timed(november.arguments)
+    return {
+        "A later month, by the release": by_release(desk.run(url, home)),
         "antseg etl, the whole year": desk.etl(url),
         "A later month": desk.run(url, desk.stored("postgresql", url)),
     }
 
 
-def daily(desk: Desk) -> dict[str, Entrant]:
+def daily(desk: Desk) -> Field:
     """A year in PostgreSQL, with a table for each journal and day. It prints the server's peak memory."""
     server = servers.start_postgresql()
     url = server.new_database()
@@ -213,7 +225,7 @@ def daily(desk: Desk) -> dict[str, Entrant]:
     return {"antseg etl": desk.etl(url)}
 
 
-def spark(desk: Desk) -> dict[str, Entrant]:
+def spark(desk: Desk) -> Field:
     """Spark on this machine's cores, over Parquet. Its memory is not counted."""
     folder = desk.made("parquet", lambda path: simulate_branch(str(path), desk.customers, 13, parquet=True))
     url = f"spark://local[*]?parquet={folder}&spark.sql.shuffle.partitions=4&spark.driver.memory=4g"
@@ -237,8 +249,8 @@ def check_answers(out: Path) -> None:
         pd.testing.assert_frame_equal(ours[list(COLUMNS)], theirs[list(COLUMNS)], rtol=0, atol=0.035)
 
 
-def race(case: Callable[[Desk], dict[str, Entrant]], desk: Desk, repeats: int) -> None:
-    entrants = case(desk)
+def race(case: Callable[[Desk], Field], desk: Desk, repeats: int) -> None:
+    entrants = {name: entrant for name, entrant in case(desk).items() if entrant}
     results: dict[str, list[tuple[float, float]]] = {name: [] for name in entrants}
     for file in desk.out.iterdir():
         file.unlink()
