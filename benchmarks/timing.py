@@ -27,7 +27,7 @@ def side_by_side(
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
