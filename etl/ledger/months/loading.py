@@ -278,12 +278,15 @@ class Loading:
         engine, local = self.supply.engines.engine, self.shelf.local
         self._reversing_days = self._days_with_reversals()
         batches = sorted(self.batches, key=lambda batch: -batch.rows)
-        if engine is not local:
-            jobs = [(batch, entry) for batch in batches for entry in batch.tables]
-            results = engine.query_each([self._entry_query(*job) for job in jobs])
-            for (batch, entry), rows in zip(jobs, results, strict=True):
-                local.keep(batch.tables[entry], typed(local, local.fetched(narrowed(rows)), batch.parts))
-        local.side_by_side(self._fill, batches, batches[0].rows if batches else 0)
+        if engine is local:
+            local.side_by_side(self._fill, batches, batches[0].rows if batches else 0)
+        else:
+            results = engine.query_each([self._entry_query(b, entry) for b in batches for entry in b.tables])
+            for batch in batches:
+                for table in batch.tables.values():
+                    local.keep(table, typed(local, local.fetched(narrowed(next(results))), batch.parts))
+                self._fill(batch)
+            next(results, None)  # which lets a server's further connections go
         for place, revision in self.revisions.items():
             if not revision.read:
                 self.shelf.fill(*place, {}, revision.kept)
