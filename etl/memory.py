@@ -8,7 +8,7 @@ import pyarrow as pa
 
 @contextmanager
 def plain_allocator() -> Iterator[None]:
-    """Arrow's own allocator holds on to short-lived blocks, which costs a run a quarter more memory."""
+    """Arrow's own allocator holds on to short-lived blocks, which costs a run a fifth more memory."""
     usual = pa.default_memory_pool()
     pa.set_memory_pool(pa.system_memory_pool())
     try:

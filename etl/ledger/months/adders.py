@@ -43,9 +43,8 @@ class _Reduced:
         self.function.at(self.found, places, _numbers(values, self.found.dtype))
 
     def result(self) -> pa.Array:
-        return pa.array(self.found, mask=self.found == 0 if pa.types.is_date(self.kind) else None).cast(
-            self.kind
-        )
+        is_null = self.found == 0 if pa.types.is_date(self.kind) else None
+        return pa.array(self.found, mask=is_null).cast(self.kind)
 
 
 class _First:
@@ -60,9 +59,8 @@ class _First:
         words = sorted({word for _, values in self._batches for word in values.dictionary.to_pylist()})
         ranked, first = pa.array([*words, None], pa.string()), np.full(self._size, len(words), np.int32)
         for places, values in self._batches:
-            np.minimum.at(
-                first, places, pc.index_in(values.dictionary, ranked).take(values.indices).to_numpy()
-            )
+            ranks = pc.index_in(values.dictionary, ranked).take(values.indices)
+            np.minimum.at(first, places, ranks.to_numpy())
         return ranked.take(first)
 
 

@@ -86,7 +86,7 @@ def typed(local: Local, sql: str, parts: Sequence[TablePart] = ()) -> str:
 
 
 def narrowed(rows: pa.Table) -> pa.Table:
-    """A server's amounts with the decimals that are kept, which Arrow does ten times as fast as DuckDB."""
+    """A server's amounts with the decimals that are kept, which Arrow does far faster than DuckDB."""
     for at, field in enumerate(rows.schema):
         if pa.types.is_decimal(field.type):
             decimals = 12 if field.name.endswith("_value") else 4

@@ -1,7 +1,7 @@
 """Adding up the queries of sql/sums by customer.
 
-Each customer has a place in arrays, which is several times as fast as GROUP BY over a year of the book, and
-needs a fraction of its memory. A column's type says how it adds up:
+Each customer has a place in arrays, which is faster than GROUP BY over a year of the book and needs less
+memory. A column's type says how it adds up:
 
     a decimal            times the row's `rate`, summed exactly, and rounded to the fen
     an integer           summed
