@@ -10,7 +10,11 @@ from segmentation.describe.profiles import WHOLE_BOOK, exact_sum, totals
 
 
 def asset_bridge(accounts: pd.DataFrame, reported: float | None = None) -> pd.Series:
-    """From assets_before to assets. `reported` is what the selection held with its customers of then."""
+    """From assets_before to assets. `reported` is what the selection held with its customers of then.
+
+    All that accounts `opened` or `closed` in the month moved is in their own steps, and not in deposits,
+    withdrawals and moved. The market's step is what no flow explains, as a customer's profit is.
+    """
     closed = accounts["closed"].to_numpy()
     opened = accounts["opened"].to_numpy() & ~closed
     others, brought = ~(opened | closed), accounts["net_new_money"].to_numpy()

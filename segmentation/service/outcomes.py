@@ -57,7 +57,10 @@ def _later(listed: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
 
 
 def looking_back(months: Months) -> dict[str, np.ndarray]:
-    """For each of HORIZONS within the months: who has left since, and what they paid over their usual."""
+    """For each of HORIZONS within the months: who has left since, and what they paid over their usual.
+
+    A run stores these for everybody, so that any earlier list can be followed up from two runs' files.
+    """
     columns = {}
     for span in HORIZONS:
         if (then := months.latest - span) >= 0:
