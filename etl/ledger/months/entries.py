@@ -31,7 +31,12 @@ def _kind(column: str) -> tuple[str, str | None]:
         return "INTEGER", "BIT_OR"
     if column.endswith("_count"):
         return "INTEGER", "SUM"
-    return "DECIMAL(26, 12)" if column.endswith("_value") else "DECIMAL(18, 4)", "SUM"
+    return "DECIMAL({}, {})".format(*_digits(column)), "SUM"
+
+
+def _digits(amount: str) -> tuple[int, int]:
+    """In all, and after the point."""
+    return (26, 12) if amount.endswith("_value") else (18, 4)
 
 
 def entry_query(
@@ -89,7 +94,7 @@ def narrowed(rows: pa.Table) -> pa.Table:
     """A server's amounts with the decimals that are kept, which Arrow does far faster than DuckDB."""
     for at, field in enumerate(rows.schema):
         if pa.types.is_decimal(field.type):
-            decimals = 12 if field.name.endswith("_value") else 4
+            _, decimals = _digits(field.name)
             rows = rows.set_column(at, field.name, rows[at].cast(pa.decimal128(38, decimals)))
     return rows
 

@@ -276,7 +276,7 @@ class Loading:
 
     def finish(self) -> None:
         engine, local = self.supply.engines.engine, self.shelf.local
-        self._reversing_days = self._days_with_reversals()
+        self._reversing_days = self._days_with_reversals()  # before the threads change the shelf
         batches = sorted(self.batches, key=lambda batch: -batch.rows)
         if engine is local:
             local.side_by_side(self._fill, batches, batches[0].rows if batches else 0)
