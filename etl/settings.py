@@ -52,6 +52,13 @@ def _known_encoding(encoding: str) -> str:
     return encoding
 
 
+def _tables_and_months(written: str) -> str:
+    named = [" ".join(one.lower().split()) for one in re.split("[,，、]", written) if one.strip()]
+    if not all(re.fullmatch(r"[a-z]+( [0-9]{4}-[0-9]{2})?", one) for one in named):
+        raise ValueError(same('"khqsfy 2025-10", "tgk 2025-03, qtsr" …'))
+    return ", ".join(named)
+
+
 class LedgerSettings(Section):
     """How the counter system's tables are to be understood."""
 
@@ -60,7 +67,12 @@ class LedgerSettings(Section):
     date_order: Literal["ymd", "dmy", "mdy"] = "ymd"
     allow_gaps: bool = False  # go on when the tables show that part of one is missing
     unlinked_reversals: bool = False  # take any transfer with the wrong sign for a reversal
+    confirmed: Annotated[str, AfterValidator(_tables_and_months)] | None = None  # right, however they look
     database_schema: str | None = None
+
+    @property
+    def confirmations(self) -> list[str]:
+        return self.confirmed.split(", ") if self.confirmed else []
 
 
 def _column_name(name: str) -> str:

@@ -6,6 +6,7 @@ from etl.files.problems import Problems, shown
 from etl.khxfzl import Check, Khxfzl
 from etl.ledger.checks import bad_rows, beyond_trading, coverage, reconciliation
 from etl.ledger.checks.input_rows import rows_check
+from etl.ledger.checks.mistakes import mistakes
 from etl.ledger.checks.patterns import patterns
 from etl.ledger.months.customer_list import CustomerList
 from etl.ledger.months.history import history_of
@@ -75,6 +76,8 @@ def build_khxfzl(rows: WindowRows, listed: CustomerList, source: str, read: Coll
     broken = int(totals["broken_accounts"])
     breaks = sums.ask("largest_breaks") if broken else []
     bad_rows.find_repeated_rows(rows, breaks, problems)
+    if not problems:
+        problems.add(*mistakes(sums, cash_adds_up=not broken))
     gaps = coverage.gaps(rows, broken)
     missing = [*coverage.gap_problems(gaps), *bad_rows.unnamed_currencies(rows, breaks)]
     missing += [line + coverage.IF_REALLY_SO for line in beyond_trading.forgotten(rows)]

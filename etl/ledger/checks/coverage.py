@@ -1,8 +1,12 @@
 """Catching a journal that covers only part of the window."""
 
+from collections.abc import Collection
 from datetime import timedelta
 from itertools import pairwise
 
+from pydantic import BaseModel
+
+from etl.book import Page
 from etl.khxfzl import Check
 from etl.ledger.checks.shortfalls import BY_CHANCE
 from etl.ledger.months.window_rows import WindowRows
@@ -23,6 +27,29 @@ GAP = Text(
     "{table} covers only part of the window: it has no rows from {first} to {last}{months}.",
 )
 MONTHS = Text("，缺少 {months}", ", so {months} is missing")
+
+
+class Unsent(BaseModel):
+    """The months that came without zqbd, in a book that has it for others."""
+
+    months: list[str] = []
+
+
+def months_without_moves(rows: WindowRows, read: Collection[str]) -> list[str]:
+    """Those of the window. A month without rows leaves no other trace, so the book remembers them."""
+    book, period = rows.shelf.book, rows.window.period
+    unsent = set(book.read(Unsent, "unsent/zqbd").months if "unsent/zqbd" in book.pages else ())
+    spans = [item.span for item in rows.supply.items_of("zqbd")]
+    if rows.months["zqbd"] and period in read and not spans:
+        unsent.add(period)
+    for span in spans:
+        unsent -= (
+            {m for m in unsent if f"{span.first:%Y-%m}" <= m <= f"{span.last:%Y-%m}"} if span else {*read}
+        )
+    unsent -= {*rows.shelf.keys("zqbd")}
+    if book.writable and (unsent or "unsent/zqbd" in book.pages):
+        book.pages["unsent/zqbd"] = Page(Unsent(months=sorted(unsent)).model_dump_json(), {})
+    return sorted(unsent & rows.months["zjbd"].keys())
 
 
 def fees_are_daily(rows: WindowRows) -> bool:
@@ -65,7 +92,10 @@ def gaps(rows: WindowRows, broken_accounts: int) -> dict[str, list[Span]]:
             is_spanned = (
                 names.get(before, set()) & names.get(after, set()) or len(set().union(*names.values())) < 2
             )
-            lacks_a_file = _whole_months(gap) and not is_spanned and (table == "zjbd" or missed)
+            # Where zjbd's month is missing too, nothing is left to show the trading.
+            without_cash = {month for own in found["zjbd"] for month in _whole_months(own)}
+            is_busy = missed or without_cash.intersection(_whole_months(gap))
+            lacks_a_file = _whole_months(gap) and not is_spanned and (table == "zjbd" or is_busy)
             if is_skipped or too_quiet or stops_short or lacks_a_file:
                 found[table].append(gap)
     return found

@@ -77,13 +77,17 @@ def rows_check(window_rows: WindowRows, totals: dict[str, Any], listed: Customer
     rows.extend([item.name, item.set_aside or UNKNOWN_TABLE, None] for item in others)
     read = sum(counts.total() for counts in fates.values())
     used = sum(counts[fate] for counts in fates.values() for fate in COUNTED)
+    opening = Text(f"读入 {read:,} 行", f"{read:,} rows read")
+    if any((t, key) not in window_rows.loading.revisions for t in SUMMED for key in window_rows.months[t]):
+        opening = Text(f"连同已保存的月份共 {read:,} 行", f"{read:,} rows, with those of the stored months")
     return Check(
         name="rows",
         title=Text("输入行", "Input rows"),
         status="ok",
-        summary=Text(
-            f"读入 {read:,} 行：{used:,} 行计入，其余 {read - used:,} 行各有不计入的原因。",
-            f"{read:,} rows read: {used:,} used, and {read - used:,} left out, each for a stated reason.",
+        summary=opening
+        + Text(
+            f"：{used:,} 行计入，其余 {read - used:,} 行各有不计入的原因。",
+            f": {used:,} used, and {read - used:,} left out, each for a stated reason.",
         )
         + Text(
             f"另有 {len(others)} 个文件或工作表没有读取。" * bool(others),

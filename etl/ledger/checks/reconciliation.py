@@ -5,6 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 from etl.khxfzl import Check
+from etl.ledger.checks.coverage import months_without_moves
 from etl.ledger.glossary import YUAN
 from etl.ledger.months.customer_list import CustomerList
 from etl.ledger.months.loading import PADDED
@@ -22,6 +23,11 @@ CUSTOMER = Text("客户号", "Customer")
 OPENING_ASSETS, CLOSING_ASSETS = Text("期初资产", "Opening assets"), Text("期末资产", "Closing assets")
 COMMISSION, NET_DEPOSITS = Text("佣金", "Commission"), Text("净存入", "Net deposits")
 
+NO_MOVES = Text(
+    "{months} 没有 zqbd，按没有证券转入转出处理；确实没有的，请提供只有表头的文件。",
+    " No zqbd came for {months}, so no securities count as moved. If none did, supply a file with only the "
+    "header.",
+)
 DISAGREES = Text(
     "{figure}：源表合计 {source}，按客户汇总却是 {result}。源数据可能在读取期间被改动，请重试。",
     "{figure}: the source's total is {source}, but the customers' is {result}. "
@@ -259,10 +265,8 @@ def months_check(rows: WindowRows, read: Collection[str], listed: CustomerList) 
                 f" The customer list is that of {earlier}, without later closures and do-not-contact marks.",
             )
         )
-    if rows.months["zqbd"] and rows.window.period in read and not rows.supply.items_of("zqbd"):
-        notes.append(
-            Text("本次没有 zqbd，按没有证券转入转出处理。", " No zqbd came, so no securities count as moved.")
-        )
+    if unsent := months_without_moves(rows, read):
+        notes.append(NO_MOVES.format(months=month_ranges(unsent)))
     summary = joined([*lines, *notes], same(""))
     return [
         Check(

@@ -118,10 +118,14 @@ def _surprise(group: Group, whole: Group, tolerance: Tolerance) -> float:
     is_many = share >= NEARLY_ALL or group.customers >= tolerance.customers
     if share < usual + min(tolerance.share, 0.3) or not is_many:
         return 0
-    # Chernoff's bound on the binomial tail.
     independent = group.cases * group.customers / group.missed
-    score = independent * sum(a * math.log(a / b) for a, b in ((share, usual), (1 - share, 1 - usual)) if a)
+    score = independent * surprise(share, usual)
     is_an_office = (group.place.branch or group.place.origin) and not group.place.month
     is_all_and_only = group.lost == group.cases == whole.missed and (is_an_office or group.customers >= 3)
     is_beyond_chance = group.lost >= 3 and score > math.log(group.groups / BY_CHANCE)
     return score if is_all_and_only or is_beyond_chance else 0
+
+
+def surprise(share: float, usual: float) -> float:
+    """By Chernoff's bound, n cases reach this share with a chance of at most exp(-n * surprise)."""
+    return sum(a * math.log(a / b) for a, b in ((share, usual), (1 - share, 1 - usual)) if a)

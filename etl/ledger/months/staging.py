@@ -80,20 +80,16 @@ class Stager:
                 changed.append(batch)
         self._survey(changed)
 
+    def sql(self, batch: StagedRows, model: str, values: Mapping[str, object], **names: str) -> str:
+        dialect = self.engines.engine.dialect
+        return statement(model, dialect, {batch.table: batch.relation}, {"most": LISTED, **values}, **names)
+
     def ask(self, batch: StagedRows, model: str, values: Mapping[str, object], **names: str) -> list[dict]:
-        engine = self.engines.engine
-        sql = statement(
-            model, engine.dialect, {batch.table: batch.relation}, {"most": LISTED, **values}, **names
-        )
-        return engine.query(sql).to_pylist()
+        return self.engines.engine.query(self.sql(batch, model, values, **names)).to_pylist()
 
     def _survey(self, batches: Sequence[StagedRows]) -> None:
-        engine = self.engines.engine
-        queries = [
-            statement(f"survey_{batch.table}", engine.dialect, {batch.table: batch.relation}, {"nothing": ""})
-            for batch in batches
-        ]
-        for batch, found in zip(batches, engine.query_each(queries), strict=True):
+        queries = [self.sql(batch, f"survey_{batch.table}", {"nothing": ""}) for batch in batches]
+        for batch, found in zip(batches, self.engines.engine.query_each(queries), strict=True):
             columns = [
                 found[name].to_pylist()
                 if name in found.column_names

@@ -72,7 +72,7 @@ class Supply:
             for statement in [] if self.items_of(table) or table in self.settings.tables else statements:
                 items = [replace(item, table=table, stands_in=True) for item in self.items_of(statement)]
                 with Problems().gathering():
-                    if items and not parts_of(items[-1], self.settings, self.codes_known, False)[0].missing:
+                    if items and not parts_of(items[-1], self.settings, self.codes_known)[0].missing:
                         self.items += items
                         taken.add(statement)
                         break
@@ -108,7 +108,7 @@ class Supply:
             if item not in self._parts:
                 self._parts[item] = []
                 with self._unopened.gathering():
-                    self._parts[item] = parts_of(item, self.settings, self.codes_known, self.for_book)
+                    self._parts[item] = parts_of(item, self.settings, self.codes_known)
                     for part in self._parts[item]:
                         part.number = next(self._numbers)
                         for asked in (
@@ -228,7 +228,7 @@ class Supply:
         """Whether its first rows show that the number in its name is no date."""
         assert item.span
         with Problems().gathering():
-            for part in parts_of(item, self.settings, self.codes_known, False):
+            for part in parts_of(item, self.settings, self.codes_known):
                 if part.usable and not part.day:
                     [written], _ = self.engines.sample(part, [part.positions["rq"]])
                     days = cells.parse_dates(written, self.settings.ledger.date_order)[0].drop_null().unique()

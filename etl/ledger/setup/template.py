@@ -71,6 +71,13 @@ LEDGER = {
         "false",
         Text("true：正负号相反的存取都算冲正", "true: take any transfer with the wrong sign for a reversal"),
     ),
+    "confirmed": (
+        '"khqsfy 2025-10"',
+        Text(
+            "看似重复、单位不对或过时，其实无误的表和月份",
+            "tables and months that look doubled, in another unit or outdated, and are right",
+        ),
+    ),
     "database_schema": (
         '"name"',
         Text("表不在默认模式中时填写", "if the tables are not in the default schema"),

@@ -48,7 +48,7 @@ class TablePart:
     missing: list[str] = field(default_factory=list)  # columns that it cannot be read without
     usable: bool = False
     by_values: dict[str, str] = field(default_factory=dict)  # ours -> a header that its values gave away
-    spare: frozenset[str] = frozenset()  # columns that only the book keeps, whose bad cells are just unknown
+    spare: frozenset[str] = frozenset()  # columns that khxfzl does not need, whose bad cells are unknown
     compared: dict[str, list[int]] = field(default_factory=dict)  # other columns, read to tell repeats
 
     def header(self, column: str) -> str:
@@ -150,7 +150,7 @@ def is_whole_debt(header: str) -> bool:
     return is_usual(header, "fz") and header_key(header) not in _MARGIN_LOAN
 
 
-def parts_of(item: SourceItem, settings: Settings, codes_known: bool, for_book: bool) -> list[TablePart]:
+def parts_of(item: SourceItem, settings: Settings, codes_known: bool) -> list[TablePart]:
     """One for each sheet. A workbook's cover and notes, which have none of our columns, are passed over."""
     assert item.table
     parts = [
@@ -166,11 +166,7 @@ def parts_of(item: SourceItem, settings: Settings, codes_known: bool, for_book: 
     for part in parts:
         _check_columns(part, settings)
         part.usable = not part.problems
-        spare = {"cjje", "yj" if settings.ledger.commission == "net" else "jyj"}
-        if for_book or settings.segments.attribute_weights.keys() & {"turnover", "commission_rate"}:
-            part.spare = frozenset(spare)
-        else:
-            part.positions = {column: at for column, at in part.positions.items() if column not in spare}
+        part.spare = frozenset({"cjje", "yj" if settings.ledger.commission == "net" else "jyj"})
     return parts
 
 

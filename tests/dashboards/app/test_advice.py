@@ -10,6 +10,7 @@ import etl
 from dashboards.app.views.mapping.advice import for_the_form
 from etl.files.cells import NOT_A_DATE
 from etl.ledger.checks.coverage import IF_REALLY_SO
+from etl.ledger.checks.mistakes import IF_RIGHT
 from etl.ledger.ledger import NO_SUCH_NAME
 from etl.ledger.months.loading import OTHER_MAPPING
 from etl.ledger.sources.parts import UNKNOWN_KEY
@@ -47,6 +48,8 @@ def test_the_field_is_named_and_the_condition_kept():
         " Add what is missing. If the data really is so, tick “Go on when part of a table is missing” under "
         "“Review or change the whole mapping” on this page.",
     )
+    typed = for_the_form(IF_RIGHT.format(value="tgk 2025-03, qtsr")).en
+    assert 'set “Tables and months confirmed as right” to "tgk 2025-03, qtsr" under' in typed
     assert "if the year comes last, choose “Order of dates”" in for_the_form(NOT_A_DATE).en
 
 

@@ -86,7 +86,7 @@ def test_the_form_settles_columns_units_codes_and_the_reading(tmp_path):
     assert load_settings(tmp_path) == before
     channel, kind = tables["wtsbk2004"]["wtfs"].mode()[0], tables["khjbzl"]["khzl"][0]
     chosen = {"customer_digits": 6, "date_order": "dmy", "allow_gaps": True, "unlinked_reversals": True}
-    chosen |= {"database_schema": "counter", "commission": "gross"}
+    chosen |= {"database_schema": "counter", "commission": "gross", "confirmed": "tgk 2004-12, qtsr"}
     assert chosen.keys() == LedgerSettings.model_fields.keys()
     answers = {f"ledger.{key}": str(v) if key == "customer_digits" else v for key, v in chosen.items()}
     answers |= {"encoding": "gb18030", f"channels.{channel}": "app", f"customer_types.{kind}": "VIP"}

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from etl.khxfzl import COLUMNS
 from etl.ledger import open_source
 from etl.settings import Settings
+from etl.store import Store
 from tests.places import DATA
 
 GOLDEN = DATA / "golden"
@@ -43,6 +44,12 @@ def save(tables, folder):
 
 def build(source, period=None, **settings):
     with open_source(source, Settings(**settings)) as opened:
+        return opened.build(period)
+
+
+def loaded(source, home, period=None, **settings):
+    """As a run loads and builds, without the segments."""
+    with Store(home).changing() as change, open_source(source, Settings(**settings), change.book) as opened:
         return opened.build(period)
 
 

@@ -287,6 +287,15 @@ def test_spark_that_is_not_there(spark_connect):
     assert "hunter2" not in str(error.value)
 
 
+def test_a_day_that_was_loaded_twice(database, tables):
+    fees = pd.DataFrame(
+        {"rq": "2004-06-01", "khh": [f"{n:06}" for n in range(1, 21)], "bz": "RMB", "yj": "5"}
+    )
+    tables["khqsfy2004"] = pd.concat([tables["khqsfy2004"], fees, fees]).fillna("")
+    with pytest.raises(UserError, match="khqsfy2004 has rows of 2004-06-01 more than once"):
+        build(database(tables))
+
+
 def test_a_row_of_totals_in_a_database(database, tables):
     balances = tables["khzj20041231"]
     balances.loc[len(balances)] = ["合计", "", "", str(sum(map(Decimal, balances.zjye))), "51500.00"]

@@ -45,7 +45,9 @@ def test_the_command_writes_the_golden_file(antseg, golden, tmp_path):
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
 def test_details_read_back_as_a_ready_file(antseg, golden, tmp_path, ending):
     antseg("etl", golden / "tables", "--out", tmp_path / f"out.{ending}", "--details", "--home", tmp_path)
-    customers = build(golden / "tables").customers.drop(columns=["khrq", "xhrq", "recency"])
+    customers = build(golden / "tables").customers.drop(
+        columns=["khrq", "xhrq", "recency", "turnover", "commission_rate"]
+    )
     assert list(customers) == [*COLUMNS, *DETAILS, *RECENT]
     pd.testing.assert_frame_equal(build(tmp_path / f"out.{ending}").customers, customers)
 
@@ -181,7 +183,9 @@ def test_the_latest_rate_at_closing_serves_the_whole_run(tables, built):
 def months(tables, tmp_path):
     for day in ("20031128", "20040630", "20050131", "20050615", "20050630"):
         tables |= {f"{table}{day}": tables[f"{table}20041231"] for table in ("khzj", "tgk")}
-    with open_source(save(tables, tmp_path), Settings(ledger={"allow_gaps": True})) as source:
+    with open_source(
+        save(tables, tmp_path), Settings(ledger={"allow_gaps": True, "confirmed": "khzj, tgk"})
+    ) as source:
         yield source
 
 

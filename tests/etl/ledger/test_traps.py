@@ -257,6 +257,6 @@ def test_orders_may_spell_their_currency_otherwise(tables, built, spelling):
 
 
 def test_turnover_in_a_currency_without_a_rate_is_asked_about(tables, built, refusal):
-    tables["wtsbk2004"][["bz", "cjje"]] = "XYZ", "100"
-    assert answer(built()) == golden_answer()
-    assert "XYZ" in refusal(segments={"attribute_weights": {"turnover": 1}})
+    tables["wtsbk2004"]["bz"] = "XYZ"
+    assert "XYZ" in refusal()
+    assert answer(built(columns={"wtsbk": {"cjje": ""}})) == golden_answer()

@@ -73,7 +73,7 @@ def _action(found: re.Match[str]) -> Text:
         field = {"field": LABELS[key], "value": value}
         if value == "true":
             return Text("勾选“{field}”", "tick “{field}”").format(**field)
-        if value.startswith('"'):
+        if value.startswith('"') and key != "confirmed":  # which is typed
             return Text("选择“{field}”", "choose “{field}”").format(**field)
         return Text("把“{field}”设为 {value}", "set “{field}” to {value}").format(**field)
     field = {"title": _title(found), "key": key, "value": value, "none": NO_COLUMN, "table": found["table"]}

@@ -88,7 +88,7 @@ class Form:
     def write(self, place: Place, found: str | None = None, label: str = "", is_number: bool = False) -> None:
         """The settings refuse what does not fit."""
         own = "" if self.own(place) is None else str(self.own(place))
-        typed = st.text_input(value=own, max_chars=60, placeholder=found, **self._look(place, label)).strip()
+        typed = st.text_input(value=own, max_chars=200, placeholder=found, **self._look(place, label)).strip()
         if typed != own:
             self.set(place, _as_number(typed) if is_number else typed or None)
 

@@ -12,6 +12,7 @@ LABELS = {
     "date_order": Text("日期的顺序", "Order of dates"),
     "customer_digits": Text("客户号补零到几位", "Digits in a customer number"),
     "database_schema": Text("数据库模式", "Database schema"),
+    "confirmed": Text("确认无误的表和月份", "Tables and months confirmed as right"),
     "allow_gaps": Text("数据有缺漏时也继续", "Go on when part of a table is missing"),
     "unlinked_reversals": Text(
         "正负号相反的存取都算冲正", "Take any transfer with the wrong sign for a reversal"
@@ -34,6 +35,7 @@ def ask(form: Form) -> None:
         form.select(("ledger", "date_order"), DATE_ORDERS, label=say(LABELS["date_order"]), has_default=True)
         form.write(("ledger", "customer_digits"), label=say(LABELS["customer_digits"]), is_number=True)
         form.write(("ledger", "database_schema"), label=say(LABELS["database_schema"]))
+    form.write(("ledger", "confirmed"), label=say(LABELS["confirmed"]))
     for key in ("allow_gaps", "unlinked_reversals"):
         own = form.own(("ledger", key))
         form.set(("ledger", key), st.checkbox(say(LABELS[key]), own, key=f"ledger.{key}~{own}"))

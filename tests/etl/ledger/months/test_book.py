@@ -23,18 +23,22 @@ from etl.settings import Settings, update_settings
 from etl.simulation import simulate_branch
 from etl.store import Store
 from segmentation.text import UserError
-from tests.etl.ledger.branches import UNRELATED, answer, build, by_pandas, check, load, random_tables, save
+from tests.etl.ledger.branches import (
+    UNRELATED,
+    answer,
+    build,
+    by_pandas,
+    check,
+    load,
+    loaded,
+    random_tables,
+    save,
+)
 from tests.etl.monthly.faults import start
 from tests.places import DATA
 
 pytestmark = pytest.mark.large
 FIGURES = [*COLUMNS, *DETAILS, *RECENT]
-
-
-def loaded(source, home, period=None, **settings):
-    """As a run loads and builds, without the segments."""
-    with Store(home).changing() as change, open_source(source, Settings(**settings), change.book) as opened:
-        return opened.build(period)
 
 
 def same(first, second):
@@ -61,6 +65,7 @@ def test_any_order_and_grouping_gives_the_khxfzl_of_one_load(seed, tmp_path):
     mid_month = {
         f"{table}{days[3].replace('-', '')}": tables[f"{table}20041231"] for table in ("khzj", "tgk")
     }
+    mid_month = {name: rows[1:] for name, rows in mid_month.items()}  # or they would be copies
     draw.choice(groups).update(mid_month)
     draw.choice(groups)["khjbzl"] = tables.pop("khjbzl")
     groups[0] |= tables
@@ -219,8 +224,9 @@ def test_a_missing_month_is_named_and_nothing_is_stored(exports, december, tmp_p
     home = tmp_path / "home"
     library.run(some(exports, tmp_path / "earlier", lambda month: month <= "202510"), home)
     before = Store(home).book().pages, sorted(home.rglob("*"))
-    with pytest.raises(UserError, match="2025-11 is missing"):
+    with pytest.raises(UserError, match="2025-11 is missing") as error:
         library.run(december, home)
+    assert [line.en.split()[0] for line in error.value.problems] == ["zjbd", "khqsfy", "wtsbk"]
     assert (Store(home).book().pages, sorted(home.rglob("*"))) == before
 
 
