@@ -242,6 +242,7 @@ class Loading:
         unsigned = {part.sheet.name: self.stager.unsigned.get(part.number, set()) for part in parts}
         month = Month(
             marks=revision.read,
+            series={item.name: item.series for item in self._items[table] if item.name in names},
             fringes=self.supplied[table].fringes(key),
             tallies=[],
             layouts=[],
@@ -262,6 +263,7 @@ class Loading:
             month.marks = dict(
                 sorted((month.marks | {day: stored.marks[day] for day in revision.kept}).items())
             )
+            month.series |= stored.series
             month.fringes += stored.fringes
             month.unsigned += stored.unsigned
             month.repairs += stored.repairs

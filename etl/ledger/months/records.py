@@ -111,6 +111,7 @@ class Mapping(BaseModel, frozen=True):
 
 class Month(BaseModel):
     marks: Marks
+    series: dict[str, str] = {}  # each of those names without its dates
     fringes: list[str]  # files that have only a few stray rows here
     tallies: list[Tally]  # as they are summed: signs mended, and repeats left out
     layouts: list[Layout]

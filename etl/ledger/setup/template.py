@@ -74,8 +74,8 @@ LEDGER = {
     "confirmed": (
         '"khqsfy 2025-10"',
         Text(
-            "看似重复、单位不对或过时，其实无误的表和月份",
-            "tables and months that look doubled, in another unit or outdated, and are right",
+            "看似导错、其实无误的表和月份",
+            "tables and months that look mistaken, and are right",
         ),
     ),
     "database_schema": (

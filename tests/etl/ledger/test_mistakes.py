@@ -1,4 +1,4 @@
-"""A doubled export, one in another unit and a copied snapshot are stopped, and honest lookalikes are not."""
+"""Mistakes in a month's export are stopped, and honest lookalikes are not."""
 
 import re
 import shutil
@@ -11,10 +11,12 @@ from etl.settings import load_settings
 from etl.simulation import simulate_branch
 from etl.store import Store
 from segmentation.text import UserError
-from tests.etl.ledger.branches import build, check, loaded, save
+from tests.etl.ledger.branches import answer, build, check, loaded, save
 from tests.etl.ledger.exports import added, copied, each, exported, given, named, without
 
 pytestmark = pytest.mark.large
+
+MARGIN = ("tgk", "khqsfy", "wtsbk", "qtsr")
 
 
 @pytest.fixture(scope="module")
@@ -190,6 +192,44 @@ def test_a_month_that_came_without_zqbd_is_named_until_it_is_supplied(tables, tm
         assert (found.status, "No zqbd came for 2025-11," in found.summary.en) == ("attention", True)
     tables["zqbd202511"] = tables["zqbd202511"][:0]
     assert months(4, lambda name: name == "zqbd202511").status == "ok"
+
+
+def with_margin_files(tables):
+    """Some of the rows of a third of the customers are in files of their own."""
+    for name in named(tables, MARGIN):
+        rows = tables[name]
+        apart = (rows.khh.astype(int) % 3 == 0) & (rows.index % 2 == 0)
+        tables |= {name: rows[~apart], f"{name}_信用": rows[apart]}
+
+
+@pytest.fixture(scope="module")
+def november_with_margin(simulated, tmp_path_factory):
+    tables, folder = dict(simulated), tmp_path_factory.mktemp("margin")
+    with_margin_files(tables)
+    loaded(save({n: t for n, t in tables.items() if "202512" not in n}, folder / "tables"), folder / "home")
+    return folder / "home"
+
+
+@pytest.mark.parametrize("name", ["tgk20251231", "khqsfy202512", "wtsbk202512", "qtsr202512"])
+def test_a_usual_file_that_is_left_out_is_named(name, tables, november_with_margin, tmp_path):
+    with_margin_files(tables)
+    omitted, home = tables.pop(f"{name}_信用"), shutil.copytree(november_with_margin, tmp_path / "home")
+    message = rf"{name.rstrip('0123456789')} 2025-12.* lacks a file that came before, like \w+_信用.csv"
+    with pytest.raises(UserError, match=message):
+        loaded(save(december(tables), tmp_path / "december"), home)
+    with pytest.raises(UserError, match=message):
+        build(save(tables, tmp_path / "everything"))
+    tables[f"{name}_信用"] = omitted[:0]
+    source = save(december(tables), tmp_path / "december")
+    assert loaded(source, home, ledger={"allow_gaps": True}).window.period == "2025-12"
+
+
+def test_files_that_are_merged_under_a_new_name_are_not_missed(tables, november_with_margin, tmp_path):
+    source = {f"{n}_全部" if n.startswith(MARGIN) else n: rows for n, rows in december(tables).items()}
+    home = shutil.copytree(november_with_margin, tmp_path / "home")
+    assert answer(loaded(save(source, tmp_path / "december"), home)) == answer(
+        build(save(tables, tmp_path / "all"))
+    )
 
 
 def test_a_confirmation_that_names_no_month_properly_is_refused(tmp_path):

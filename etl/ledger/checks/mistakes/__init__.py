@@ -1,4 +1,4 @@
-"""Exports that lack nothing and are still wrong: doubled, in another unit, or a copy of an old snapshot.
+"""Mistakes in a month's export that the tables cannot show by checking each other.
 
 Only what is newly read is tested. The book holds nothing that has not passed, or been confirmed.
 """
@@ -7,6 +7,7 @@ from collections import defaultdict
 
 from etl.ledger.checks.mistakes.copies import copied_snapshots
 from etl.ledger.checks.mistakes.doubling import doubled_rows
+from etl.ledger.checks.mistakes.omissions import omitted_files
 from etl.ledger.checks.mistakes.units import changes_of_scale, impossible_commission
 from etl.ledger.months.sums import WindowSums
 from segmentation.text import Text
@@ -22,7 +23,7 @@ IF_RIGHT = Text(
 def mistakes(sums: WindowSums, cash_adds_up: bool) -> list[Text]:
     """The last line says how to confirm them all."""
     rows = sums.rows
-    doubts = [*doubled_rows(rows, cash_adds_up), *copied_snapshots(rows)]
+    doubts = [*doubled_rows(rows, cash_adds_up), *copied_snapshots(rows), *omitted_files(rows)]
     doubts += list(changes_of_scale(sums)) or impossible_commission(sums)
     months: dict[str, set[str]] = defaultdict(set)
     for doubt in doubts:
