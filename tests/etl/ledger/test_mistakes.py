@@ -12,7 +12,7 @@ from etl.simulation import simulate_branch
 from etl.store import Store
 from segmentation.text import UserError
 from tests.etl.ledger.branches import answer, build, check, loaded, save
-from tests.etl.ledger.exports import added, copied, each, exported, given, named, without
+from tests.etl.ledger.exports import added, copied, each, exported, given, named, only, without
 
 pytestmark = pytest.mark.large
 
@@ -24,7 +24,9 @@ def simulated(tmp_path_factory):
     """October to December, in a file for each table and month."""
     folder = tmp_path_factory.mktemp("simulated")
     simulate_branch(folder, customers=1500, months=3, seed=2, products=True)
-    return {path.stem: pd.read_csv(path, dtype=str, keep_default_na=False) for path in folder.iterdir()}
+    tables = {path.stem: pd.read_csv(path, dtype=str, keep_default_na=False) for path in folder.iterdir()}
+    given("khzj", fz=lambda table: table.fz.mask(table.khh < "000031", "500"))(tables)  # enough debtors
+    return tables
 
 
 @pytest.fixture
@@ -77,6 +79,13 @@ WRONG = {
     "other revenue in fen": ([scaled("qtsr202512", "je", 100)], "In qtsr 2025-12 .* other revenue is"),
     "products in thousands": ([scaled("cpcc20251231", "zxsz", 1e-3)], "product value is .* cpcc 2025-12-31"),
     "an empty commission column": ([scaled("khqsfy202512", "yj", 0)], "In khqsfy 2025-12 .* is 0 for all"),
+    "debts in fen": ([scaled("khzj20251231", "fz", 100)], "In khzj 2025-12-31 .* debt is typically"),
+    "an empty debt column": ([scaled("khzj20251231", "fz", 0)], "In khzj 2025-12-31 .* debt is 0 for all"),
+    "some prices not yet in": (
+        [given("tgk20251231", zxj=lambda t: t.zxj.mask(t.zqdm.str.endswith(("0", "1")), "0"))],
+        "tgk 2025-12-31 .* holdings priced at 0, where tgk 2025-11-30 .* has 0",
+    ),
+    "no products": ([only("cpcc20251231", lambda t: t.khh == "")], "cpcc 2025-12-31 .* has only 0 rows"),
     "older products": ([copied("cpcc20251031", "cpcc20251231")], "cpcc 2025-12-31 .* as cpcc 2025-10-31"),
     **{
         f"November's {table}": (
@@ -98,6 +107,9 @@ HONEST = {
     ],
     "a newcomer with a hundred times the branch's shares": [
         added("tgk20251231", "000001,600000,RMB,1000000000,20")
+    ],
+    "allotment numbers among the holdings": [
+        each("tgk20251231", lambda t: pd.concat([t, t.assign(zqdm="741001", zxj="0")]))
     ],
     "commission cut to a tenth": [scaled("khqsfy202512", "yj", 0.1)],
     "holdings that are only an estimate": [

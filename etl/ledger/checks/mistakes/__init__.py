@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from etl.ledger.checks.mistakes.copies import copied_snapshots
 from etl.ledger.checks.mistakes.doubling import doubled_rows
-from etl.ledger.checks.mistakes.omissions import omitted_files
+from etl.ledger.checks.mistakes.omissions import omitted_files, omitted_prices, omitted_products
 from etl.ledger.checks.mistakes.units import changes_of_scale, impossible_commission
 from etl.ledger.months.sums import WindowSums
 from segmentation.text import Text
@@ -23,7 +23,9 @@ IF_RIGHT = Text(
 def mistakes(sums: WindowSums, cash_adds_up: bool) -> list[Text]:
     """The last line says how to confirm them all."""
     rows = sums.rows
-    doubts = [*doubled_rows(rows, cash_adds_up), *copied_snapshots(rows), *omitted_files(rows)]
+    doubts = [*doubled_rows(rows, cash_adds_up), *copied_snapshots(rows), *omitted_prices(rows)]
+    # In each pair, the first would explain the second.
+    doubts += list(omitted_files(rows)) or omitted_products(rows)
     doubts += list(changes_of_scale(sums)) or impossible_commission(sums)
     months: dict[str, set[str]] = defaultdict(set)
     for doubt in doubts:

@@ -5,16 +5,13 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import chain, pairwise
 
-from etl.khxfzl import Window
-from etl.ledger.checks.mistakes.doubts import Doubt, pairs_to_compare
+from etl.ledger.checks.mistakes.doubts import CHANGED_BY, Doubt, dealings, pairs_to_compare
 from etl.ledger.months.records import Month
 from etl.ledger.months.window_rows import WindowRows
 from segmentation.text import Text
 
 LEAST_ROWS = 10  # in the snapshot, and in the journal between
 LEAST_DAYS = 7  # so that the dealings between have settled
-# The journal that must change each snapshot, and the class of its rows that do.
-CHANGED_BY = {"khzj": ("zjbd", "trade"), "tgk": ("wtsbk", "trade"), "cpcc": ("zjbd", "product")}
 
 COPIED = Text(
     "{later} 的行数和合计与 {earlier} 完全相同，而 {journal} 在其间有 {count:,} 笔交易，"
@@ -25,20 +22,14 @@ COPIED = Text(
 
 
 def copied_snapshots(rows: WindowRows) -> Iterator[Doubt]:
-    for table, (journal, kind) in CHANGED_BY.items():
+    for table, (journal, _) in CHANGED_BY.items():
         alike = defaultdict(list)
         for key in rows.shelf.keys(table):
             if (month := rows.shelf.month(table, key)) and _must_move(table, month):
                 alike[tuple(tally._replace(rq=date.min) for tally in month.tallies)].append(key)
         for earlier, later in pairs_to_compare(rows, table, chain(*map(pairwise, alike.values()))):
-            between = Window(opening=date.fromisoformat(earlier.key), closing=date.fromisoformat(later.key))
-            count = sum(
-                tally.row_count
-                for month in rows.shelf.months(journal, between).values()
-                for tally in month.tallies
-                if between.holds(tally.rq) and tally.direction and month.treatments[tally.code] == kind
-            )
-            if count >= LEAST_ROWS and between.days >= LEAST_DAYS:
+            count = dealings(rows, earlier, later)
+            if count >= LEAST_ROWS and (later.day - earlier.day).days >= LEAST_DAYS:
                 names = {"earlier": earlier.name, "later": later.name}
                 yield later.doubted(COPIED.format(journal=journal, count=count, **names))
 

@@ -1,12 +1,17 @@
 """What the checks of this folder share: their finding, and the months that they compare."""
 
 from collections.abc import Iterable, Iterator
+from datetime import date
 from typing import NamedTuple
 
+from etl.khxfzl import Window
 from etl.ledger.months.records import Month
 from etl.ledger.months.window_rows import WindowRows
 from etl.ledger.window import some
 from segmentation.text import Text
+
+# The journal that must change each snapshot, and the class of its rows that do.
+CHANGED_BY = {"khzj": ("zjbd", "trade"), "tgk": ("wtsbk", "trade"), "cpcc": ("zjbd", "product")}
 
 
 class Doubt(NamedTuple):
@@ -27,6 +32,10 @@ class Export(NamedTuple):
         files = sorted({name for day in self.month.marks.values() for name in day})
         return f"{self.table} {self.key} ({some(files, 3)})"
 
+    @property
+    def day(self) -> date:
+        return max(self.month.marks)
+
     def doubted(self, text: Text) -> Doubt:
         return Doubt(self.table, {self.key[:7]}, text)
 
@@ -46,3 +55,15 @@ def pairs_to_compare(
         pair = [Export(table, key, month) for key in keys if (month := rows.shelf.month(table, key))]
         if not any(rows.loading.why_stale(*own) for own in pair if own.key in stored):
             yield pair[0], pair[1]
+
+
+def dealings(rows: WindowRows, earlier: Export, later: Export) -> int:
+    """The journal's rows that must have changed a snapshot from the one to the other."""
+    journal, kind = CHANGED_BY[later.table]
+    between = Window(opening=earlier.day, closing=later.day)
+    return sum(
+        tally.row_count
+        for month in rows.shelf.months(journal, between).values()
+        for tally in month.tallies
+        if between.holds(tally.rq) and tally.direction and month.treatments[tally.code] == kind
+    )

@@ -17,6 +17,7 @@ FIGURES = {
     "khqsfy": ("{basis}", Text("佣金", "commission")),
     "wtsbk": ("turnover", Text("成交金额", "turnover")),
     "tgk": ("market_value", Text("持仓市值", "market value")),
+    "khzj": ("debt", Text("负债", "debt")),
     "qtsr": ("earned", Text("其他收入", "other revenue")),
     "cpcc": ("worth", Text("产品市值", "product value")),
 }
