@@ -9,7 +9,6 @@ It needs only Python itself. EXTRAS=spark adds that extra to the tests' environm
 import os
 import subprocess
 import sys
-import sysconfig
 import venv
 from pathlib import Path
 
@@ -19,14 +18,10 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 TASKS = {"demo": ([], ["antseg", "demo"]), "test": (["test"], ["pytest"])}
 
 
-def link_by_relative_path() -> None:
-    """pip links the environment to this folder by its full path in UTF-8, which Python 3.11 reads as GBK.
-
-    With Chinese in the path, antseg is then not found or Python does not start. A relative path is ASCII.
-    """
-    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(ENVIRONMENT)}))
-    for link in packages.glob("*antseg*.pth"):
-        link.write_text(os.path.relpath(ROOT, packages.resolve()) + "\n")
+def is_of_another_python() -> bool:
+    """Its compiled libraries would not load."""
+    about = ENVIRONMENT / "pyvenv.cfg"
+    return about.exists() and "version = {}.{}.".format(*sys.version_info) not in about.read_text("utf-8")
 
 
 def install(extras: list[str]) -> None:
@@ -38,19 +33,17 @@ def install(extras: list[str]) -> None:
     if receipt.exists() and receipt.read_text() == wanted:
         return
     print("Installing into .venv; this takes a few minutes, once.", flush=True)
-    link_by_relative_path()  # an earlier install's link may keep pip from starting
-    venv.create(ENVIRONMENT, with_pip=True)
+    venv.create(ENVIRONMENT, clear=is_of_another_python(), with_pip=True)
     project = f".[{','.join(extras)}]" if extras else "."
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "-c", "constraints.txt", "-e", project]
     if subprocess.call(pip, cwd=ROOT):
         sys.exit("The installation failed. For a PC without internet, see docs/install.md.")
-    link_by_relative_path()
     receipt.write_text(wanted)
 
 
 def main() -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("antseg needs Python 3.11 or later.")
+    if sys.version_info < (3, 14):  # noqa: UP036
+        sys.exit("antseg needs Python 3.14 or later.")
     if len(sys.argv) < 2 or sys.argv[1] not in TASKS:
         sys.exit(__doc__)
     extras, module = TASKS[sys.argv[1]]

@@ -102,7 +102,7 @@ def customers(data: Path) -> None:
         labels = [m.labels_ for m in fits(model, cards, weights)]
         row.append(spread((each.max() + 1 for each in labels), 0))
         row.append(spread((100 * np.bincount(each).max() / len(each) for each in labels), 0))
-        rows.append([*row, spread(map(adjusted_rand, labels, labels[1:]), 2)])
+        rows.append([*row, spread(map(adjusted_rand, labels, labels[1:], strict=False), 2)])
     headers = [f"Mean F, {name}" for name in planted]
     print_table(["", *headers, "Cards: segments", "Largest, %", "ARI between seeds"], rows)
 

@@ -8,13 +8,12 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
 from segmentation.text import Text, UserError
 
-Record = TypeVar("Record", bound=BaseModel)
 DAMAGED = Text(
     "catalogue.db 中 {name} 的记录已损坏。请从备份恢复该文件。",
     "The record of {name} in catalogue.db is damaged. Restore that file from a backup.",
@@ -40,7 +39,7 @@ class Book:
         """Pages are named section/key, as in zjbd/2025-03."""
         return sorted(name.partition("/")[2] for name in self.pages if name.startswith(f"{section}/"))
 
-    def read(self, record: type[Record], name: str) -> Record:
+    def read[Record: BaseModel](self, record: type[Record], name: str) -> Record:
         try:
             return record.model_validate_json(self.pages[name].facts)
         except ValidationError:

@@ -73,7 +73,7 @@ def parse_url(location: str) -> sa.URL:
         return sa.URL.create("sqlite", database=str(file), query=dict(options))
     try:
         url = sa.make_url(re.sub("^postgres:", "postgresql:", location))
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         raise UserError(BAD_URL) from None
     driver = {"postgresql": "psycopg", "mysql": "pymysql", "mariadb": "pymysql"}.get(url.drivername)
     return url.set(drivername=f"{url.drivername}+{driver}") if driver else url

@@ -55,7 +55,7 @@ class History:
     months: dict[str, HistoryMonth]
     _verified: set[Path] = field(default_factory=set, init=False, compare=False)
 
-    def read(self, month: str, columns: Iterable[str] | None = None) -> "pd.DataFrame":
+    def read(self, month: str, columns: Iterable[str] | None = None) -> pd.DataFrame:
         """Sorted by khh. sql/marts/customer_month.sql says what the columns are."""
         import pyarrow.parquet
 

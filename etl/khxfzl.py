@@ -86,7 +86,7 @@ class Khxfzl:
     "" where unknown. Only DAYS, ratios and extra numbers can be null.
     """
 
-    customers: "pd.DataFrame"
+    customers: pd.DataFrame
     window: Window | None  # None for a ready khxfzl file
     commission_basis: Literal["gross", "net"] | None  # None for a ready khxfzl file
     checks: list[Check]
@@ -95,10 +95,10 @@ class Khxfzl:
     listed_flags: tuple[set[str], ...] = ()  # the FLAGS that each customer list has a column for
     reuses_list: bool = False  # some or all of the customer list came from the book
     unused: tuple[str, ...] = ()  # the list's headers that nothing reads
-    extras: dict[str, "Extra"] = field(default_factory=dict)
+    extras: dict[str, Extra] = field(default_factory=dict)
 
 
-def with_flags(table: "pd.DataFrame", customers: "pd.DataFrame") -> "pd.DataFrame":
+def with_flags(table: pd.DataFrame, customers: pd.DataFrame) -> pd.DataFrame:
     """Every file of khxfzl has FLAGS, last unless it has them already.
 
     Run without them, it would put closed accounts and those who asked not to be called on the call lists.

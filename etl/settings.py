@@ -47,7 +47,7 @@ def _enough_memory(memory: str) -> str:
 def _known_encoding(encoding: str) -> str:
     try:
         "".encode(encoding)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise ValueError(same('"utf-8", "gb18030", "utf-16" …')) from None
     return encoding
 

@@ -20,15 +20,18 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
-PYTHON = "3.11"  # from 3.12 on, Python crashes the Wine that tests the zip
+PYTHON = "3.14"  # no Windows build of 3.15 was to be had from conda-forge. This sets requires-python
 EXTRAS = "postgresql,mysql,oracle,sqlserver"  # not methods: its kmedoids would put the zip under the GPL
 SITE = "Lib/site-packages"
 
 # What Python's own modules load. numba's C++ runtime is already beside python.exe.
-LIBRARIES = ("ffi-*", "libbz2", "libcrypto-*", "libexpat", "liblzma", "libssl-*", "sqlite3", "zlib*")
+LIBRARIES = (
+    *("ffi-*", "libbz2", "libcrypto-*", "libexpat", "liblzma", "libmpdec-*", "libssl-*"),
+    *("sqlite3", "zlib*", "zstd"),
+)
 UNUSED = (
     "DLLs/_t[ek]*.pyd",
-    *(f"Lib/{name}" for name in ("ensurepip", "idlelib", "lib2to3", "test", "tkinter", "turtledemo")),
+    *(f"Lib/{name}" for name in ("ensurepip", "idlelib", "test", "tkinter", "turtledemo")),
     *(f"{SITE}/{name}/**/tests" for name in ("numba", "numpy", "pandas", "pyarrow", "scipy", "sklearn")),
     *(f"{SITE}/{name}" for name in ("bin", "etc", "include", "share", ".lock")),
     *(f"{SITE}/{name}" for name in ("pyarrow/include", "pydeck/nbextension", "plotly/labextension")),

@@ -23,17 +23,17 @@ RATE_BASE_FLOOR = 1_000  # yuan; keeps the rates of a nearly empty account withi
 FORMAT_1_ORDER = ("assets", "trades", "commission", "transfers", "net_deposits", "profit")
 
 
-def amounts(customers: "DataFrame", column: str) -> np.ndarray:
+def amounts(customers: DataFrame, column: str) -> np.ndarray:
     return customers[column].to_numpy(np.float64)
 
 
-def mean_assets(customers: "DataFrame") -> np.ndarray:
+def mean_assets(customers: DataFrame) -> np.ndarray:
     """The mean of opening and closing assets, or the closing assets of a new account."""
     opening, closing = amounts(customers, "zczz1"), amounts(customers, "zczz2")
     return np.where(opening == 0, closing, (opening + closing) / 2)
 
 
-def rate_base(customers: "DataFrame") -> np.ndarray:
+def rate_base(customers: DataFrame) -> np.ndarray:
     """What the model's rates are shares of. Unlike capital, it is never zero, and no outflow lowers it."""
     base = amounts(customers, "zczz1").clip(0) + amounts(customers, "cqce").clip(0) + RATE_BASE_FLOOR
     return base + amounts(customers, "zqce").clip(0) if "zqce" in customers else base
@@ -49,12 +49,12 @@ class Attribute:
     is_flow: bool = True  # otherwise it does not grow with the window
     rate: bool = False  # whether business scaling divides it by `rate_base`
     # For a balance, what business scaling reads and the column that the others read. The rest are flows.
-    balance: tuple[Callable[["DataFrame"], np.ndarray], str] | None = None
+    balance: tuple[Callable[[DataFrame], np.ndarray], str] | None = None
 
     # An account's first money is no habit, so a young account's net deposits are not scaled up to a year.
     by_time_open: bool = True
 
-    def read(self, customers: "DataFrame", years: float | np.ndarray, business: bool) -> np.ndarray:
+    def read(self, customers: DataFrame, years: float | np.ndarray, business: bool) -> np.ndarray:
         """The values to standardise. A flow counts by the year."""
         if self.balance:
             level, column = self.balance

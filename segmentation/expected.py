@@ -32,12 +32,12 @@ EXPECTED = {
 }
 
 
-def expected(mistakes: Iterable["ErrorDetails"]) -> Text:
+def expected(mistakes: Iterable[ErrorDetails]) -> Text:
     """For the mistakes of one value. It has several where it may be of several kinds."""
     return joined(dict.fromkeys(map(_expected, mistakes)), Text("，或 ", ", or "))
 
 
-def _expected(mistake: "ErrorDetails") -> Text:
+def _expected(mistake: ErrorDetails) -> Text:
     kind, context = mistake["type"], mistake.get("ctx", {})
     if kind == "value_error" and isinstance(ours := context["error"].args[0], Text):
         return ours  # our validators raise ValueError(Text(…))

@@ -15,7 +15,7 @@ OTHER_KIND = "other"  # of rows that name none
 _TITLES = {"commission": Text("佣金", "Commission"), OTHER_KIND: Text("其他收入", "Other revenue")}
 
 
-def revenue(customers: "DataFrame") -> np.ndarray:
+def revenue(customers: DataFrame) -> np.ndarray:
     return customers["revenue" if "revenue" in customers else "jjgx"].to_numpy(np.float64)
 
 
@@ -23,7 +23,7 @@ def kind_title(kind: str) -> Text:
     return _TITLES.get(kind, same(kind))
 
 
-def with_ratios(customers: "DataFrame") -> "DataFrame":
+def with_ratios(customers: DataFrame) -> DataFrame:
     """Add commission_rate, revenue and its shares, as far as the columns allow. A ratio of nothing is NaN."""
     commission, added = customers["jjgx"], {}
     if "turnover" in customers:

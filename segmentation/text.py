@@ -17,10 +17,10 @@ class Text:
     def __call__(self, lang: Language) -> str:
         return self.zh if lang == "zh" else self.en
 
-    def __add__(self, other: "Text") -> "Text":
+    def __add__(self, other: Text) -> Text:
         return Text(self.zh + other.zh, self.en + other.en)
 
-    def format(self, **values: object) -> "Text":
+    def format(self, **values: object) -> Text:
         """Fill the {placeholders}; a value that is itself a Text is filled in the same language."""
 
         def fill(lang: Language) -> str:

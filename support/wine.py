@@ -67,8 +67,10 @@ def windows(folder):
     environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ} | {
         "WINEPREFIX": str(prefix),
         "WINEDEBUG": "-all",
-        # Wine's own C runtime lacks functions that numpy calls. The rest would open windows.
-        "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winedbg.exe,winebrowser.exe,winemenubuilder.exe=",
+        # Wine's own C runtime lacks functions that numpy calls, and its WMI (wbemprox) one that `platform`
+        # calls. The rest would open windows.
+        "WINEDLLOVERRIDES": "ucrtbase=n,b;"
+        "wbemprox,mscoree,mshtml,winedbg.exe,winebrowser.exe,winemenubuilder.exe=",
         # From which Wine takes the code page, 936.
         "LOCPATH": str(locales),
         "LC_ALL": "zh_CN.UTF-8",

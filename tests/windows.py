@@ -21,6 +21,7 @@ import openpyxl
 import pandas as pd
 import sqlalchemy as sa
 
+from portable.build import PYTHON
 from support import browser
 from support.servers import free_port, start_postgresql
 from support.wine import windows
@@ -106,7 +107,8 @@ def use(wine, folder):
     assert "已写入" in wine.call(folder / "antseg.exe", "report", "--out", desk / "月 报.xlsx", **elsewhere)
     assert_commission_in(desk / "月 报.xlsx")
     read_databases(wine, folder / "antseg.exe")
-    wine.call(folder / "python/python.exe", "-c", "import oracledb, pymysql, pyodbc, ssl")
+    compiled = ", ".join(file.stem for file in folder.glob("python/DLLs/*.pyd"))
+    wine.call(folder / "python/python.exe", "-c", f"import oracledb, pymysql, pyodbc, {compiled}")
     assert set(folder.rglob("*")) == as_unzipped, "the program's folder was written to"
     print("The zip works under Wine.", flush=True)
 
@@ -117,11 +119,13 @@ def add_pytest(folder):
     extras, not_needed = project["optional-dependencies"], ("antseg", "import-linter", "mypy", "oidc", "ruff")
     wanted = [name for name in extras["test"] if not name.startswith(not_needed)]
     pip = [sys.executable, "-m", "pip", "install", "-qq", "--no-compile", "-c", ROOT / "constraints.txt"]
-    pip += ["--platform", "win_amd64", "--python-version", "3.11", "--target", folder / "python/testing"]
+    pip += ["--platform", "win_amd64", "--python-version", PYTHON, "--target", folder / "python/testing"]
     subprocess.run([*pip, "--only-binary", ":all:", *wanted, "colorama"], check=True)
     subprocess.run([*pip, "--no-deps", *extras["methods"]], check=True)
-    (folder / "python/Lib/site-packages/testing.pth").write_text("../../testing\n")
-    (folder / "python/python311._pth").unlink()  # or the tests' subprocesses would ignore PYTHONPATH
+    # Wine 8 lacks CopyFile2, without which shutil copies as it does elsewhere. Only the tests copy files.
+    lines = "../../testing\nimport _winapi; vars(_winapi).pop('CopyFile2', None)\n"
+    (folder / "python/Lib/site-packages/testing.pth").write_text(lines)
+    next(folder.glob("python/*._pth")).unlink()  # or the tests' subprocesses would ignore PYTHONPATH
 
 
 def run_tests(wine, folder, options):
@@ -130,13 +134,11 @@ def run_tests(wine, folder, options):
     checkout = shutil.copytree(ROOT, wine.drive.parents[1] / "checkout", ignore=left_out)
     command = folder / "python/python.exe", "-m", "pytest", "-q", "-m", "not server and not browser"
     where = {"cwd": checkout, "PYTHONPATH": wine.path(checkout)}
-    # Wine is slow, so the whole suite runs as two halves side by side.
-    shares = [options] if options else [["tests/etl"], ["--ignore=tests/etl"]]
-    processes = [wine.start(*command, "-p", "no:cacheprovider", *share, **where) for share in shares]
-    for process in processes:
-        for line in process.stdout:
-            print(line, end="")
-    return max(abs(process.wait()) for process in processes)
+    side_by_side = "-n", "auto", "--dist", "worksteal"
+    process = wine.start(*command, *side_by_side, "-p", "no:cacheprovider", *options, **where)
+    for line in process.stdout:
+        print(line, end="")
+    return abs(process.wait())
 
 
 if __name__ == "__main__":

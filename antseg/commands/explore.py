@@ -217,7 +217,7 @@ def _request(
     ordinals: list[str] | None,
     flags: list[str] | None,
     labels: str | None = None,
-) -> "Request":
+) -> Request:
     from segmentation.explore.preparation import Request
 
     levels = {column: _names(text) for column, text in _pairs("--ordinal", ordinals).items()}

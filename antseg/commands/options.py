@@ -69,7 +69,7 @@ Seed = Annotated[
 ]
 
 
-def segment_settings(parameters: list[str] | None = None, **options: Any) -> "SegmentSettings":
+def segment_settings(parameters: list[str] | None = None, **options: Any) -> SegmentSettings:
     """Settings holding only the options that were given, so that `model_fields_set` names those."""
     from segmentation.settings import choose
 

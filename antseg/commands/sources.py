@@ -81,7 +81,7 @@ def etl(
     console.say(WRITTEN.format(out=out, count=len(khxfzl.customers)))
 
 
-def show_checks(checks: Sequence["Check"], in_full: bool = False) -> None:
+def show_checks(checks: Sequence[Check], in_full: bool = False) -> None:
     """A line for each check, and the first rows of those that need attention."""
     for check in checks:
         attention = check.status == "attention"

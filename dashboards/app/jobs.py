@@ -35,7 +35,7 @@ class Job:
         call: Callable[..., Any],
         first_step: Text = STARTING,
         files: ExitStack | None = None,
-        ended: Callable[["Job"], None] = lambda job: None,
+        ended: Callable[[Job], None] = lambda job: None,
     ) -> None:
         self.steps: list[Text] = [first_step]
         self.result: Any = None

@@ -8,11 +8,8 @@ import secrets
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import streamlit as st
-
-Option = TypeVar("Option")
 
 NAMES = ("tab", "segment", "since", "flow", "list", "sort", "order")
 _WRITING = """
@@ -48,7 +45,7 @@ def following(page: str) -> Iterator[Link]:
     mount(key="address", data={"choices": choices, "run": secrets.token_hex(4)})
 
 
-def asked(name: str, options: Collection[Option]) -> Option | None:
+def asked[Option](name: str, options: Collection[Option]) -> Option | None:
     """The option that the address asks for. It is given once."""
     link = st.session_state["link"]
     if (value := link.asked.pop(name, None)) is None:

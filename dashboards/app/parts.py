@@ -8,7 +8,7 @@ import re
 import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import streamlit as st
 from markupsafe import Markup
@@ -20,8 +20,6 @@ from dashboards.app import link
 from dashboards.app.language import say, tr
 from etl.report import Report
 from segmentation.text import Text
-
-Option = TypeVar("Option")
 
 
 def apply_style(sheet: Path) -> None:
@@ -127,7 +125,7 @@ def choose(name: Text, options: Mapping[str, Text], key: str, linked: str | None
     return _remembered(key, titles, draw, linked)
 
 
-def pick(
+def pick[Option](
     label: str,
     titles: Mapping[Option, str],
     key: str,
@@ -156,7 +154,7 @@ def forget(*keys: str) -> None:
         st.session_state.get("choices", {}).pop(key, None)
 
 
-def _remembered(
+def _remembered[Option](
     key: str,
     titles: Mapping[Option, str],
     draw: Callable[[str, Option], Any],

@@ -97,5 +97,5 @@ def _auth_section(path: Path) -> dict[str, Any]:
         return dict(tomllib.loads(path.read_text(encoding="utf-8")).get("auth", {}))
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError, TypeError):  # the parser's own words could quote a secret
+    except OSError, ValueError, TypeError:  # the parser's own words could quote a secret
         raise UserError(UNREADABLE.format(path=path)) from None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -22,9 +22,6 @@ from segmentation.text import Text, UserError, joined, same
 
 WARM_MONTHS = 12
 OWN = "by_"  # before an own column's name, in the address
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,7 @@ class View:
         )
 
 
-def cached(
+def cached[**Arguments, Result](
     function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Result:
     """The result of a function of a report, shared by all who look at that very report. Never change it.

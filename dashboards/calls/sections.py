@@ -16,7 +16,7 @@ class Section:
     headers: list[Text] = field(default_factory=list)
     rows: list[list[Text | Figure]] = field(default_factory=list)
 
-    def reworded(self, change: Callable[[Text], Text]) -> "Section":
+    def reworded(self, change: Callable[[Text], Text]) -> Section:
         rows = [[change(cell) if isinstance(cell, Text) else cell for cell in row] for row in self.rows]
         return Section(
             change(self.title), list(map(change, self.sentences)), list(map(change, self.headers)), rows

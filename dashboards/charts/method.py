@@ -25,7 +25,7 @@ EVIDENCE = {
 }
 
 
-def ants(history: "History", segments: np.ndarray, names: Names, lang: Language) -> Figure:
+def ants(history: History, segments: np.ndarray, names: Names, lang: Language) -> Figure:
     """The grid as the ants left it, and a frame for each earlier moment."""
     side, numbers = history.pheromone.shape[1], np.unique(segments)
     strong = np.quantile(history.pheromone[-1], 0.99) or 1
@@ -93,7 +93,7 @@ def _controls(rounds: list[str], lang: Language) -> dict[str, Any]:
     return {"updatemenus": [menu], "sliders": [slider]}
 
 
-def global_fit(history: "History", lang: Language) -> Figure:
+def global_fit(history: History, lang: Language) -> Figure:
     line = {"type": "scatter", "mode": "lines", "line": {"color": ACCENT, "width": 2.5}, "hoverinfo": "skip"}
     return figure(
         [line | {"x": history.rounds.tolist(), "y": history.global_fit.tolist()}],

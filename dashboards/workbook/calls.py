@@ -50,7 +50,7 @@ def add_calls(book: Book, report: Report, outcomes: pd.DataFrame | None, names: 
     ]
     totals = report.call_totals()
     rows: list[Row] = [
-        [title, *map(TableCell, totals.loc[key], (column.kind for column in columns))]
+        [title, *map(TableCell, totals.loc[key], (column.kind for column in columns), strict=True)]
         for key, title in lists.items()
     ]
     sheet.heading(Text("本月名单", "This month's lists"))

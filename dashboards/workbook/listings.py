@@ -68,7 +68,9 @@ def add_cuts(book: Book, report: Report) -> None:
         totals = [*whole[figures], *report.table.loc[numbers, "customers"]]
         kinds = [header.kind for header in headers.values()][len(labels) :]
         sheet.gap()  # or Excel would sort the totals in among the rows
-        sheet.add_row([TOTAL, *[""] * (len(labels) - 1), *map(TableCell, totals, kinds)], "total")
+        sheet.add_row(
+            [TOTAL, *[""] * (len(labels) - 1), *map(TableCell, totals, kinds, strict=True)], "total"
+        )
 
 
 def add_customers(book: Book, report: Report, names: bool) -> None:

@@ -44,7 +44,7 @@ class InputFile:
     own_name: str  # without folders. Its ending tells how it is packed
     size: int  # before a .gz is unpacked
     member: int | None = None  # its place in the zip
-    side_files: tuple["InputFile", ...] = ()  # of a DBF
+    side_files: tuple[InputFile, ...] = ()  # of a DBF
 
     @property
     def ending(self) -> str:
@@ -81,7 +81,7 @@ class InputFile:
                 stream = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream)))
             yield stream
 
-    def chunks(self, limit: int = MAX_STREAMED_BYTES, start: int = 0) -> Generator[bytes, None, None]:
+    def chunks(self, limit: int = MAX_STREAMED_BYTES, start: int = 0) -> Generator[bytes]:
         """The content. A .gz does not tell its size, so that is counted on the way."""
         check_size(self.name, self.size, limit)
         with self.open() as stream:

@@ -23,6 +23,6 @@ def written_by_antseg(path: Path) -> bool:
         else:
             with path.open("rb") as file:
                 head = file.readline(100).removeprefix("\ufeff".encode())
-    except (OSError, ValueError, KeyError, zipfile.BadZipFile):
+    except OSError, ValueError, KeyError, zipfile.BadZipFile:
         return False
     return head.startswith(b"khh,zczz1,zczz2,")

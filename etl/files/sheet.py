@@ -76,7 +76,7 @@ class Sheet:
     full_at: tuple[int, ...] = ()  # the rows at which a spreadsheet would have cut it short
     has_bare_formulas: bool = False
     # The workbook's sheets with these headers, this one among them. A total may cover several.
-    family: list["Sheet"] = field(default_factory=list, repr=False, compare=False)
+    family: list[Sheet] = field(default_factory=list, repr=False, compare=False)
 
     def batches(
         self,
@@ -232,7 +232,7 @@ def column_of(values: Sequence[object]) -> pa.Array:
         column = pa.array(values)
         if pa.types.is_primitive(column.type) or pa.types.is_string(column.type):
             return column
-    except (pa.ArrowException, OverflowError, TypeError):
+    except pa.ArrowException, OverflowError, TypeError:
         pass
     return pa.array([None if value is None else _written(value) for value in values], pa.string())
 

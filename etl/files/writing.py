@@ -71,7 +71,7 @@ def _csv_text(text: pa.Array) -> pa.Array:
 
 
 @contextmanager
-def new_workbook(target: Path | BinaryIO, rows: int, title: str = "") -> Iterator["Workbook"]:
+def new_workbook(target: Path | BinaryIO, rows: int, title: str = "") -> Iterator[Workbook]:
     """A workbook of about so many rows, saved when the block ends. Write each sheet from the top down."""
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
@@ -88,7 +88,7 @@ def new_workbook(target: Path | BinaryIO, rows: int, title: str = "") -> Iterato
             raise error.args[0] from None
 
 
-def write_cell(sheet: "Worksheet", row: int, column: int, value: Any, style: "Format | None") -> None:
+def write_cell(sheet: Worksheet, row: int, column: int, value: Any, style: Format | None) -> None:
     """Text stays text: XlsxWriter's own `write` would make formulas and links of it."""
     if value is None or value == "":
         sheet.write_blank(row, column, None, style)
@@ -98,7 +98,7 @@ def write_cell(sheet: "Worksheet", row: int, column: int, value: Any, style: "Fo
         sheet.write_number(row, column, value + 0, style)  # never minus zero
 
 
-def write_rows(sheet: "Worksheet", top: int, table: pa.Table, styles: Sequence["Format | None"]) -> None:
+def write_rows(sheet: Worksheet, top: int, table: pa.Table, styles: Sequence[Format | None]) -> None:
     """Rows of text and numbers, the first of them in row `top`, counted from 0."""
     rows = (row for columns in _chunks(table) for row in zip(*map(_cell_values, columns), strict=True))
     for number, row in enumerate(rows, top):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import closing as closed_after
 from datetime import date, timedelta
 from functools import partial
-from typing import TypeVar
 
 from etl.book import Book
 from etl.files.problems import Problems, shown
@@ -30,8 +29,6 @@ from etl.ledger.window import choose_window, some
 from etl.periods import parse_period
 from etl.settings import Settings
 from segmentation.text import Text, UserError
-
-Result = TypeVar("Result")
 
 NO_TABLE = Text(
     "{source} 中没有 {table} 表（{meaning}）。若表名不同，"
@@ -161,7 +158,7 @@ class Ledger:
     ) -> Khxfzl:
         return self.persisting(lambda: self._build(period, opening, closing, journals, as_stored))
 
-    def persisting(self, attempt: Callable[[], Result]) -> Result:
+    def persisting[Result](self, attempt: Callable[[], Result]) -> Result:
         """Begin again whenever an attempt shows how it should have read. A failure leaves the book alone."""
         pages = dict(self.book.pages)
         while True:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import TypeVar
 
 from etl.files.sheet import header_key
 from etl.ledger import glossary
@@ -11,7 +10,6 @@ from etl.ledger.glossary import YUAN
 from etl.ledger.schema import ORDER_KINDS
 from etl.settings import OrderClass, Settings, SummaryClass
 
-T = TypeVar("T")
 TRANSFERS = ("deposit", "withdrawal", "transfer")
 _NOTHING = ("null", "\\n", "-", "--")
 
@@ -24,7 +22,7 @@ def code_key(code: str) -> str:
     return number[1] if number else "" if key in _NOTHING else key
 
 
-class Lookup(dict[str, T]):
+class Lookup[T](dict[str, T]):
     """Codes and their meanings. A code as written is preferred to one that only looks the same."""
 
     def __init__(self, meanings: Mapping[str, T]) -> None:
@@ -38,7 +36,7 @@ class Lookup(dict[str, T]):
         return self[code] if code in self else self._alike.get(code_key(code))
 
 
-def _by_wording(classes: Mapping[T, str]) -> Lookup[T]:
+def _by_wording[T](classes: Mapping[T, str]) -> Lookup[T]:
     return Lookup({wording: name for name, wordings in classes.items() for wording in wordings.split()})
 
 

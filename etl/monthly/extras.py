@@ -35,11 +35,11 @@ Earlier = tuple[
 ]  # a stored month's, and their reader
 
 
-def extras_in(store: "Store", run: "Run") -> Earlier:
+def extras_in(store: Store, run: Run) -> Earlier:
     return run.month.own.extras, partial(store.customers, run)
 
 
-def extras_before(store: "Store", period: str | None) -> Earlier | None:
+def extras_before(store: Store, period: str | None) -> Earlier | None:
     """Those of the last stored month up to `period`, or else of the first."""
     runs = [run for run in store.months().values() if run.month.own.extras]
     nearest = [run for run in runs if not period or run.period <= period][-1:] or runs[:1]

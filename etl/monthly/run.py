@@ -149,7 +149,7 @@ def _add_each(months: Iterable[tuple[Khxfzl, str]], change: Change, model: Model
 
 
 def _renew_outdated(
-    ledger: "Ledger", change: Change, fresh: Collection[str], settings: Settings, progress: Progress
+    ledger: Ledger, change: Change, fresh: Collection[str], settings: Settings, progress: Progress
 ) -> None:
     """Make again, each with its own model, the stored months whose figures draw on a corrected day."""
     store = change.store

@@ -128,7 +128,7 @@ def _read(report: Report, name: str, sheet: pd.DataFrame, problems: Problems) ->
     check("result", (result is None for result in results), NO_RESULT)
     days = [cells.parse_date(text) for text in column("day")]
     check("day", (bool(text) and day is None for text, day in zip(column("day"), days, strict=True)), NO_DAY)
-    check("day", map(_is_out_of_time, days, periods), WRONG_DAY)
+    check("day", map(_is_out_of_time, days, periods, strict=True), WRONG_DAY)
     check("note", column("note").str.len() > LONGEST_NOTE, TOO_LONG)
     return [
         Contact(period=period, khh=khh, result=result, day=day, note=note)

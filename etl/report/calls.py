@@ -31,7 +31,7 @@ _ADDED = {"call_reason_2": "", "call_figure_2": 0.0, "call_reason_3": "", "call_
 _ADDED |= {"leave_risk": np.nan, "next_revenue": np.nan, "held_out": False}
 
 
-def current(report: "Report", names: bool) -> pd.DataFrame:
+def current(report: Report, names: bool) -> pd.DataFrame:
     run = report.run
     listed = _given(report, run, names)
     # A call for an earlier list may have been recorded after this month was run.
@@ -39,12 +39,12 @@ def current(report: "Report", names: bool) -> pd.DataFrame:
     return listed[(listed["status"] == "") & ~listed["khh"].isin(rests)].drop(columns="status")
 
 
-def _given(report: "Report", run: Run, names: bool) -> pd.DataFrame:
+def _given(report: Report, run: Run, names: bool) -> pd.DataFrame:
     listed = _listed(report, run, names)
     return listed[~listed["held_out"] & (listed["status"] != "do_not_contact")].drop(columns="held_out")
 
 
-def _listed(report: "Report", run: Run, names: bool = False, columns: list[str] = _COLUMNS) -> pd.DataFrame:
+def _listed(report: Report, run: Run, names: bool = False, columns: list[str] = _COLUMNS) -> pd.DataFrame:
     """As the run made the lists, with those held out. `contact` is a key of RESULTS, or ""."""
     flagged = report.store.customers(run, ["call_reason"])["call_reason"].ne("").to_numpy()
     own = run.month.own.columns if columns is _COLUMNS else ["revenue"] * run.month.own.has_revenue
@@ -89,7 +89,7 @@ def manager_totals(calls: pd.DataFrame) -> pd.DataFrame:
     return sums.sort_values("call_stake", ascending=False, kind="stable")
 
 
-def contacts(report: "Report", names: bool) -> pd.DataFrame:
+def contacts(report: Report, names: bool) -> pd.DataFrame:
     made = report.store.contacts()
     made = made[made["period"] == report.run.period].iloc[::-1]
     called = report.store.customers(report.run, ["khh"])["khh"].isin(made["khh"]).to_numpy()
@@ -102,7 +102,7 @@ def contacts(report: "Report", names: bool) -> pd.DataFrame:
     )  # notes name people
 
 
-def last_months(report: "Report", names: bool) -> pd.DataFrame | None:
+def last_months(report: Report, names: bool) -> pd.DataFrame | None:
     if (before := report.previous) is None:
         return None
     listed = _given(report, before, names)
@@ -124,7 +124,7 @@ def outcome_totals(listed: pd.DataFrame, keys: Iterable[str]) -> pd.DataFrame:
     return counts.assign(all=counts.sum(axis=1))
 
 
-def follow_up(report: "Report") -> pd.DataFrame:
+def follow_up(report: Report) -> pd.DataFrame:
     rows = []
     for span in outcomes.HORIZONS:
         if run := _month_from(report, report.run, -span):
@@ -141,7 +141,7 @@ def follow_up(report: "Report") -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).round(2)
 
 
-def effects(report: "Report") -> pd.DataFrame | None:
+def effects(report: Report) -> pd.DataFrame | None:
     """Each customer counts once, from their first list: after it, being called changes who is listed."""
     trials = [run for run in report.history if run.month.call_settings.holdout_share]
     if not trials:
@@ -170,16 +170,16 @@ def _design(run: Run) -> tuple[float, int]:
     return run.month.call_settings.holdout_share, run.month.call_settings.holdout_seed
 
 
-def _brief(report: "Report", run: Run) -> pd.DataFrame:
+def _brief(report: Report, run: Run) -> pd.DataFrame:
     return _listed(report, run, columns=["khh", "zczz2", "jjgx", "call_stake"])
 
 
-def _month_from(report: "Report", run: Run, months: int) -> Run | None:
+def _month_from(report: Report, run: Run, months: int) -> Run | None:
     period = None if run.period == UNDATED else str(pd.Period(run.period) + months)
     return next((other for other in report.history if other.period == period), None)
 
 
-def _followed(report: "Report", listed: pd.DataFrame, run: Run, later: Run, span: int) -> pd.DataFrame:
+def _followed(report: Report, listed: pd.DataFrame, run: Run, later: Run, span: int) -> pd.DataFrame:
     """Only sums come of this, so a customer who has since changed branch is followed there."""
     known = later.month.calls and later.month.calls.history > span
     columns = ["khh", "closed", "zczz2", *([f"left_{span}", f"change_{span}"] if known else [])]

@@ -108,7 +108,7 @@ def _sample(store: Store, run: Run) -> Sample:
     return Sample(customers, model.scaling.transform(customers, run.years), weigh(customers, model.settings))
 
 
-def ants_at_work(report: Report) -> tuple["History", np.ndarray]:
+def ants_at_work(report: Report) -> tuple[History, np.ndarray]:
     """One colony sorting this run's customers, condensed into objects, and the segment of each object."""
     from segmentation.cluster.gcbp import watch
 

@@ -48,7 +48,7 @@ class Filters:
     own: tuple[tuple[str, tuple[str, ...]], ...] = ()  # by tier, subsegment or an extra column's name
 
     @classmethod
-    def of(cls, /, **chosen: Iterable[str]) -> "Filters":
+    def of(cls, /, **chosen: Iterable[str]) -> Filters:
         usual = {field: tuple(chosen.pop(field, ())) for field in COLUMN_OF}
         return cls(**usual, own=tuple((name, tuple(values)) for name, values in chosen.items() if values))
 

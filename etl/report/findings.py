@@ -33,7 +33,7 @@ class Finding:
         return self.text + _SPACE + self.action if self.action else self.text
 
 
-def findings(review: "Review", names: bool) -> list[Finding]:
+def findings(review: Review, names: bool) -> list[Finding]:
     """The first MOST that the rules give. The last rules need no history, so every source has some."""
     rules = (
         lambda: _commission(review),
@@ -52,7 +52,7 @@ def findings(review: "Review", names: bool) -> list[Finding]:
     return found
 
 
-def _commission(review: "Review") -> Finding | None:
+def _commission(review: Review) -> Finding | None:
     if not (spans := review.spans):
         return None
     parts = [
@@ -88,7 +88,7 @@ def _commission(review: "Review") -> Finding | None:
     return Finding("commission", text)
 
 
-def _cause(review: "Review", step: str, amount: float) -> Text:
+def _cause(review: Review, step: str, amount: float) -> Text:
     before, after = (review.of(span)["trading_days"] for span in ("previous", "month"))
     more = amount > 0
     causes = {
@@ -106,7 +106,7 @@ def _cause(review: "Review", step: str, amount: float) -> Text:
     return causes[step] + direction + effect.format(amount=yuan(abs(amount)))
 
 
-def _assets(review: "Review") -> Finding | None:
+def _assets(review: Review) -> Finding | None:
     if (bridge := review.asset_bridge) is None:
         return None
     market, brought = bridge["market"], review.of("month")["net_new_money"]
@@ -129,7 +129,7 @@ def _assets(review: "Review") -> Finding | None:
     return Finding("assets", text.format(change=change, causes=joined(causes, Text("；", "; "))))
 
 
-def _assets_by_segment(review: "Review") -> Finding | None:
+def _assets_by_segment(review: Review) -> Finding | None:
     previous, split = review.report.previous, review.segment_changes.get("assets")
     if previous is None or split is None:
         return None
@@ -152,7 +152,7 @@ def _assets_by_segment(review: "Review") -> Finding | None:
     return Finding("assets", text)
 
 
-def _customer(review: "Review", names: bool) -> Finding | None:
+def _customer(review: Review, names: bool) -> Finding | None:
     """The largest outflow and, if that customer has gone, the largest that can still be asked about."""
     if (customer := review.largest_outflow(LARGE_OUTFLOW, names)) is None:
         return None
@@ -183,7 +183,7 @@ def _outflow(customer: pd.Series) -> Text:
     )
 
 
-def _unit(review: "Review") -> Finding | None:
+def _unit(review: Review) -> Finding | None:
     """Branches or, within one branch, managers."""
     if (by := _level(review)) is None or (units := review.units(by)) is None:
         return None
@@ -206,7 +206,7 @@ def _unit(review: "Review") -> Finding | None:
     return Finding("unit", joined(sentences, _SPACE), action) if sentences else None
 
 
-def _accounts(review: "Review") -> Finding | None:
+def _accounts(review: Review) -> Finding | None:
     if (cohorts := review.cohorts) is None:
         return None
     opened, closed = (review.of("month")[event] for event in ("opened", "closed"))
@@ -228,7 +228,7 @@ def _accounts(review: "Review") -> Finding | None:
     return Finding("accounts", text, Text("请跟进这些新客户。", "Help them to get started."))
 
 
-def _concentration(review: "Review") -> Finding | None:
+def _concentration(review: Review) -> Finding | None:
     report = review.report
     value = report.value
     means = report.table.drop([WHOLE_BOOK, CLOSED], errors="ignore")[f"{value}_mean"].dropna()
@@ -250,7 +250,7 @@ def _concentration(review: "Review") -> Finding | None:
     return Finding("concentration", text)
 
 
-def _window(review: "Review") -> Finding:
+def _window(review: Review) -> Finding:
     whole = review.report.table.loc[WHOLE_BOOK]
     text = Text(
         "{window}，客户支付佣金 {paid}，净存入 {deposited}，盈亏 {profit}。",
@@ -265,7 +265,7 @@ def _window(review: "Review") -> Finding:
     return Finding("window", text)
 
 
-def _mix(review: "Review") -> Finding | None:
+def _mix(review: Review) -> Finding | None:
     if (by := _level(review)) is None:
         return None
     worst = review.against_mix(by).iloc[0]
@@ -282,7 +282,7 @@ def _mix(review: "Review") -> Finding | None:
     )
 
 
-def _level(review: "Review") -> str | None:
+def _level(review: Review) -> str | None:
     return next((by for by in ("yyb", "khjl") if len(review.report.choices(by)) > 1), None)
 
 

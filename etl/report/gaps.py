@@ -67,7 +67,7 @@ GAPS = {
 }
 
 
-def gaps(review: "Review") -> dict[str, Text]:
+def gaps(review: Review) -> dict[str, Text]:
     """Those of GAPS that apply."""
     if not (spans := review.spans):
         stored = "format_1" if review.report.run.window else "ready_file"

@@ -21,7 +21,7 @@ PER_DAY = ("commission", "turnover", "trades", "net_new_money", "opened", "close
 
 
 class MonthSums:
-    def __init__(self, report: "Report", history: History | None) -> None:
+    def __init__(self, report: Report, history: History | None) -> None:
         self.report, self._history = report, history
         self._months = history.months if history else {}
         self._sums: dict[str, dict[str, float]] = {}

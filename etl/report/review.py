@@ -37,7 +37,7 @@ class Review:
     Under a filter, every month's figures are those of the customers who are within it now.
     """
 
-    def __init__(self, report: "Report") -> None:
+    def __init__(self, report: Report) -> None:
         self.report = report
         self._history = report.store.history(report.run)
         self.history: dict[str, HistoryMonth] = self._history.months if self._history else {}

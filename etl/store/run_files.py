@@ -46,7 +46,7 @@ def read_customers(path: Path, columns: Iterable[str] | None, period: str) -> pd
         with ThreadPoolExecutor(4) as readers:  # worth its start only for many columns
             read = (readers.map if len(names) > 4 else map)(partial(_column, path, changed), names)
             return pd.DataFrame(dict(zip(names, read, strict=True)), copy=False)
-    except (OSError, pa.ArrowException, KeyError):
+    except OSError, pa.ArrowException, KeyError:
         raise UserError(DAMAGED.format(path=path, period=period)) from None
 
 

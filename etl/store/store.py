@@ -150,7 +150,7 @@ class Store:
                 folder.mkdir(mode=HOME_MODE, parents=True, exist_ok=True)
 
     @contextmanager
-    def changing(self) -> Iterator["Change"]:
+    def changing(self) -> Iterator[Change]:
         """All that is added to the change is stored when the block ends, or nothing if it fails."""
         made = [folder for folder in (self._book, self._files, self.home) if not folder.exists()]
         self.create()
@@ -166,7 +166,7 @@ class Store:
             raise
 
     @contextmanager
-    def _locked_change(self) -> Iterator["Change"]:
+    def _locked_change(self) -> Iterator[Change]:
         with self._explained():
             lock = filelock.FileLock(self.home / "run.lock").acquire(timeout=0)  # freed too if we are killed
         with lock:
@@ -244,7 +244,7 @@ class Store:
     def _parsing(self) -> Iterator[None]:
         try:
             yield
-        except (ValueError, TypeError, LookupError):
+        except ValueError, TypeError, LookupError:
             raise UserError(DAMAGED.format(path=self._catalogue)) from None
 
     @contextmanager

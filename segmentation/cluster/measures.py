@@ -40,7 +40,7 @@ class Measure:
     constant: float = 1.0  # the lecture's M
 
     @classmethod
-    def fit(cls, name: str, X: np.ndarray, kinds: Sequence[Kind] = (), p: float = 3.0) -> "Measure":
+    def fit(cls, name: str, X: np.ndarray, kinds: Sequence[Kind] = (), p: float = 3.0) -> Measure:
         """Take the constants from X, of shape (rows, columns). Only "mixed" allows NaN, for missing."""
         if name not in NAMES:
             raise ValueError(f"measure must be one of {NAMES}, got {name!r}")

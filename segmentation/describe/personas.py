@@ -31,7 +31,7 @@ class Figures:
     profit: float  # the mean
     excess: float  # the mean profit beyond the market
     rank: int  # 1 for the segment with the highest mean assets
-    twins: tuple["Figures", ...] = ()  # the other segments of its type
+    twins: tuple[Figures, ...] = ()  # the other segments of its type
 
 
 Test = Callable[[Figures, float], bool]

@@ -119,7 +119,7 @@ class Request:
         """The columns that the user called categories of some kind."""
         return list(dict.fromkeys([*self.categories, *self.ordinals, *self.flags]))
 
-    def matched(self, headers: Sequence[str], table: str) -> "Request":
+    def matched(self, headers: Sequence[str], table: str) -> Request:
         """With every name spelt as the table spells it."""
         spelling = {header.casefold(): header for header in headers}
 

@@ -20,7 +20,7 @@ class Category(BaseModel, frozen=True, extra="forbid"):
     levels: list[str]
 
     @classmethod
-    def of(cls, column: pd.Series) -> "Category":
+    def of(cls, column: pd.Series) -> Category:
         """An ordered categorical is ordinal, a boolean is a flag, and anything else is nominal."""
         name = str(column.name)
         if column.dtype in ("bool", "boolean"):

@@ -39,7 +39,7 @@ class Classifier(BaseModel, frozen=True, extra="forbid"):
     uses_numbers: bool = True
 
     @classmethod
-    def of(cls, points: np.ndarray, labels: np.ndarray, **fields: object) -> "Classifier":
+    def of(cls, points: np.ndarray, labels: np.ndarray, **fields: object) -> Classifier:
         """From labelled points. Noise, labelled below 0, is left out, and the clusters are renumbered."""
         groups = (_completed(points[labels == label]) for label in np.unique(labels[labels >= 0]))
         prototypes = [np.where(np.isnan(group), None, group).tolist() for group in groups]  # type: ignore[call-overload]

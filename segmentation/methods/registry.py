@@ -41,7 +41,7 @@ class Method:
     def installed(self) -> bool:
         return not self.needs or find_spec(self.needs) is not None
 
-    def under(self, metric: str) -> "Method":
+    def under(self, metric: str) -> Method:
         """Condensing takes means. So ants that accept any metric get, instead, a sample's dissimilarities."""
         if metric == "euclidean" or self.max_rows or self.metrics != measures.NAMES:
             return self

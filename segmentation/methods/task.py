@@ -34,7 +34,7 @@ class Found:
     objects: int | None = None  # how many the method condensed the rows to, if it did
 
     @classmethod
-    def centres(cls, centres: np.ndarray, **rest: Any) -> "Found":
+    def centres(cls, centres: np.ndarray, **rest: Any) -> Found:
         return cls(np.asarray(centres, dtype=float), np.arange(len(centres)), **rest)
 
     @property

@@ -33,7 +33,7 @@ class Lesson:
     mean_revenue: float
 
     @classmethod
-    def drawn(cls, months: Months, now: int) -> "Lesson":
+    def drawn(cls, months: Months, now: int) -> Lesson:
         rows = np.flatnonzero(months.present(now))
         usual = months.usual(now)[rows]
         mean = max(float(usual.mean(dtype=float)), 0.01) if len(rows) else 0.01
@@ -62,7 +62,7 @@ class Risk:
     fading: Regression  # of those who do not drain
 
     @classmethod
-    def learnt(cls, lessons: list[Lesson], method: RiskMethod, settings: CallSettings) -> "Risk":
+    def learnt(cls, lessons: list[Lesson], method: RiskMethod, settings: CallSettings) -> Risk:
         X = np.concatenate([inputs(method, one.customers, one.now, one.X, settings) for one in lessons])
         drained = np.concatenate([one.customers.drained(one.now) for one in lessons])
         faded = np.concatenate([one.customers.faded(one.now) for one in lessons])
@@ -104,7 +104,7 @@ class Revenue:
     floor: float
 
     @classmethod
-    def learnt(cls, lessons: list[Lesson]) -> "Revenue":
+    def learnt(cls, lessons: list[Lesson]) -> Revenue:
         usual, weights, mean = _weighted(lessons)
         X, base = cls._prepared(np.concatenate([one.X for one in lessons]), usual, FLOOR * mean)
         paid = np.concatenate([_paid_in_a_level_market(one) for one in lessons])

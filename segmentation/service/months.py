@@ -29,7 +29,7 @@ class Months:
     active_days: np.ndarray
     last_trade: np.ndarray  # the day of the last one within the month, or 0
 
-    def take(self, customers: np.ndarray | slice) -> "Months":
+    def take(self, customers: np.ndarray | slice) -> Months:
         arrays: dict[str, Any] = {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray)}
         return replace(self, **{name: values[..., customers] for name, values in arrays.items()})
 

@@ -1,3 +1,4 @@
+import inspect
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,11 @@ from etl.store import Store
 from tests.books import book
 
 pytestmark = pytest.mark.large
+
+
+def test_every_function_shows_its_signature():
+    functions = [getattr(library, name) for name in library.__all__ if name != "UserError"]
+    assert all(inspect.signature(function).parameters for function in functions)
 
 
 def test_the_whole_path_from_python(golden, ready, tmp_path):

@@ -33,7 +33,7 @@ def measured(assets, flows, holdings=None, opened=None):
         khrq=pd.Timestamp(opened),
         xhrq=pd.NaT,
     )
-    return with_results(frame, map(Month, ENDS, flows, assets, holdings), CLOSING)
+    return with_results(frame, map(Month, ENDS, flows, assets, holdings, strict=False), CLOSING)
 
 
 def test_the_market_is_found_despite_wild_results():

@@ -132,7 +132,7 @@ class _Body:
                 self._check_quotes(block, row, len(columns[0]))
                 yield Batch(np.arange(row, row + len(columns[0])), columns)
                 row += len(columns[0])
-        except (pa.ArrowInvalid, csv.Error):
+        except pa.ArrowInvalid, csv.Error:
             raise UserError(OPEN_QUOTE.format(name=self.text.name, row=row)) from None
         # Excel leaves out the empty last cells of many rows at once. One short row is damage.
         for number, line in filter(None, short.values()):
@@ -197,7 +197,7 @@ class _Body:
         encoding = self.text.chunk_encoding(self.separator)
         try:
             return cells.each_distinct(column, lambda words: cells.unwrapped(_as_strings(words, encoding)))
-        except (UnicodeError, pa.ArrowInvalid):
+        except UnicodeError, pa.ArrowInvalid:
             at = next(at for at, cell in enumerate(column.to_pylist()) if not decodes(cell, encoding))
             raise not_decoded(self.text.name, row + at, encoding) from None
 

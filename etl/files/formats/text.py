@@ -47,7 +47,7 @@ class TextFile:
         if self._damaged and self._damaged[0] < lines:
             raise not_decoded(self.name, self._damaged[0] + 1, self.encoding)
 
-    def chunks(self, separator: str, start: int = 0) -> Generator[bytes, None, None]:
+    def chunks(self, separator: str, start: int = 0) -> Generator[bytes]:
         """Bytes in `chunk_encoding`, from this place among them."""
         return self._recoded(start) if self._needs_recoding(separator) else self.file.chunks(start=start)
 
@@ -63,7 +63,7 @@ class TextFile:
     def whole(self) -> str:
         return "".join(decoded(self.file.chunks(MAX_WHOLE_BYTES), self.name, self.encoding)).lstrip("\ufeff")
 
-    def _recoded(self, start: int) -> Generator[bytes, None, None]:
+    def _recoded(self, start: int) -> Generator[bytes]:
         with closing(self.file.chunks()) as chunks:
             for chunk in map(str.encode, decoded(chunks, self.name, self.encoding)):
                 if start < len(chunk):

@@ -79,7 +79,7 @@ def _scanned(content: bytes, name: str) -> dict[str, Formulas]:
                 for part in with_formulas
                 if part.rpartition("/")[2] in map(targets.get, sheet.xpath("@*[local-name()='id']"))
             }
-        except (KeyError, etree.XMLSyntaxError):
+        except KeyError, etree.XMLSyntaxError:
             raise UserError(DAMAGED.format(name=name)) from None
 
 

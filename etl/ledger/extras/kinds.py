@@ -47,9 +47,8 @@ def typed(
     words, codes = encoded.dictionary, encoded.indices.to_numpy()
     words = pc.if_else(pa.array(cells.is_nothing(words) & ~cells.matches(words, "^无$")), "", words)
     sample = words[:1_000]
-    is_personal = any(map(PERSONAL_HEADER.search, said)) or 4 * cells.matches(
-        sample, PERSONAL_VALUE
-    ).sum() > len(sample)
+    personal_values = int(cells.matches(sample, PERSONAL_VALUE).sum())
+    is_personal = any(map(PERSONAL_HEADER.search, said)) or 4 * personal_values > len(sample)
     is_personal = (
         (is_personal or bool(earlier and earlier.personal)) if extra.personal is None else extra.personal
     )

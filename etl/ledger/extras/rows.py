@@ -74,7 +74,9 @@ class Rows:
         for number in np.unique(self._sheets[bad]):
             own = np.flatnonzero(bad & (self._sheets == number))
             first = own[:EXAMPLES]
-            places = map(place_of, self._rows[first].tolist(), self.numbers.take(first).to_pylist())
+            places = map(
+                place_of, self._rows[first].tolist(), self.numbers.take(first).to_pylist(), strict=True
+            )
             found = list(zip(places, written.take(first).to_pylist(), strict=True))
             self.problems.add_cells(self.table.sheets[number][0].name, header, advice, found, len(own))
 

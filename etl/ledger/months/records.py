@@ -67,7 +67,7 @@ class Layout(BaseModel, frozen=True):
     stands_in: bool
 
     @classmethod
-    def of(cls, part: TablePart) -> "Layout":
+    def of(cls, part: TablePart) -> Layout:
         return cls(
             headers=part.sheet.headers,
             columns={column: part.header(column) for column in part.positions},
@@ -86,11 +86,11 @@ class Mapping(BaseModel, frozen=True):
     customer_digits: int | None
 
     @classmethod
-    def of(cls, settings: Settings, codes_known: bool) -> "Mapping":
+    def of(cls, settings: Settings, codes_known: bool) -> Mapping:
         ledger = settings.ledger.model_dump(include={"date_order", "customer_digits"})
         return cls(columns=settings.columns, headers=settings.headers, codes_known=codes_known, **ledger)
 
-    def reads_alike(self, now: "Mapping", table: str, layouts: list[Layout]) -> bool:
+    def reads_alike(self, now: Mapping, table: str, layouts: list[Layout]) -> bool:
         """A setting for a header that the month lacks changes nothing, and nor does a first date_order."""
 
         def positions(mapping: Mapping) -> list[dict[str, int]]:

@@ -123,7 +123,7 @@ class Shelf:
                     os.fsync(file.fileno())  # on disk before the catalogue names it
         except OutOfMemory:
             raise
-        except (OSError, SourceFailed):
+        except OSError, SourceFailed:
             raise SourceFailed(NOT_WRITTEN.format(folder=self.book.folder)) from None
         self._intact |= {path.name: True for path in paths.values()}
         return {name: path.name for name, path in paths.items()}, {

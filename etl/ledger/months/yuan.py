@@ -18,7 +18,7 @@ class Digits(NamedTuple):
     wrapped: np.ndarray
 
     @classmethod
-    def of(cls, decimals: pa.Array) -> "Digits":
+    def of(cls, decimals: pa.Array) -> Digits:
         halves = np.frombuffer(decimals.buffers()[1], np.int64, 2 * len(decimals), 16 * decimals.offset)
         low, high = halves[::2].copy(), halves[1::2]
         rough = low + (high + (low < 0)) * 2.0**64 if decimals.type.precision > 18 else low.astype(float)

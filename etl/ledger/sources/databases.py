@@ -47,7 +47,7 @@ BEGINNINGS = {
 
 
 @contextmanager
-def reading(location: str, settings: Settings, snapshot: str | None = None) -> Iterator["Database"]:
+def reading(location: str, settings: Settings, snapshot: str | None = None) -> Iterator[Database]:
     """`snapshot` names another PostgreSQL transaction's view of the data, to share it."""
     with connect(location, read_only=True) as connection:
         database = Database(connection, location, settings)

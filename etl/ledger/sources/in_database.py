@@ -112,7 +112,7 @@ class PostgreSQL(InDatabase):
                     else _fetched(connection, sql)
                 )
             # Such as 30 February, which PostgreSQL cannot be asked to pass over, or NaN.
-            except (sa.exc.DataError, connection.dialect.loaded_dbapi.DataError, pa.ArrowInvalid):
+            except sa.exc.DataError, connection.dialect.loaded_dbapi.DataError, pa.ArrowInvalid:
                 connection.exec_driver_sql("ROLLBACK TO SAVEPOINT before_query")
                 raise NeedsParsing from None
 
@@ -150,7 +150,7 @@ class PostgreSQL(InDatabase):
             with ThreadPoolExecutor(len(engines)) as pool:
                 try:
                     yield from pool.map(query, sqls)
-                except (KeyboardInterrupt, GeneratorExit):
+                except KeyboardInterrupt, GeneratorExit:
                     for driver in drivers if idle.qsize() < len(engines) else ():
                         driver.cancel()
                     raise

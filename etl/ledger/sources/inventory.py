@@ -33,7 +33,7 @@ class SourceItem:
     span: Span | None
     open: Callable[[], list[Sheet]]
     file: InputFile | None = None  # None in a database
-    streamed: "StreamedTable | None" = None  # a database's table, of which some days can be asked for
+    streamed: StreamedTable | None = None  # a database's table, of which some days can be asked for
     set_aside: Text | None = None  # the rule by which it is not read
     stands_in: bool = False  # it is a statement, read as a table that the source lacks
 
@@ -47,7 +47,7 @@ class SourceItem:
 
 
 def database_items(
-    name: str, open: Callable[[], list[Sheet]], settings: Settings, streamed: "StreamedTable | None" = None
+    name: str, open: Callable[[], list[Sheet]], settings: Settings, streamed: StreamedTable | None = None
 ) -> list[SourceItem]:
     item = SourceItem(name, name, None, None, open, streamed=streamed)
     return _as_tables(item, tables_named(name, settings, loosely=False), name)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from itertools import count
-from typing import TypeVar
 
 import duckdb
 import numpy as np
@@ -23,9 +22,6 @@ from etl.ledger.sources.spool import Extent, Spool, SpooledRows, spill_folder
 from etl.memory import plain_allocator
 from etl.settings import Settings, bytes_of
 from segmentation.text import Text
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 DUCKDB = Dialect(
     text=lambda text: "'" + text.replace("'", "''").replace("\0", "' || CHR(0) || '") + "'",
@@ -151,7 +147,9 @@ class Local:
         with self._explained():
             self._connection.execute(sql)
 
-    def side_by_side(self, work: Callable[[Job], Result], jobs: Sequence[Job], rows: int) -> list[Result]:
+    def side_by_side[Job, Result](
+        self, work: Callable[[Job], Result], jobs: Sequence[Job], rows: int
+    ) -> list[Result]:
         """As many at once as fit in memory, if each holds up to this many `rows`.
 
         With enough jobs each gets a core of its own, which spares it merging several cores' sums.

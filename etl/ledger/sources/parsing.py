@@ -129,7 +129,7 @@ class BatchParser:
                 else [""] * len(first)
             )
 
-        places = map(place_of, self.rows[first].tolist(), written("khh"), written("rq"))
+        places = map(place_of, self.rows[first].tolist(), written("khh"), written("rq"), strict=True)
         found = list(zip(places, written(column), strict=True))
         self.part.problems.add_cells(
             self.part.sheet.name, self.part.header(column), advice, found, int(bad.sum())

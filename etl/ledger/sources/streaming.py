@@ -31,7 +31,7 @@ class StoredDate(NamedTuple):
 
 
 class StreamedTable:
-    def __init__(self, database: "Database", name: str) -> None:
+    def __init__(self, database: Database, name: str) -> None:
         self.database, self.name = database, name
         self._dates: dict[TablePart, list[StoredDate]] = {}
 
@@ -80,7 +80,7 @@ class StreamedTable:
                 days = cells.parse_dates(column_of(values), self.database.settings.ledger.date_order)[
                     0
                 ].to_pylist()
-            self._dates[part] = list(map(StoredDate, values, days, (row[0] for row in found)))
+            self._dates[part] = list(map(StoredDate, values, days, (row[0] for row in found), strict=True))
         return self._dates[part]
 
     def checksums(self, part: TablePart, days: Sequence[Span] | None) -> dict[date | None, int] | None:

@@ -14,7 +14,7 @@ from segmentation.cluster.parameters import check_count, check_n_clusters
 class Concept:
     counts: np.ndarray  # how many of its rows have each attribute-value pair
     rows: list[int]
-    children: list["Concept"] = field(default_factory=list)
+    children: list[Concept] = field(default_factory=list)
 
     @property
     def guesses(self) -> float:
@@ -54,7 +54,7 @@ class COBWEB(CategoricalClusterer):
     n_init: int = 3
     random_state: int | None = None
 
-    def fit(self, X: ArrayLike, y: None = None) -> "COBWEB":
+    def fit(self, X: ArrayLike, y: None = None) -> COBWEB:
         items = self._items(X)
         check_n_clusters(self.n_clusters or 1, len(items))
         check_count(self.n_init, "n_init")

@@ -45,7 +45,7 @@ class CURE(ClusterMixin, BaseEstimator):
     outlier_share: float = 0.2
     measure: Measure | None = None
 
-    def fit(self, X: ArrayLike, y: None = None) -> "CURE":
+    def fit(self, X: ArrayLike, y: None = None) -> CURE:
         X, measure = np.asarray(validate_data(self, X, dtype=np.float64)), self.measure or Measure()
         check_n_clusters(self.n_clusters, len(X))
         check_count(self.n_representatives, "n_representatives")

@@ -41,7 +41,7 @@ class FlexibleLinkage(ClusterMixin, BaseEstimator):
     mean: Literal["equal", "by-size"] = "equal"
     measure: Measure | None = None
 
-    def fit(self, X: ArrayLike, y: None = None) -> "FlexibleLinkage":
+    def fit(self, X: ArrayLike, y: None = None) -> FlexibleLinkage:
         measure = self.measure or Measure()
         gaps = "allow-nan" if measure.name == "mixed" else True
         X = np.asarray(validate_data(self, X, dtype=np.float64, ensure_all_finite=gaps))

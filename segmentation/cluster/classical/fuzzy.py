@@ -45,7 +45,7 @@ class FuzzyCMeans(Clusterer):
     max_iter: int = 300
     random_state: int | None = None
 
-    def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> "FuzzyCMeans":
+    def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> FuzzyCMeans:
         rows, rng = self._read(X, sample_weight), check_random_state(self.random_state)
         points, weights = rows.points, rows.weights
         check_n_clusters(self.n_clusters, len(points))

@@ -37,7 +37,7 @@ class ROCK(CategoricalClusterer):
     theta: float | None = None
     min_cluster_share: float | None = None
 
-    def fit(self, X: ArrayLike, y: None = None) -> "ROCK":
+    def fit(self, X: ArrayLike, y: None = None) -> ROCK:
         items = self._items(X)
         check_n_clusters(self.n_clusters or 1, len(items))
         if self.theta is not None and not 0 < self.theta <= HIGHEST_THETA:
@@ -80,7 +80,9 @@ def _merge(links: np.ndarray, theta: float, n_clusters: int | None, smallest: fl
         a, b, _ = merge
         links[a] = links[:, a] = links[a] + links[b]
         totals[a] += totals[b]
-        clusters.merge(a, b, costs(links[a], clusters.sizes[[a, b]].sum(), clusters.sizes, totals[a]))
+        clusters.merge(
+            a, b, costs(links[a], clusters.sizes[[a, b]].sum(keepdims=True), clusters.sizes, totals[a])
+        )
         large = min(int(np.sum(clusters.sizes[clusters.alive] >= smallest)), n_clusters or 1)
         if large >= most:
             kept, most = clusters.labels(), large

@@ -41,7 +41,7 @@ class STING(ClusterMixin, BaseEstimator):
     min_count: int = 3
     min_cluster_share: float = 0.01
 
-    def fit(self, X: ArrayLike, y: None = None) -> "STING":
+    def fit(self, X: ArrayLike, y: None = None) -> STING:
         points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         if self.min_count < 1 or not 0 <= self.min_cluster_share < 1:
             raise ValueError("min_count must be at least 1, and min_cluster_share from 0 to below 1")

@@ -10,14 +10,11 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from numba.extending import register_jitable
 from platformdirs import user_cache_dir
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 ROWS_PER_THREAD = 50_000  # fewer are done sooner than a thread wakes
 CACHE_BYTES = 4 * 2**20  # more than all the kernels take
@@ -77,7 +74,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_count(), "antseg")
 
 
-def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+def in_parallel[Item, Outcome](work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
     """`map` on threads. The caller works too and waits for no idle thread, so calls may nest or overlap."""
     items = list(items)
     lanes = min(thread_count(), len(items))
@@ -101,7 +98,7 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[
     return outcomes
 
 
-def over_rows(work: Callable[[slice], Outcome], count: int) -> list[Outcome]:
+def over_rows[Outcome](work: Callable[[slice], Outcome], count: int) -> list[Outcome]:
     """Share rows among threads. The shares vary with the machine, so only exact sums may join them."""
     shares = max(1, min(thread_count(), count // ROWS_PER_THREAD))
     return in_parallel(work, [slice(count * i // shares, count * (i + 1) // shares) for i in range(shares)])

@@ -45,10 +45,8 @@ def omitted_files(rows: WindowRows) -> Iterator[Doubt]:
         for earlier, later in pairs_to_compare(rows, table, pairwise(keys)):
             had, has = _rows_by_series(earlier.month), _rows_by_series(later.month)
             usual = had & _rows_by_series(before.get(earlier.key) or earlier.month)
-            lacking = {series for series in usual if usual[series] >= LEAST_ROWS} - {
-                *has,
-                *_sent(rows, later),
-            }
+            came = {*has, *_sent(rows, later)}
+            lacking = {series for series in usual.keys() - came if usual[series] >= LEAST_ROWS}
             # Under a new name, the same rows may be there after all.
             if lacking and has.keys() <= had.keys():
                 names = sorted(name for name, series in earlier.month.series.items() if series in lacking)
