@@ -261,7 +261,7 @@ class _Columns:
         if column == "closed" and "xhrq" in self.found:
             days, bad = cells.parse_dates(self._text("xhrq"), date_order)
             self._complain("xhrq", bad, cells.NOT_A_DATE)
-            yes = yes | (days.to_numpy(zero_copy_only=False) < self.last_month + 1)
+            yes = yes | (days.to_numpy(zero_copy_only=False) < self.last_month + np.timedelta64(1, "M"))
         if "status" in self.found:
             statuses = cells.each_distinct(self._text("status"), _statuses)
             said = cells.spread(cells.mask(pc.equal(statuses.dictionary, column)), statuses)

@@ -46,7 +46,7 @@ class Agglomeration:
         """Drop clusters under `size` as outliers, the smallest first, while more than `keep` are left."""
         for cluster in np.argsort(self.sizes, kind="stable"):
             if self.alive[cluster] and self.sizes[cluster] < size and self.count > keep:
-                self.discard(cluster)
+                self.discard(int(cluster))
 
     def labels(self) -> np.ndarray:
         """0 to count - 1, or -1 for the members of discarded clusters."""
