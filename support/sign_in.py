@@ -5,7 +5,6 @@ import re
 import shutil
 import socket
 import subprocess
-import sysconfig
 import tempfile
 import time
 from contextlib import contextmanager
@@ -35,13 +34,12 @@ http {{
 
 
 def program(name):
-    folders = [sysconfig.get_path("scripts"), os.environ["PATH"], "/usr/sbin"]
-    return shutil.which(name, path=os.pathsep.join(folders))
+    return shutil.which(name, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
 
 
 @contextmanager
 def provider():
-    """Gives its address."""
+    """Gives its address. It needs an older Authlib than ours, and so an environment of its own."""
     port = free_port()
     with _listening([program("oidc-provider-mock"), "--port", str(port), "--require-nonce", "true"], port):
         yield f"http://localhost:{port}"  # to a browser, another site than the dashboard's 127.0.0.1

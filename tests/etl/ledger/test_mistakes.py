@@ -236,6 +236,14 @@ def test_a_usual_file_that_is_left_out_is_named(name, tables, november_with_marg
     assert loaded(source, home, ledger={"allow_gaps": True}).window.period == "2025-12"
 
 
+def test_an_export_that_is_cut_by_size_may_have_fewer_pieces(tables, tmp_path):
+    whole = answer(build(save(tables, tmp_path / "whole")))
+    for name, pieces in (("khqsfy202510", 3), ("khqsfy202511", 3), ("khqsfy202512", 2)):
+        rows = tables.pop(name)
+        tables |= {f"{name}_{n}": rows[rows.index * pieces // len(rows) == n] for n in range(pieces)}
+    assert answer(build(save(tables, tmp_path / "cut"))) == whole
+
+
 def test_files_that_are_merged_under_a_new_name_are_not_missed(tables, november_with_margin, tmp_path):
     source = {f"{n}_全部" if n.startswith(MARGIN) else n: rows for n, rows in december(tables).items()}
     home = shutil.copytree(november_with_margin, tmp_path / "home")

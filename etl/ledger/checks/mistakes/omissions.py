@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import pairwise
 
 from etl.ledger.checks.mistakes.doubts import Doubt, Export, dealings, pairs_to_compare
@@ -48,7 +48,7 @@ def omitted_files(rows: WindowRows) -> Iterator[Doubt]:
             came = {*has, *_sent(rows, later)}
             lacking = {series for series in usual.keys() - came if usual[series] >= LEAST_ROWS}
             # Under a new name, the same rows may be there after all.
-            if lacking and has.keys() <= had.keys():
+            if lacking and has.keys() <= usual.keys() and not _are_in_turn(earlier.month, lacking):
                 names = sorted(name for name, series in earlier.month.series.items() if series in lacking)
                 yield later.doubted(OMITTED.format(table=table, key=later.key, names=some(names, 3)))
 
@@ -78,6 +78,16 @@ def _rows_by_series(month: Month) -> Counter[str]:
         for name, mark in marks.items():
             rows[month.series.get(name, name)] += mark.rows
     return rows
+
+
+def _are_in_turn(month: Month, some_series: set[str]) -> bool:
+    """Whether these come before or after the others, like the pieces of an export that was cut by size."""
+    days: dict[bool, set[date]] = {True: set(), False: set()}
+    for day, marks in month.marks.items():
+        for name in marks:
+            days[month.series.get(name, name) in some_series].add(day)
+    first, second = sorted(map(sorted, days.values()))
+    return len(first) > 1 and len(second) > 1 and first[-1] <= second[0]
 
 
 def _sent(rows: WindowRows, export: Export) -> set[str]:
