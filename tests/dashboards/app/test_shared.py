@@ -55,7 +55,7 @@ def door(page):
 def sign_in(page, user):
     door(page).click()
     page.get_by_placeholder("sub").fill(user["email"])
-    page.get_by_role("button", name="Authorize").click()
+    page.get_by_role("button", name="Authorize", exact=True).click()
     expect(page.get_by_role("button", name="Sign out")).to_be_in_viewport(ratio=1)
     settle(page)
 

@@ -151,7 +151,7 @@ def test_the_regressions_and_the_auc_agree_with_scikit_learn():
     X, weights = random.normal(size=(3000, 3)), random.uniform(1, 2, 3000)
     counts = random.poisson(np.exp(X @ [0.5, -0.3, 0]))
     poisson = PoissonRegressor(alpha=0).fit(X, counts, weights).predict(X)
-    logistic = LogisticRegression(C=1e9).fit(X, counts > 0, weights).predict_proba(X)[:, 1]
+    logistic = LogisticRegression(alpha=1e-9).fit(X, counts > 0, weights).predict_proba(X)[:, 1]
     assert regress("poisson", X, counts, weights, 0).predict(X) == pytest.approx(poisson, rel=0.01)
     assert regress("logistic", X, counts > 0, weights, 0).predict(X) == pytest.approx(logistic, abs=0.005)
     assert auc(pd.Series(X[:, 0].round()), pd.Series(counts > 0)) == pytest.approx(
