@@ -113,17 +113,18 @@ def use(wine, folder):
     print("The zip works under Wine.", flush=True)
 
 
-def add_pytest(folder):
+def add_pytest(wine, folder):
     """Turn the zip's Python into one that runs the checkout's tests."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     extras, not_needed = project["optional-dependencies"], ("antseg", "import-linter", "mypy", "oidc", "ruff")
     wanted = [name for name in extras["test"] if not name.startswith(not_needed)]
+    testing = wine.drive / "testing"  # pytest's workers cannot start from a Chinese path
     pip = [sys.executable, "-m", "pip", "install", "-qq", "--no-compile", "-c", ROOT / "constraints.txt"]
-    pip += ["--platform", "win_amd64", "--python-version", PYTHON, "--target", folder / "python/testing"]
+    pip += ["--platform", "win_amd64", "--python-version", PYTHON, "--target", testing]
     subprocess.run([*pip, "--only-binary", ":all:", *wanted, "colorama"], check=True)
     subprocess.run([*pip, "--no-deps", *extras["methods"]], check=True)
     # Wine 8 lacks CopyFile2, without which shutil copies as it does elsewhere. Only the tests copy files.
-    lines = "../../testing\nimport _winapi; vars(_winapi).pop('CopyFile2', None)\n"
+    lines = f"{wine.path(testing)}\nimport _winapi; vars(_winapi).pop('CopyFile2', None)\n"
     (folder / "python/Lib/site-packages/testing.pth").write_text(lines)
     next(folder.glob("python/*._pth")).unlink()  # or the tests' subprocesses would ignore PYTHONPATH
 
@@ -154,5 +155,5 @@ if __name__ == "__main__":
         if options.only != "tests":
             use(wine, folder)
         if options.only != "use":
-            add_pytest(folder)
+            add_pytest(wine, folder)
             sys.exit(run_tests(wine, folder, options.pytest))
