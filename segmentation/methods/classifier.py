@@ -81,7 +81,7 @@ class Classifier(BaseModel, frozen=True, extra="forbid"):
             result.runner_up[block], second = _take_least(distances)
             result.clarity[block] = 1 - np.divide(first, second, out=np.ones_like(first), where=second > 0)
 
-        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+        with ThreadPoolExecutor(min(8, os.process_cpu_count() or 1)) as pool:
             list(pool.map(place, range(0, len(rows), step)))
         return result
 

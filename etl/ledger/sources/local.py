@@ -51,7 +51,7 @@ class Local:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         memory = bytes_of(settings.memory)
-        self.threads = max(1, min(os.cpu_count() or 1, memory // BYTES_A_THREAD))
+        self.threads = max(1, min(os.process_cpu_count() or 1, memory // BYTES_A_THREAD))
         self._room = memory * 11 // 20  # the rest is for the rows, Python and the result
         self._cleanup = ExitStack()
         self._spill = self._cleanup.enter_context(spill_folder())

@@ -467,7 +467,7 @@ def test_a_statement_that_runs_out_of_memory_is_tried_with_fewer_threads(
                 raise duckdb.OutOfMemoryException
         run(local, sql)
 
-    monkeypatch.setattr(os, "cpu_count", lambda: 16)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 16)
     monkeypatch.setattr(Local, "run", crowded)
     if threads_that_fit:
         same(loaded(source, tmp_path / "home").customers, expected)
