@@ -43,10 +43,12 @@ FIRST_FILES = Text(
     "After that, each month's own files are enough.",
 )
 LATER_FILES = Text(
-    "已保存到 {day}。只需此后的 zjbd、khqsfy、wtsbk，以及月末的 khzj、tgk；有 khjbzl、zqbd、qtsr、cpcc、hl 也请一并上传。"
+    "已保存到 {day}。只需此后的 zjbd、khqsfy、wtsbk，以及月末的 khzj、tgk；"
+    "有 khjbzl、zqbd、qtsr、cpcc、hl 也请一并上传。"
     "更正某个月，只需上传更正后的文件。",
     "Everything up to {day} is stored, so this month's files alone are enough: zjbd, khqsfy and wtsbk, with "
-    "khzj and tgk for its end, and khjbzl, zqbd and hl if you have them. To correct a month, upload the "
+    "khzj and tgk for its end, and khjbzl, zqbd, qtsr, cpcc and hl if you have them. "
+    "To correct a month, upload the "
     "corrected files.",
 )
 OTHER_FORMS = Text(
