@@ -41,10 +41,10 @@ def omitted_files(rows: WindowRows) -> Iterator[Doubt]:
         keys = [key for key in rows.shelf.keys(table) if key <= key_of(table, closing)]
         if table in JOURNALS and closing.day < MONTHS_END:  # that month has only begun
             keys = [key for key in keys if key != key_of(table, closing)]
-        before = {later: rows.shelf.month(table, earlier) for earlier, later in pairwise(keys)}
         for earlier, later in pairs_to_compare(rows, table, pairwise(keys)):
             had, has = _rows_by_series(earlier.month), _rows_by_series(later.month)
-            usual = had & _rows_by_series(before.get(earlier.key) or earlier.month)
+            before = rows.shelf.month(table, keys[max(keys.index(earlier.key) - 1, 0)])
+            usual = had & _rows_by_series(before or earlier.month)
             came = {*has, *_sent(rows, later)}
             lacking = {series for series in usual.keys() - came if usual[series] >= LEAST_ROWS}
             # Under a new name, the same rows may be there after all.
