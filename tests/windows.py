@@ -116,7 +116,7 @@ def use(wine, folder):
 def add_pytest(wine, folder):
     """Turn the zip's Python into one that runs the checkout's tests."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    extras, not_needed = project["optional-dependencies"], ("antseg", "import-linter", "mypy", "oidc", "ruff")
+    extras, not_needed = project["optional-dependencies"], ("antseg", "import-linter", "mypy", "ruff")
     wanted = [name for name in extras["test"] if not name.startswith(not_needed)]
     testing = wine.drive / "testing"  # pytest's workers cannot start from a Chinese path
     pip = [sys.executable, "-m", "pip", "install", "-qq", "--no-compile", "-c", ROOT / "constraints.txt"]

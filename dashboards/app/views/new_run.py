@@ -48,8 +48,7 @@ LATER_FILES = Text(
     "更正某个月，只需上传更正后的文件。",
     "Everything up to {day} is stored, so this month's files alone are enough: zjbd, khqsfy and wtsbk, with "
     "khzj and tgk for its end, and khjbzl, zqbd, qtsr, cpcc and hl if you have them. "
-    "To correct a month, upload the "
-    "corrected files.",
+    "To correct a month, upload the corrected files.",
 )
 OTHER_FORMS = Text(
     "也可以是一个 zip（可含子文件夹）、一个含这些表的工作簿，或一个现成的客户细分资料文件。",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import date
+from itertools import pairwise
 from typing import NamedTuple
 
 from etl.khxfzl import Window
@@ -55,6 +56,10 @@ def pairs_to_compare(
         pair = [Export(table, key, month) for key in keys if (month := rows.shelf.month(table, key))]
         if not any(rows.loading.why_stale(*own) for own in pair if own.key in stored):
             yield pair[0], pair[1]
+
+
+def neighbours(rows: WindowRows, table: str) -> Iterator[tuple[Export, Export]]:
+    return pairs_to_compare(rows, table, pairwise(rows.shelf.keys(table)))
 
 
 def dealings(rows: WindowRows, earlier: Export, later: Export) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import pairwise
 
-from etl.ledger.checks.mistakes.doubts import Doubt, Export, dealings, pairs_to_compare
+from etl.ledger.checks.mistakes.doubts import Doubt, Export, dealings, neighbours, pairs_to_compare
 from etl.ledger.months.history import MONTHS_END
 from etl.ledger.months.records import Month, key_of
 from etl.ledger.months.window_rows import WindowRows
@@ -55,7 +55,7 @@ def omitted_files(rows: WindowRows) -> Iterator[Doubt]:
 
 def omitted_prices(rows: WindowRows) -> Iterator[Doubt]:
     """Rows without a price also come and go honestly, as allotment numbers do, but in place of no others."""
-    for earlier, later in pairs_to_compare(rows, "tgk", pairwise(rows.shelf.keys("tgk"))):
+    for earlier, later in neighbours(rows, "tgk"):
         (old, old_priced), (new, new_priced) = (
             [sum(t.row_count for t in own.month.tallies if t.direction == priced) for priced in (0, 1)]
             for own in (earlier, later)
@@ -65,7 +65,7 @@ def omitted_prices(rows: WindowRows) -> Iterator[Doubt]:
 
 
 def omitted_products(rows: WindowRows) -> Iterator[Doubt]:
-    for earlier, later in pairs_to_compare(rows, "cpcc", pairwise(rows.shelf.keys("cpcc"))):
+    for earlier, later in neighbours(rows, "cpcc"):
         old, new = (sum(tally.row_count for tally in own.month.tallies) for own in (earlier, later))
         unexplained = old - new - dealings(rows, earlier, later)
         if later.day - earlier.day <= A_MONTH and unexplained >= max(LEAST_LOST, PRODUCTS_LOST * old):

@@ -1,9 +1,8 @@
 """Amounts in fen, thousands or lots, where nothing in the export says so."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
-from etl.ledger.checks.mistakes.doubts import Doubt, Export, is_confirmed, pairs_to_compare
+from etl.ledger.checks.mistakes.doubts import Doubt, Export, is_confirmed, neighbours
 from etl.ledger.months.sums import WindowSums
 from etl.ledger.schema import TABLES
 from etl.ledger.sources.local import DUCKDB
@@ -43,8 +42,7 @@ IMPOSSIBLE_RATE = Text(
 
 def changes_of_scale(sums: WindowSums) -> Iterator[Doubt]:
     for table, (amount, figure) in FIGURES.items():
-        neighbours = pairs_to_compare(sums.rows, table, pairwise(sums.rows.shelf.keys(table)))
-        pairs = {later.key: (earlier, later) for earlier, later in neighbours}
+        pairs = {later.key: (earlier, later) for earlier, later in neighbours(sums.rows, table)}
         months = {own.key: own.month for pair in pairs.values() for own in pair}
         if not months:
             continue
